@@ -1,0 +1,144 @@
+package protocol
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+)
+
+// Message is a pointer to one of this package's message structs.
+type Message interface {
+	code(*coder)
+}
+
+// Kind is the byte that starts a message.
+type Kind uint8
+
+// Messages of kinds below firstReliable are direct: they ride in one packet, and a newer one of the same kind
+// replaces one that has not left yet. The others travel on the reliable lane.
+const firstReliable Kind = 16
+
+// Reliable reports whether messages of this kind travel on the reliable lane.
+func (k Kind) Reliable() bool { return k >= firstReliable }
+
+func (k Kind) String() string {
+	if d, ok := kinds[k]; ok {
+		return d.typ.Name()
+	}
+	return fmt.Sprintf("kind %d", uint8(k))
+}
+
+type description struct {
+	typ    reflect.Type
+	sentBy Side
+}
+
+func from[M any, P interface {
+	*M
+	Message
+}](side Side) description {
+	return description{reflect.TypeFor[M](), side}
+}
+
+var kinds = map[Kind]description{
+	1: from[Hello](Client),
+	2: from[Challenge](Server),
+	3: from[Proof](Client),
+	4: from[Welcome](Server),
+	5: from[Disconnect](Client | Server),
+	6: from[Ping](Client | Server),
+	7: from[Pong](Client | Server),
+	8: from[Move](Client),
+	9: from[Snapshot](Server),
+
+	16: from[Login](Client),
+	17: from[SpawnRequest](Client),
+	18: from[Chat](Client),
+	19: from[Command](Client),
+	20: from[Action](Client),
+	21: from[ViewAction](Client),
+	22: from[ViewDismiss](Client),
+
+	64: from[LoginRequest](Server),
+	65: from[Admitted](Server),
+	66: from[World](Server),
+	67: from[Actions](Server),
+	68: from[Contexts](Server),
+	69: from[Spawn](Server),
+	70: from[Teleport](Server),
+	71: from[Despawn](Server),
+	72: from[Enter](Server),
+	73: from[Leave](Server),
+	74: from[ChatLine](Server),
+	75: from[Notice](Server),
+	76: from[ViewOpen](Server),
+	77: from[ViewState](Server),
+	78: from[ViewResult](Server),
+	79: from[ViewClose](Server),
+}
+
+var kindOfType = func() map[reflect.Type]Kind {
+	byType := make(map[reflect.Type]Kind, len(kinds))
+	for kind, d := range kinds {
+		byType[reflect.PointerTo(d.typ)] = kind
+	}
+	return byType
+}()
+
+// KindOf returns the kind of m.
+func KindOf(m Message) Kind { return kindOfType[reflect.TypeOf(m)] }
+
+// AppendMessage appends m, with its length and kind before it. On an error it returns buf as it was.
+func AppendMessage(buf []byte, m Message, sender Side) ([]byte, error) {
+	kind := KindOf(m)
+	if kinds[kind].sentBy&sender == 0 {
+		return buf, fmt.Errorf("%v is not this side's to send", kind)
+	}
+	c := coder{buf: append(buf, byte(kind))}
+	m.code(&c)
+	size := len(c.buf) - len(buf)
+	if size > sender.MaxMessage() {
+		c.fail(fmt.Errorf("has %d bytes, over the limit of %d", size, sender.MaxMessage()))
+	}
+	if c.err != nil {
+		return buf, fmt.Errorf("%v %w", kind, c.err)
+	}
+	var prefix [binary.MaxVarintLen32]byte
+	return slices.Insert(c.buf, len(buf), prefix[:binary.PutUvarint(prefix[:], uint64(size))]...), nil
+}
+
+// ErrIncomplete means that the bytes end inside a message. On the reliable lane the rest may still come.
+var ErrIncomplete = errors.New("a message is cut short")
+
+// ReadMessage decodes the message at the start of buf and returns what follows it.
+// The message shares no memory with buf.
+func ReadMessage(buf []byte, sender Side) (m Message, rest []byte, err error) {
+	size, n, err := readVarint(buf)
+	switch {
+	case errors.Is(err, errTruncated):
+		return nil, buf, ErrIncomplete
+	case err != nil:
+		return nil, buf, fmt.Errorf("a message %w", err)
+	case size == 0 || int64(size) > int64(sender.MaxMessage()):
+		return nil, buf, fmt.Errorf("a message has %d bytes, outside 1 to %d", size, sender.MaxMessage())
+	case len(buf)-n < int(size):
+		return nil, buf, ErrIncomplete
+	}
+	body, rest := buf[n:n+int(size)], buf[n+int(size):]
+	kind := Kind(body[0])
+	d := kinds[kind]
+	if d.sentBy&sender == 0 {
+		return nil, buf, fmt.Errorf("%v is not a message that this side may send", kind)
+	}
+	m, _ = reflect.TypeAssert[Message](reflect.New(d.typ))
+	c := coder{buf: body[1:], reading: true}
+	if m.code(&c); len(c.buf) > 0 {
+		c.fail(errors.New("has trailing bytes"))
+	}
+	if c.err != nil {
+		return nil, buf, fmt.Errorf("%v %w", kind, c.err)
+	}
+	return m, rest, nil
+}
