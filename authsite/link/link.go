@@ -1,0 +1,117 @@
+// Package link defines the messages between a site and its game servers, and the connection that
+// carries them. Of ours it imports only token.
+//
+// The game server dials a WebSocket at [Path]. Each text frame is one [Message]:
+//
+//	site → game   challenge
+//	game → site   hello: key, proof, name, origins
+//	site → game   refusal "not_enrolled", if the site does not know the key
+//	game → site   enrol: the one-time token, only in answer to that
+//	site → game   welcome, or a refusal that ends the connection
+//
+// After that the game server sends ping, roster and result, and the site sends pong, command, and
+// welcome again whenever its keys change. Both ends ignore members that they do not know, so adding
+// one needs no new [Version].
+package link
+
+import (
+	"time"
+
+	"dlmp/authsite/token"
+)
+
+// Path is where a site accepts links.
+const Path = "/link"
+
+// Version changes when a message changes its meaning.
+const Version = 1
+
+// Message holds exactly one member.
+type Message struct {
+	Challenge *Challenge `json:"challenge,omitempty"`
+	Hello     *Hello     `json:"hello,omitempty"`
+	Enrol     *Enrol     `json:"enrol,omitempty"`
+	Welcome   *Welcome   `json:"welcome,omitempty"`
+	Refusal   *Refusal   `json:"refusal,omitempty"`
+	Ping      *Ping      `json:"ping,omitempty"`
+	Pong      *Pong      `json:"pong,omitempty"`
+	Roster    *Roster    `json:"roster,omitempty"`
+	Command   *Command   `json:"command,omitempty"`
+	Result    *Result    `json:"result,omitempty"`
+}
+
+// Challenge opens every connection.
+type Challenge struct {
+	Version int    `json:"version"`
+	Nonce   string `json:"nonce"`
+}
+
+// Enrol carries the one-time token that makes a site accept a new key.
+type Enrol struct {
+	Token string `json:"token"`
+}
+
+// Welcome tells a game server what it needs to verify the site's tokens.
+type Welcome struct {
+	Issuer   string       `json:"issuer"`
+	LoginURL string       `json:"login_url"`
+	Keys     token.KeySet `json:"keys"`
+	Time     time.Time    `json:"time"`
+}
+
+// Refusal says why a site does not accept a game server. It is an error.
+type Refusal struct {
+	Code    string `json:"code"`
+	Message string `json:"message"`
+}
+
+// The codes of a [Refusal].
+const (
+	RefusedVersion     = "version"
+	RefusedInvalid     = "invalid"
+	RefusedProof       = "bad_proof"
+	RefusedNotEnrolled = "not_enrolled"
+	RefusedEnrolment   = "bad_enrolment"
+)
+
+func (r *Refusal) Error() string { return r.Message }
+
+// Ping is the game server's heartbeat.
+type Ping struct{}
+
+// Pong answers a [Ping] with the site's time.
+type Pong struct {
+	Time time.Time `json:"time"`
+}
+
+// Roster lists the players that a game server has admitted. Each replaces the one before.
+type Roster struct {
+	MaxPlayers int      `json:"max_players"`
+	Players    []Player `json:"players"`
+}
+
+// Player is one line of a [Roster].
+type Player struct {
+	// ID is never reused while the game server runs, and so never within one connection.
+	ID       uint32    `json:"id"`
+	Account  string    `json:"account"`
+	Name     string    `json:"name"`
+	Address  string    `json:"address"`
+	Bot      bool      `json:"bot"`
+	Spawned  bool      `json:"spawned"`
+	PingMS   int       `json:"ping_ms"`
+	JoinedAt time.Time `json:"joined_at"`
+}
+
+// Command asks a game server to act. All that it says is inside the token, a signed [token.Command].
+type Command struct {
+	ID    uint64 `json:"id"`
+	Token string `json:"token"`
+}
+
+// Result answers the [Command] with the same id. Error is empty if the command succeeded.
+type Result struct {
+	ID     uint64 `json:"id"`
+	Output string `json:"output,omitempty"`
+	Error  string `json:"error,omitempty"`
+}
