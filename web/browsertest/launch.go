@@ -1,0 +1,83 @@
+package browsertest
+
+import (
+	"context"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"github.com/chromedp/chromedp"
+)
+
+// launch returns the allocator of one Chromium. chromedp gives it a temporary
+// profile, and adds --no-sandbox only for root, which Chromium demands.
+func launch(t testing.TB) context.Context {
+	t.Helper()
+	options := slices.Concat(chromedp.DefaultExecAllocatorOptions[:], []chromedp.ExecAllocatorOption{
+		chromedp.ExecPath(findChromium(t)),
+		chromedp.WindowSize(defaultWidth, defaultHeight),
+		chromedp.IgnoreCertErrors,
+
+		// Nothing leaves the machine.
+		chromedp.Flag("host-resolver-rules",
+			"MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE *.localhost, EXCLUDE 127.0.0.*, EXCLUDE ::1"),
+		chromedp.Flag("no-proxy-server", true),
+		chromedp.Flag("disable-component-update", true),
+		chromedp.Flag("disable-quic", true),
+
+		// WebGL2 in software, so that every machine draws the same.
+		chromedp.Flag("use-angle", "swiftshader-webgl"),
+		chromedp.Flag("enable-unsafe-swiftshader", true),
+
+		// All frames of a tab stay in its process, where one DevTools session sees
+		// each from its first script on. Origins, sandboxes and CSP hold as ever.
+		chromedp.Flag("disable-site-isolation-trials", true),
+		chromedp.Flag("disable-features",
+			"IsolateSandboxedIframes,OriginKeyedProcessesByDefault,BackForwardCache,Translate,"+
+				"MediaRouter,OptimizationHints,AutofillServerCommunication"),
+	})
+	ctx, cancel := chromedp.NewExecAllocator(context.Background(), options...)
+	t.Cleanup(cancel)
+	return ctx
+}
+
+func findChromium(t testing.TB) string {
+	t.Helper()
+	if chosen := os.Getenv("CHROMIUM"); chosen != "" {
+		path, err := exec.LookPath(chosen)
+		if err != nil {
+			t.Fatalf("CHROMIUM does not name a program: %v", err)
+		}
+		return path
+	}
+	for _, name := range usualPlaces() {
+		if path, err := exec.LookPath(name); err == nil {
+			return path
+		}
+	}
+	const advice = "this test needs Chromium: install it (Debian: apt-get install chromium) or Chrome, or set CHROMIUM to its path"
+	if os.Getenv("CI") == "true" {
+		t.Fatal(advice)
+	}
+	t.Skip(advice)
+	return ""
+}
+
+func usualPlaces() []string {
+	places := []string{
+		"chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome",
+		"/Applications/Chromium.app/Contents/MacOS/Chromium",
+		"/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
+	}
+	for _, variable := range []string{"ProgramFiles", "ProgramFiles(x86)", "LocalAppData"} {
+		if root := os.Getenv(variable); root != "" {
+			places = append(places,
+				filepath.Join(root, "Chromium", "Application", "chrome.exe"),
+				filepath.Join(root, "Google", "Chrome", "Application", "chrome.exe"),
+				filepath.Join(root, "Microsoft", "Edge", "Application", "msedge.exe"))
+		}
+	}
+	return places
+}
