@@ -63,11 +63,11 @@ func problem(event any) string {
 		return "uncaught " + describeException(event.ExceptionDetails)
 	case *runtime.EventConsoleAPICalled:
 		if event.Type == "error" || event.Type == "assert" {
-			text := "console.error:"
+			words := []string{"console.error:"}
 			for _, arg := range event.Args {
-				text += " " + describe(arg)
+				words = append(words, describe(arg))
 			}
-			return text
+			return strings.Join(words, " ")
 		}
 	case *log.EventEntryAdded:
 		// Chromium asks for /favicon.ico whether or not the page names it.

@@ -1,0 +1,226 @@
+version: "2"
+
+run:
+  timeout: 10m
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
+
+formatters:
+  enable: [gofmt, goimports]
+  settings:
+    goimports:
+      local-prefixes: [dlmp/]
+
+linters:
+  default: standard
+  enable:
+    - asasalint
+    - bidichk
+    - bodyclose
+    - copyloopvar
+    - depguard
+    - durationcheck
+    - errname
+    - errorlint
+    - exhaustive
+    - forbidigo
+    - gocheckcompilerdirectives
+    - gocognit
+    - gocritic
+    - godox
+    - gosec
+    - intrange
+    - makezero
+    - mirror
+    - misspell
+    - modernize
+    - nilerr
+    - nilnesserr
+    - noctx
+    - nolintlint
+    - nosprintfhostport
+    - reassign
+    - revive
+    - rowserrcheck
+    - sloglint
+    - sqlclosecheck
+    - thelper
+    - unconvert
+    - unparam
+    - usestdlibvars
+    - usetesting
+    - wastedassign
+
+  exclusions:
+    presets: [std-error-handling]
+    rules:
+      - path: _test\.go$
+        linters: [bodyclose, forbidigo, gocognit, gosec, noctx, unparam]
+      - path-except: ^gameserver/(world|games|replication|facade|maps|script)/
+        linters: [forbidigo]
+
+  settings:
+    exhaustive:
+      default-signifies-exhaustive: true
+    forbidigo:
+      analyze-types: true
+      forbid:
+        - pattern: ^time\.(Now|Since|Until|Sleep|After|AfterFunc|Tick|NewTimer|NewTicker)$
+          msg: the simulation knows only the step's time
+        - pattern: ^rand\.(N|Int.*|Uint.*|.*Float\d+|Perm|Shuffle|Read|Text)$
+          msg: the simulation knows only the step's seed
+    revive:
+      enable-default-rules: true
+      rules:
+        - name: context-as-argument
+          arguments: [{ allowTypesBefore: "*testing.T,*testing.B,testing.TB" }]
+    gocognit:
+      min-complexity: 25
+    gosec:
+      excludes:
+        - G104 # errcheck covers unchecked errors
+        - G115 # flags every integer conversion, bounded or not
+        - G304 # operators name the files that a server reads
+        - G404 # the simulation's randomness is seeded on purpose
+        - G703 # as G304
+    nolintlint:
+      require-explanation: true
+      require-specific: true
+    thelper:
+      test: { begin: false }
+      tb: { begin: false, name: false }
+      benchmark: { begin: false }
+
+    # Imports point one way. In each rule, "allow" lists exceptions to "deny",
+    # and a trailing $ means that package alone.
+    depguard:
+      rules:
+        everywhere:
+          list-mode: lax
+          files: ["!$test", "!${base-path}/web/browsertest/**"]
+          deny:
+            - { pkg: dlmp/web/browsertest, desc: only tests drive a browser }
+            - { pkg: github.com/chromedp, desc: only tests drive a browser }
+        below-cmd:
+          list-mode: lax
+          files: ["!$test", "!${base-path}/cmd/**", "!${base-path}/resources/**"]
+          deny:
+            - { pkg: dlmp/cmd, desc: cmd wires the rest together }
+            - { pkg: dlmp/resources, desc: cmd/app hands in the bundled resources }
+        resources:
+          list-mode: lax
+          files: ["!$test", "${base-path}/resources/**"]
+          allow: [dlmp/resources, dlmp/views]
+          deny:
+            - { pkg: dlmp/, desc: bundled resources use only views and the public SDK }
+        views-and-web:
+          list-mode: lax
+          files: ["!$test", "${base-path}/views/**", "${base-path}/web/**", "${base-path}/migrations/**"]
+          allow: [dlmp/migrations, dlmp/views, dlmp/web]
+          deny:
+            - { pkg: dlmp/, desc: "both planes import this, so it imports neither" }
+
+        authsite:
+          list-mode: lax
+          files: ["!$test", "${base-path}/authsite/**"]
+          deny:
+            - { pkg: dlmp/gameserver, desc: the site imports nothing from the game server }
+        link:
+          list-mode: lax
+          files: ["!$test", "${base-path}/authsite/link/**"]
+          allow: [dlmp/authsite/token]
+          deny:
+            - { pkg: dlmp/, desc: link imports only token }
+        contracts:
+          list-mode: lax
+          files: ["!$test", "${base-path}/authsite/token/**", "${base-path}/gameserver/protocol/**"]
+          deny:
+            - { pkg: dlmp/, desc: protocol and token import nothing of ours }
+
+        gameserver:
+          list-mode: lax
+          files: ["!$test", "${base-path}/gameserver/**"]
+          allow: [dlmp/authsite/link, dlmp/authsite/token]
+          deny:
+            - { pkg: dlmp/authsite, desc: the game server knows the site only by token and link }
+            - { pkg: dlmp/gameserver$, desc: "call upward through a small interface, declared here" }
+            - { pkg: dlmp/migrations, desc: the site's database is out of reach }
+        leaves:
+          list-mode: lax
+          files:
+            - "!$test"
+            - ${base-path}/gameserver/script/sandbox/**
+            - ${base-path}/gameserver/spelling/**
+            - ${base-path}/gameserver/stricttoml/**
+            - ${base-path}/gameserver/textfile/**
+          allow: [dlmp/gameserver/script/sandbox, dlmp/gameserver/spelling, dlmp/gameserver/textfile]
+          deny:
+            - { pkg: dlmp/, desc: a leaf imports only other leaves }
+
+        # script → console → facade → replication, bridge, games/*, maps → world
+        below-script:
+          list-mode: lax
+          files:
+            - "!$test"
+            - ${base-path}/gameserver/{console,facade,replication,bridge,games,maps,world}/**
+          allow: [dlmp/gameserver/script/sandbox]
+          deny:
+            - { pkg: dlmp/gameserver/script, desc: script is above this package }
+        below-console:
+          list-mode: lax
+          files: ["!$test", "${base-path}/gameserver/{facade,replication,bridge,games,maps,world}/**"]
+          deny:
+            - { pkg: dlmp/gameserver/console, desc: console is above this package }
+        below-facade:
+          list-mode: lax
+          files: ["!$test", "${base-path}/gameserver/{replication,bridge,games,maps,world}/**"]
+          deny:
+            - { pkg: dlmp/gameserver/facade, desc: facade is above this package }
+        world:
+          list-mode: lax
+          files: ["!$test", "${base-path}/gameserver/world/**"]
+          deny:
+            - { pkg: dlmp/gameserver/bridge, desc: world is the lowest layer }
+            - { pkg: dlmp/gameserver/games, desc: world is the lowest layer }
+            - { pkg: dlmp/gameserver/maps, desc: world is the lowest layer }
+            - { pkg: dlmp/gameserver/replication, desc: world is the lowest layer }
+
+        game-contracts:
+          list-mode: lax
+          files: ["!$test", "${base-path}/gameserver/games/*.go"]
+          deny:
+            - { pkg: dlmp/gameserver/maps, desc: "maps imports games, not the reverse" }
+        game-types:
+          list-mode: lax
+          files:
+            - "!$test"
+            - ${base-path}/gameserver/games/*.go
+            - ${base-path}/gameserver/games/{session,race}/**
+            - ${base-path}/gameserver/maps/**
+          deny:
+            - { pkg: dlmp/gameserver/games/, desc: the server hands in the game types }
+        pure-rules:
+          list-mode: lax
+          files: ["!$test", "${base-path}/gameserver/{world,games}/**"]
+          allow:
+            - dlmp/gameserver/games
+            - dlmp/gameserver/maps
+            - dlmp/gameserver/protocol
+            - dlmp/gameserver/spelling
+            - dlmp/gameserver/stricttoml
+            - dlmp/gameserver/textfile
+            - dlmp/gameserver/world
+          deny:
+            - { pkg: crypto/tls, desc: &pure "world and games import no network, SQL or Lua" }
+            - { pkg: database/, desc: *pure }
+            - { pkg: dlmp/, desc: *pure }
+            - { pkg: github.com/coder/websocket, desc: *pure }
+            - { pkg: github.com/jackc/, desc: *pure }
+            - { pkg: github.com/labstack/, desc: *pure }
+            - { pkg: github.com/redis/, desc: *pure }
+            - { pkg: github.com/yuin/gopher-lua, desc: *pure }
+            - { pkg: golang.org/x/net, desc: *pure }
+            - { pkg: modernc.org/sqlite, desc: *pure }
+            - { pkg: net, desc: *pure }

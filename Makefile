@@ -1,0 +1,62 @@
+# Building, running and testing need only Go. The lint targets also need the
+# tools that .ci/run installs.
+
+GO            ?= go
+GOLANGCI_LINT ?= golangci-lint
+PREFIX        ?= /usr/local
+# For example: make test TESTFLAGS='-race -run Login' PACKAGES=./authsite/...
+TESTFLAGS     ?=
+PACKAGES      ?= ./...
+
+BINARY   := bin/dlmp$(shell $(GO) env GOEXE)
+NPM_BIN  := .ci/node_modules/.bin
+NPM_DONE := .ci/node_modules/.package-lock.json
+
+.PHONY: build run test install generate format clean
+.PHONY: lint lint-go lint-js lint-lua check-generated check-tidy
+
+build:
+	CGO_ENABLED=0 $(GO) build -trimpath -o $(BINARY) ./cmd/dlmp
+
+run: build
+	$(BINARY) serve --dir run
+
+test:
+	$(GO) test $(TESTFLAGS) $(PACKAGES)
+
+install: build
+	install -d "$(DESTDIR)$(PREFIX)/bin"
+	install -m 755 $(BINARY) "$(DESTDIR)$(PREFIX)/bin/"
+
+generate:
+	$(GO) tool templ generate
+	$(GO) generate ./...
+
+format: $(NPM_DONE)
+	$(GOLANGCI_LINT) fmt
+	$(NPM_BIN)/biome check --config-path=.ci/biome.config.json --write web resources
+
+clean:
+	rm -rf bin
+
+lint: lint-go lint-js lint-lua check-generated check-tidy
+
+lint-go:
+	$(GO) vet $(PACKAGES)
+	$(GOLANGCI_LINT) run $(PACKAGES)
+
+lint-js: $(NPM_DONE)
+	$(NPM_BIN)/biome ci --config-path=.ci/biome.config.json --error-on-warnings web resources
+	$(NPM_BIN)/tsc --project .ci/tsconfig.json
+
+lint-lua:
+	luacheck --quiet .
+
+check-generated:
+	GO="$(GO)" bash .ci/check-templ
+
+check-tidy:
+	$(GO) mod tidy -diff
+
+$(NPM_DONE): .ci/package-lock.json
+	npm ci --prefix .ci --ignore-scripts --no-audit --no-fund
