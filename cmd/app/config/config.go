@@ -1,0 +1,110 @@
+// Package config reads server.toml and the DLMP_ variables that override it.
+//
+// [Config] is the one description of the settings: its tags give the file's keys,
+// the variables, the allowed values, the default file and docs/configuration.md.
+// Of Downlink the package imports only leaves and link.
+package config
+
+//go:generate go test -run TestTheReferenceIsCurrent . -update
+
+import (
+	"time"
+
+	"dlmp/gameserver/stricttoml"
+)
+
+// FileName is the name of the configuration file in a server's directory.
+const FileName = "server.toml"
+
+// The values of [TLS.Mode].
+const (
+	TLSGenerated = "generated"
+	TLSFiles     = "files"
+	TLSOff       = "off"
+)
+
+// Config is a server's configuration. A key's `range` tag bounds a number, a
+// duration, the characters of a text or the items of a list, and its `oneof` tag
+// lists the words that it takes.
+type Config struct {
+	Server Server `toml:"server"`
+	Web    Web    `toml:"web"`
+	TLS    TLS    `toml:"tls"`
+	Game   Game   `toml:"game"`
+	Limits Limits `toml:"limits"`
+	Log    Log    `toml:"log"`
+	// Settings holds each resource's own table, by the resource's name.
+	Settings map[string]map[string]any `toml:"settings"`
+
+	file      *stricttoml.Source // nil without a file
+	variables map[string]bool    // those that overrode a key
+}
+
+// Server is how the server presents itself.
+type Server struct {
+	Name string `toml:"name" range:"1 to 64" doc:"The name that players and admins see."`
+	MOTD string `toml:"motd" range:"0 to 256" doc:"The message of the day, shown to players."`
+}
+
+// Web is the one port that serves the game and the site.
+type Web struct {
+	Listen         string   `toml:"listen" doc:"The host and port to listen on. The default is reachable only from this machine; \":8443\" is reachable from others. Port 0 picks a free port."`
+	PublicURL      string   `toml:"public_url" doc:"The origin that players open, such as \"https://play.example.com\". Empty means localhost, or the host in listen when that is another specific one, at the port listened on. Only a loopback host may use http."`
+	TrustedProxies []Prefix `toml:"trusted_proxies" range:"0 to 256" doc:"Addresses or CIDR ranges of the reverse proxies whose X-Forwarded-For header is believed."`
+}
+
+// TLS says where the certificate comes from. [Load] joins relative paths to the
+// server's directory.
+type TLS struct {
+	Mode     string `toml:"mode" oneof:"generated files off" doc:"\"generated\" keeps a self-signed certificate in data/, about which browsers warn. \"files\" uses cert_file and key_file. \"off\" serves plain HTTP, and needs a loopback listener or web.trusted_proxies."`
+	CertFile string `toml:"cert_file" doc:"The PEM certificate chain, relative to the server's directory."`
+	KeyFile  string `toml:"key_file" doc:"The PEM private key, relative to the server's directory."`
+}
+
+// Game sets up the simulation.
+type Game struct {
+	MaxPlayers     int      `toml:"max_players" range:"1 to 4096" doc:"How many players may be in the game at once."`
+	TickRate       int      `toml:"tick_rate" range:"1 to 120" doc:"Simulation steps per second."`
+	Resources      []string `toml:"resources" range:"0 to 1024" doc:"The resources to start."`
+	AuthResource   string   `toml:"auth_resource" doc:"The resource that admits players. While it is not running, nobody gets in."`
+	Addresses      []string `toml:"addresses" range:"0 to 24" doc:"Further origins that the server answers to, besides web.public_url."`
+	ViewDistance   float64  `toml:"view_distance" range:"1 to 100000" doc:"How far players see each other, in metres."`
+	PreAuthTimeout Duration `toml:"preauth_timeout" range:"1s to 1h" doc:"How long a connection may take to log in."`
+	MaxPreAuth     int      `toml:"max_preauth" range:"1 to 65536" doc:"How many connections may be logging in at once."`
+	UDPListen      string   `toml:"udp_listen" doc:"Reserved for the host and port of the UDP carrier, which this version lacks."`
+}
+
+// Limits bounds what one address or one resource can use.
+type Limits struct {
+	ConnectionsPerAddress int `toml:"connections_per_address" range:"1 to 65536" doc:"Game connections that one IP address may hold."`
+	RegistrationsPerHour  int `toml:"registrations_per_hour" range:"1 to 1000000" doc:"Accounts that one IP address may create in an hour."`
+	FailedLoginsPerMinute int `toml:"failed_logins_per_minute" range:"1 to 1000000" doc:"Wrong passwords that one IP address may try in a minute."`
+	LuaInstructions       int `toml:"lua_instructions" range:"0 to 1000000000" doc:"Lua instructions that one call into a resource may run. 0 means the built-in default."`
+	LuaMemoryMB           int `toml:"lua_memory_mb" range:"1 to 16384" doc:"Memory for each resource's Lua state, in MiB."`
+}
+
+// Log sets up the server's log.
+type Log struct {
+	Level  string `toml:"level" oneof:"debug info warn error" doc:"The least severe messages to log."`
+	Format string `toml:"format" oneof:"text json" doc:"\"text\" is for people, \"json\" for log collectors."`
+}
+
+// Default returns the configuration of a directory without a server.toml.
+func Default() Config {
+	return Config{
+		Server: Server{Name: "Downlink"},
+		Web:    Web{Listen: defaultHost + ":8443"},
+		TLS:    TLS{Mode: TLSGenerated},
+		Game: Game{
+			MaxPlayers:     128,
+			TickRate:       20,
+			Resources:      []string{"login", "chat", "scoreboard", "freeroam"},
+			AuthResource:   "login",
+			ViewDistance:   250,
+			PreAuthTimeout: Duration(5 * time.Minute),
+			MaxPreAuth:     256,
+		},
+		Limits: Limits{ConnectionsPerAddress: 16, RegistrationsPerHour: 10, FailedLoginsPerMinute: 10, LuaMemoryMB: 64},
+		Log:    Log{Level: "info", Format: "text"},
+	}
+}

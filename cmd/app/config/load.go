@@ -1,0 +1,120 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+
+	"dlmp/gameserver/spelling"
+	"dlmp/gameserver/stricttoml"
+)
+
+// Load returns the checked configuration of the server in dir: the defaults,
+// then its server.toml if it has one, then environ, given as [os.Environ] gives it.
+func Load(dir string, environ []string) (Config, error) {
+	c := Default()
+	if err := c.readFile(filepath.Join(dir, FileName)); err != nil {
+		return Config{}, err
+	}
+	if err := c.readEnvironment(environ); err != nil {
+		return Config{}, err
+	}
+	if err := c.validate(); err != nil {
+		return Config{}, err
+	}
+	for _, path := range []*string{&c.TLS.CertFile, &c.TLS.KeyFile} {
+		if *path != "" && !filepath.IsAbs(*path) {
+			*path = filepath.Join(dir, *path)
+		}
+	}
+	return c, nil
+}
+
+// Errorf returns an error about key, such as {"web", "listen"}, that starts with
+// the variable, or the file and line, that set it. A third element may give the
+// index of an item in a list. The format may wrap errors with %w.
+func (c Config) Errorf(key []string, format string, args ...any) error {
+	setting := key[:min(len(key), 2)]
+	if variable := variableOf(setting); c.variables[variable] {
+		return fmt.Errorf("%s: %w", variable, fmt.Errorf(format, args...))
+	}
+	if c.file != nil {
+		return c.file.Errorf(key, format, args...)
+	}
+	return fmt.Errorf("%s: %s: %w", FileName, strings.Join(setting, "."), fmt.Errorf(format, args...))
+}
+
+// isSet reports whether the file or a variable gives key a value.
+func (c Config) isSet(key ...string) bool {
+	return c.variables[variableOf(key)] || c.file != nil && c.file.Has(key)
+}
+
+func (c *Config) readFile(path string) error {
+	data, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
+		return nil
+	}
+	if err != nil {
+		return fmt.Errorf("cannot read the configuration: %w", err)
+	}
+	c.file, err = stricttoml.Decode(FileName, data, c)
+	return err
+}
+
+func (c *Config) readEnvironment(environ []string) error {
+	keys := map[string]key{}
+	for _, k := range c.keys() {
+		keys[variableOf(k.path())] = k
+	}
+	for _, entry := range environ {
+		name, text, _ := strings.Cut(entry, "=")
+		k, known := keys[name]
+		if !known {
+			if err := checkStranger(name, keys); err != nil {
+				return err
+			}
+			continue
+		}
+		if err := parse(strings.TrimSpace(text), k.value); err != nil {
+			return fmt.Errorf("%s: %w", name, err)
+		}
+		if c.variables == nil {
+			c.variables = map[string]bool{}
+		}
+		c.variables[name] = true
+	}
+	return nil
+}
+
+// checkStranger refuses a variable that names a section but none of its keys.
+// Other DLMP_ variables are left to other programs.
+func checkStranger(name string, keys map[string]key) error {
+	if strings.HasPrefix(name, "DLMP_SETTINGS_") {
+		return fmt.Errorf("unknown variable %s (a resource's settings go in %s)", name, FileName)
+	}
+	var siblings []string
+	for _, variable := range slices.Sorted(maps.Keys(keys)) {
+		if strings.HasPrefix(name, variableOf([]string{keys[variable].section, ""})) {
+			siblings = append(siblings, variable)
+		}
+	}
+	if len(siblings) == 0 {
+		return nil
+	}
+	// The key alone is compared, since the shared prefix makes any two names look near.
+	byName := map[string]string{}
+	for variable, k := range keys {
+		byName[k.name] = variable
+	}
+	typed := strings.SplitN(name, "_", 3)[2]
+	if near, ok := spelling.Nearest(typed, slices.Collect(maps.Keys(byName))); ok {
+		return fmt.Errorf("unknown variable %s (did you mean %s?)", name, byName[near])
+	}
+	return fmt.Errorf("unknown variable %s (known: %s)", name, strings.Join(siblings, ", "))
+}
