@@ -1,0 +1,40 @@
+package proxy_test
+
+import (
+	"net/http"
+	"net/http/httptest"
+	"net/netip"
+	"testing"
+
+	"dlmp/cmd/app/proxy"
+)
+
+func TestOnlyTrustedProxiesNameTheClient(t *testing.T) {
+	trusted := []netip.Prefix{netip.MustParsePrefix("10.0.0.0/8"), netip.MustParsePrefix("::1/128")}
+	for name, c := range map[string]struct {
+		peer    string
+		headers []string
+		want    string
+	}{
+		"a stranger's header":        {"192.0.2.1:5", []string{"192.0.2.9"}, "192.0.2.1:5"},
+		"loopback that is unlisted":  {"127.0.0.1:5", []string{"192.0.2.9"}, "127.0.0.1:5"},
+		"no header":                  {"10.0.0.1:5", nil, "10.0.0.1:5"},
+		"one proxy":                  {"10.0.0.1:5", []string{"192.0.2.1"}, "192.0.2.1:0"},
+		"a forged start":             {"10.0.0.1:5", []string{"192.0.2.9, 10.0.0.3, 192.0.2.1"}, "192.0.2.1:0"},
+		"two proxies, several lines": {"[::1]:5", []string{"192.0.2.9", "192.0.2.1", "10.0.0.2"}, "192.0.2.1:0"},
+		"a client among the proxies": {"10.0.0.1:5", []string{"10.0.0.3,10.0.0.2"}, "10.0.0.3:0"},
+		"junk ends the trust":        {"10.0.0.1:5", []string{"192.0.2.9, unknown, 10.0.0.2"}, "10.0.0.2:0"},
+		"IPv6 with a port":           {"10.0.0.1:5", []string{"[2001:db8::1]:443"}, "[2001:db8::1]:0"},
+		"IPv4 inside IPv6":           {"[::ffff:10.0.0.1]:5", []string{"::ffff:192.0.2.1"}, "192.0.2.1:0"},
+	} {
+		request := httptest.NewRequest(http.MethodGet, "/", nil)
+		request.RemoteAddr = c.peer
+		request.Header["X-Forwarded-For"] = c.headers
+		var got string
+		next := http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { got = r.RemoteAddr })
+		proxy.Handler(trusted, next).ServeHTTP(httptest.NewRecorder(), request)
+		if got != c.want {
+			t.Errorf("%s: got %s, want %s", name, got, c.want)
+		}
+	}
+}
