@@ -1,0 +1,197 @@
+// Draws a frame: the depth maps, then players, scenery and sky. It owns everything on the GPU,
+// so a lost context is mended by making a new renderer.
+
+import { addScaled, scale } from "../physics/vector.js";
+import { Crowd } from "./crowd.js";
+import { DepthMap } from "./depthmap.js";
+import { createTexture, Program } from "./gl.js";
+import { basis, relativeTo } from "./matrix.js";
+import { Scenery } from "./scenery.js";
+import { FIGURE_FRAGMENT, FIGURE_VERTEX } from "./shaders/figure.js";
+import { NOISE_SIZE } from "./shaders/light.js";
+import { SCENERY_FRAGMENT, SCENERY_VERTEX } from "./shaders/scenery.js";
+import { SKY_FRAGMENT, SKY_VERTEX } from "./shaders/sky.js";
+import { Target } from "./target.js";
+
+/** @import { Placement } from "../physics/placement.js" */
+/** @import { Vec3 } from "../physics/vector.js" */
+/** @import { Actor } from "./actor.js" */
+/** @import { Atmosphere } from "./atmosphere.js" */
+/** @import { Uniforms } from "./gl.js" */
+/** @import { Matrix, View } from "./matrix.js" */
+/** @import { Level } from "./quality.js" */
+
+/**
+ * @typedef {object} Frame
+ * @property {View} view
+ * @property {Matrix} projection
+ * @property {number} aspect Width over height.
+ * @property {Atmosphere} atmosphere
+ * @property {Actor[]} actors
+ * @property {number} time Seconds, for water and clouds.
+ */
+
+const TEXTURE_UNITS = { noiseMap: 0, sceneryShadows: 1, figureShadows: 2, overhead: 3 };
+const SCENERY_SHADOW_RADIUS = 100;
+const FIGURE_SHADOW_RADIUS = 22;
+/** Shaders measure from a point on a grid this coarse near the eye, which keeps 32 bits precise far from the map's origin. */
+const ORIGIN_GRID = 256;
+const DEPTH_ONLY = "void main() {}";
+
+/**
+ * Makes the parts that differ between levels of quality.
+ * @param {WebGL2RenderingContext} gl
+ * @param {Level} level
+ */
+function equip(gl, { fine, samples, shadowSize }) {
+  const options = fine ? "#define FINE\n" : "";
+  const size = Math.min(shadowSize, gl.getParameter(gl.MAX_TEXTURE_SIZE));
+  return {
+    target: new Target(gl, samples),
+    scenery: new Program(gl, SCENERY_VERTEX, options + SCENERY_FRAGMENT),
+    figures: new Program(gl, FIGURE_VERTEX, options + FIGURE_FRAGMENT),
+    sky: new Program(gl, SKY_VERTEX, options + SKY_FRAGMENT),
+    sceneryShadows: new DepthMap(gl, { unit: TEXTURE_UNITS.sceneryShadows, size, radius: SCENERY_SHADOW_RADIUS }),
+    figureShadows: new DepthMap(gl, {
+      unit: TEXTURE_UNITS.figureShadows,
+      size: size / 2,
+      radius: FIGURE_SHADOW_RADIUS,
+    }),
+    overhead: new DepthMap(gl, { unit: TEXTURE_UNITS.overhead, size: fine ? 1024 : 1, radius: SCENERY_SHADOW_RADIUS }),
+  };
+}
+
+export class Renderer {
+  #gl;
+  #level;
+  #kit;
+  #scenery;
+  #crowd;
+  #sceneryDepth;
+  #figureDepth;
+
+  /**
+   * @param {WebGL2RenderingContext} gl
+   * @param {Level} level
+   */
+  constructor(gl, level) {
+    this.#gl = gl;
+    this.#level = level;
+    this.#kit = equip(gl, level);
+    this.#scenery = new Scenery(gl);
+    this.#crowd = new Crowd(gl);
+    this.#sceneryDepth = new Program(gl, SCENERY_VERTEX, DEPTH_ONLY);
+    this.#figureDepth = new Program(gl, FIGURE_VERTEX, DEPTH_ONLY);
+    createTexture(gl, TEXTURE_UNITS.noiseMap, gl.R8, NOISE_SIZE);
+    gl.texSubImage2D(gl.TEXTURE_2D, 0, 0, 0, NOISE_SIZE, NOISE_SIZE, gl.RED, gl.UNSIGNED_BYTE, noise());
+    gl.enable(gl.DEPTH_TEST);
+    gl.enable(gl.CULL_FACE);
+    gl.depthFunc(gl.LEQUAL);
+    gl.polygonOffset(1.5, 2);
+  }
+
+  /** @param {Placement[]} placements */
+  load(placements) {
+    this.#scenery.load(placements);
+    this.#kit.sceneryShadows.forget();
+    this.#kit.overhead.forget();
+  }
+
+  /** @param {Level} level */
+  setLevel(level) {
+    if (level === this.#level) return;
+    for (const part of Object.values(this.#kit)) part.dispose();
+    this.#level = level;
+    this.#kit = equip(this.#gl, level);
+  }
+
+  /** @param {Frame} frame */
+  draw(frame) {
+    const { view, projection } = frame;
+    const gl = this.#gl;
+    const kit = this.#kit;
+    const origin = /** @type {Vec3} */ (view.eye.map((value) => Math.round(value / ORIGIN_GRID) * ORIGIN_GRID));
+    this.#crowd.arrange(frame.actors, { projection, eye: view.eye }, this.#level.detailedFigures);
+    this.#drawDepthMaps(frame, origin);
+
+    const uniforms = this.#uniforms(frame, origin);
+    kit.target.begin();
+    kit.figures.use(uniforms);
+    this.#crowd.near.draw();
+    this.#crowd.far.draw();
+    kit.scenery.use(uniforms);
+    this.#scenery.draw(projection);
+    kit.sky.use(uniforms);
+    gl.bindVertexArray(null);
+    gl.drawArrays(gl.TRIANGLES, 0, 3);
+    kit.target.finish();
+  }
+
+  /**
+   * Scenery stands still, so its maps are kept until the camera has gone some way or the sun has moved.
+   * @param {Frame} frame
+   * @param {Vec3} origin
+   */
+  #drawDepthMaps({ view, atmosphere }, origin) {
+    const gl = this.#gl;
+    const { sceneryShadows, figureShadows, overhead } = this.#kit;
+    const sunwise = scale(atmosphere.toSun, -1);
+    const ahead = addScaled(view.eye, view.forward, SCENERY_SHADOW_RADIUS * 0.4);
+    gl.enable(gl.POLYGON_OFFSET_FILL);
+    this.#refresh(sceneryShadows, ahead, sunwise, origin);
+    if (this.#level.fine) this.#refresh(overhead, ahead, [0, 0, -1], origin);
+    figureShadows.begin(addScaled(view.eye, view.forward, FIGURE_SHADOW_RADIUS * 0.6), sunwise);
+    this.#figureDepth.use({ origin, projection: relativeTo(figureShadows.projection, origin) });
+    this.#crowd.near.draw();
+    gl.disable(gl.POLYGON_OFFSET_FILL);
+  }
+
+  /**
+   * @param {DepthMap} map
+   * @param {Vec3} centre
+   * @param {Vec3} forward
+   * @param {Vec3} origin
+   */
+  #refresh(map, centre, forward, origin) {
+    if (map.covers(centre, forward)) return;
+    map.begin(centre, forward);
+    this.#sceneryDepth.use({ origin, projection: relativeTo(map.projection, origin) });
+    this.#scenery.draw(map.projection);
+  }
+
+  /**
+   * @param {Frame} frame
+   * @param {Vec3} origin
+   * @returns {Uniforms}
+   */
+  #uniforms({ view, projection, aspect, atmosphere, time }, origin) {
+    const { sceneryShadows, figureShadows, overhead } = this.#kit;
+    const { right, up } = basis(view.forward);
+    const spread = Math.tan(view.fieldOfView / 2);
+    return {
+      ...atmosphere,
+      ...TEXTURE_UNITS,
+      time,
+      origin,
+      eye: addScaled(view.eye, origin, -1),
+      projection: relativeTo(projection, origin),
+      viewForward: view.forward,
+      viewRight: scale(right, spread * aspect),
+      viewUp: scale(up, spread),
+      toSceneryShadows: relativeTo(sceneryShadows.projection, origin),
+      toFigureShadows: relativeTo(figureShadows.projection, origin),
+      toOverhead: relativeTo(overhead.projection, origin),
+      sceneryTexel: sceneryShadows.texel,
+      figureTexel: figureShadows.texel,
+    };
+  }
+}
+
+/** Random bytes, the same for every player. */
+function noise() {
+  let state = 1;
+  return Uint8Array.from({ length: NOISE_SIZE * NOISE_SIZE }, () => {
+    state = (Math.imul(state, 1664525) + 1013904223) | 0;
+    return state >>> 24;
+  });
+}
