@@ -58,13 +58,17 @@ var slips = []struct {
 	{regexp.MustCompile(`=\s*\[?\s*([\pL:/]|\d[\d.]*[\pL:])[^"']*$`), "put text in quotes"},
 }
 
+// firstByte matches where go-toml names a character outside ASCII by its first
+// byte, which is a character that the file does not hold.
+var firstByte = regexp.MustCompile(`:? U\+00[C-F][0-9A-F] '.'`)
+
 func syntaxError(name string, text []byte, err error) error {
 	located, ok := errors.AsType[*toml.DecodeError](err)
 	if !ok {
 		return fmt.Errorf("%s: %w", name, err)
 	}
 	line, _ := located.Position()
-	message := strings.TrimPrefix(located.Error(), "toml: ")
+	message := firstByte.ReplaceAllString(strings.TrimPrefix(located.Error(), "toml: "), "")
 	if lines := strings.Split(string(text), "\n"); line <= len(lines) && !strings.Contains(message, "already") {
 		for _, slip := range slips {
 			if slip.line.MatchString(lines[line-1]) {

@@ -126,7 +126,7 @@ func TestFaultsNameTheLineTheKeyAndTheFix(t *testing.T) {
 
 func TestSyntaxErrorsNameTheUsualSlip(t *testing.T) {
 	for line, want := range map[string]string{
-		`name = “Town”`:        "straight quotes",
+		`name = “Town”`:        "unexpected character at start of value (use straight quotes",
 		"name\u00a0= 1":        "special space",
 		`file = "C:\Users\me"`: "forward slashes",
 		`// note`:              "starts with #",

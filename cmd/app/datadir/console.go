@@ -18,8 +18,8 @@ const (
 	// maxSocketPath is the longest socket address that every system takes.
 	maxSocketPath = 103
 
-	// winsockRefused is ECONNREFUSED as Windows reports it.
-	winsockRefused = syscall.Errno(10061)
+	// errWinsockRefused is ECONNREFUSED as Windows reports it.
+	errWinsockRefused = syscall.Errno(10061)
 )
 
 // ErrNoServer is wrapped by the error of [DialConsole] when nothing listens.
@@ -73,7 +73,7 @@ func DialConsole(ctx context.Context, dir string) (net.Conn, error) {
 	switch {
 	case err == nil:
 		return conn, nil
-	case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ECONNREFUSED), errors.Is(err, winsockRefused):
+	case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ECONNREFUSED), errors.Is(err, errWinsockRefused):
 		return nil, fmt.Errorf(`%w in %s; start one with "dlmp serve", or choose another --dir`, ErrNoServer, absolute(dir))
 	case errors.Is(err, fs.ErrPermission):
 		return nil, fmt.Errorf("cannot open %s: %w; run this as the user who runs the server", path, fs.ErrPermission)
