@@ -98,8 +98,11 @@ func (t *thread) describe(problem lua.LValue) *Error {
 }
 
 func (t *thread) problemText(problem lua.LValue) string {
-	if lua.LVCanConvToString(problem) {
-		return problem.String()
+	if n, ok := problem.(lua.LNumber); ok {
+		return FormatNumber(n)
+	}
+	if text, ok := problem.(lua.LString); ok {
+		return string(text)
 	}
 	if method := t.lua.GetMetaField(problem, "__tostring"); method != lua.LNil {
 		t.reset()

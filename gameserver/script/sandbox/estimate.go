@@ -151,7 +151,7 @@ func (c *census) addProto(proto *lua.FunctionProto) {
 	if !c.first(proto) {
 		return
 	}
-	c.bytes += int64(256 + 8*len(proto.Code) + 32*len(proto.Constants) + 48*len(proto.DbgCalls))
+	c.bytes += int64(256 + 8*len(proto.Code) + 32*len(proto.Constants) + 24*len(proto.DbgCalls) + 64*len(proto.DbgLocals))
 	c.addAll(proto.Constants)
 	for _, inner := range proto.FunctionPrototypes {
 		c.addProto(inner)

@@ -17,6 +17,7 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
+	"dlmp/gameserver/script/sandbox/internal/stdlib"
 	"dlmp/gameserver/script/sandbox/internal/vm"
 )
 
@@ -54,9 +55,10 @@ type Usage struct {
 
 // State is one Lua world: its globals, its tasks and its budgets.
 type State struct {
-	limits Limits
-	main   *lua.LState // makes values and threads; never runs
-	closed bool
+	limits  Limits
+	main    *lua.LState // makes values and threads; never runs
+	library *stdlib.Library
+	closed  bool
 
 	// The run in progress.
 	root     *thread // nil between runs
@@ -101,6 +103,7 @@ func New(options Options) *State {
 		held:    map[*lua.LValue]struct{}{},
 	}
 	s.main.G.MainThread = s.main
+	vm.OpenThread(s.main).MainLoop = refuseToRun
 	s.openGlobals(options)
 	s.measure()
 	return s

@@ -26,6 +26,7 @@ type thread struct {
 	lua   *lua.LState
 	vm    *vm.Thread
 	stack vm.CallStack
+	boxer vm.Boxer
 
 	depthLimit int
 	handlers   int     // xpcall handlers in progress
@@ -73,7 +74,8 @@ func (s *State) newThread() *thread {
 	L, _ := s.main.NewThread()
 	t := &thread{
 		Context: context.Background(), state: s,
-		lua: L, vm: vm.OpenThread(L), stack: vm.OpenCallStack(L), registers: initialRegisters,
+		lua: L, vm: vm.OpenThread(L), stack: vm.OpenCallStack(L), boxer: vm.OpenBoxer(L),
+		registers: initialRegisters,
 	}
 	L.SetContext(t)
 	L.Panic = t.onError

@@ -29,5 +29,8 @@ func Size(table *lua.LTable) int64 {
 }
 
 func mapBytes(entries int) int {
-	return max(smallMapBytes, entries*mapEntryBytes*min(entries/9, 1))
+	if entries <= smallTable {
+		return smallMapBytes
+	}
+	return entries * mapEntryBytes
 }

@@ -1,6 +1,10 @@
 package vm
 
-import lua "github.com/yuin/gopher-lua"
+import (
+	"sort"
+
+	lua "github.com/yuin/gopher-lua"
+)
 
 // Instruction is one word of gopher-lua's bytecode.
 type Instruction uint32
@@ -32,9 +36,53 @@ func Encode(op, a, b, c int) Instruction {
 	return Instruction(op<<26 | a<<18 | c<<9 | b) //nolint:gosec // The compiler bounds every operand.
 }
 
+// Ax returns A, B and C as one operand.
+func (i Instruction) Ax() int { return int(i) & (1<<26 - 1) }
+
+// Link returns the Code of a function. It holds the instructions twice: first as the interpreter gets them, with
+// a no-op in place of each that the sandbox carries out itself, then unchanged, for Current.
+func Link(code []Instruction) []uint32 {
+	linked := make([]uint32, 2*len(code))
+	for pc, i := range code {
+		linked[len(code)+pc] = uint32(i)
+		switch i.Op() {
+		case lua.OP_GETTABLE, lua.OP_SETTABLE, lua.OP_SETGLOBAL, lua.OP_NEWTABLE, lua.OP_SETLIST, lua.OP_LEN,
+			lua.OP_CONCAT, lua.OP_ADD, lua.OP_SUB, lua.OP_MUL, lua.OP_DIV, lua.OP_MOD, lua.OP_POW, lua.OP_UNM:
+			i = Encode(lua.OP_NOP, 0, 0, 0)
+		}
+		linked[pc] = uint32(i)
+	}
+	return linked
+}
+
 // Current returns the instruction that a Lua frame is executing.
 func (f *Frame) Current() Instruction {
-	return Instruction(f.Fn.Proto.Code[f.Pc-1])
+	code := f.Fn.Proto.Code
+	return Instruction(code[len(code)/2+f.Pc-1])
+}
+
+// Following returns the instruction after the current one.
+func (f *Frame) Following() Instruction {
+	code := f.Fn.Proto.Code
+	return Instruction(code[len(code)/2+f.Pc])
+}
+
+// Note records that the instruction at pc reads a variable, such as "field 'x'", from a register. Notes are kept
+// in the order of pc, in DbgLocals, which only the absent debug library would read.
+func Note(p *lua.FunctionProto, pc, register int, variable string) {
+	p.DbgLocals = append(p.DbgLocals, &lua.DbgLocalInfo{Name: variable, StartPc: pc, EndPc: register})
+}
+
+// Variable returns the Note for a register of the current instruction, or "".
+func (f *Frame) Variable(register int) string {
+	notes, pc := f.Fn.Proto.DbgLocals, f.Pc-1
+	i := sort.Search(len(notes), func(i int) bool { return notes[i].StartPc >= pc })
+	for ; i < len(notes) && notes[i].StartPc == pc; i++ {
+		if notes[i].EndPc == register {
+			return notes[i].Name
+		}
+	}
+	return ""
 }
 
 // Line returns the source line that a Lua frame is executing.

@@ -139,11 +139,21 @@ type CallStack interface {
 	Sp() int
 }
 
+// Boxer turns numbers into values with less allocation than a conversion.
+type Boxer interface {
+	LNumber2I(n lua.LNumber) lua.LValue
+}
+
 // OpenCallStack returns the frames of L.
-func OpenCallStack(L *lua.LState) CallStack {
-	field := reflect.ValueOf(L).Elem().FieldByName("stack")
-	stack, _ := reflect.TypeAssert[CallStack](reflect.NewAt(field.Type(), field.Addr().UnsafePointer()).Elem().Elem())
-	return stack
+func OpenCallStack(L *lua.LState) CallStack { return field[CallStack](L, "stack") }
+
+// OpenBoxer returns the number allocator of L.
+func OpenBoxer(L *lua.LState) Boxer { return field[Boxer](L, "alloc") }
+
+func field[T any](L *lua.LState, name string) T {
+	f := reflect.ValueOf(L).Elem().FieldByName(name)
+	v, _ := reflect.NewAt(f.Type(), f.Addr().UnsafePointer()).Elem().Interface().(T)
+	return v
 }
 
 // CheckLayout reports the first difference between our structs and the library's.

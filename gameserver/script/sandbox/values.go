@@ -1,0 +1,22 @@
+package sandbox
+
+import (
+	lua "github.com/yuin/gopher-lua"
+
+	"dlmp/gameserver/script/sandbox/internal/number"
+	"dlmp/gameserver/script/sandbox/internal/tables"
+)
+
+// RawGet returns table[key], without metamethods. Unlike LTable.RawGet and RawGetInt, it finds a whole key beyond
+// the table's length, such as an id. LTable's Len, Next, ForEach and RawGetString work on every table.
+func RawGet(table *lua.LTable, key lua.LValue) lua.LValue { return tables.Get(table, key) }
+
+// RawSet assigns to table[key], without metamethods, and returns the bytes by which the table grew. The key is
+// neither nil nor NaN. Use it for every number that a script or a player chose: LTable.RawSet and RawSetInt
+// allocate a slot for each whole number below the key.
+func RawSet(table *lua.LTable, key, value lua.LValue) (bytes int64) {
+	return tables.Set(table, key, value).Bytes
+}
+
+// FormatNumber writes a number as tostring does. LNumber.String does not.
+func FormatNumber(n lua.LNumber) string { return number.Format(float64(n)) }
