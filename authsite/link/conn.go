@@ -73,6 +73,14 @@ func (c *Conn) Receive(ctx context.Context) (Message, error) {
 	return m, nil
 }
 
+// Exchange sends a message and waits for the next one, as each step of the handshake does.
+func (c *Conn) Exchange(ctx context.Context, m Message) (Message, error) {
+	if err := c.Send(ctx, m); err != nil {
+		return Message{}, err
+	}
+	return c.Receive(ctx)
+}
+
 // Close ends the connection at once, without waiting for the peer.
 func (c *Conn) Close() {
 	_ = c.socket.CloseNow() // It fails only when the connection is closed already.

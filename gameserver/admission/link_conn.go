@@ -63,9 +63,9 @@ func (l *Link) handshake(ctx context.Context, conn *link.Conn) (*link.Welcome, e
 	if err != nil {
 		return nil, err
 	}
-	m, err = exchange(ctx, conn, link.Message{Hello: &hello})
+	m, err = conn.Exchange(ctx, link.Message{Hello: &hello})
 	if err == nil && m.Refusal != nil && m.Refusal.Code == link.RefusedNotEnrolled && l.options.EnrolmentToken != "" {
-		m, err = exchange(ctx, conn, link.Message{Enrol: &link.Enrol{Token: l.options.EnrolmentToken}})
+		m, err = conn.Exchange(ctx, link.Message{Enrol: &link.Enrol{Token: l.options.EnrolmentToken}})
 	}
 	switch {
 	case err != nil:
@@ -76,13 +76,6 @@ func (l *Link) handshake(ctx context.Context, conn *link.Conn) (*link.Welcome, e
 		return nil, errors.New("the site answered with neither a welcome nor a refusal")
 	}
 	return m.Welcome, nil
-}
-
-func exchange(ctx context.Context, conn *link.Conn, m link.Message) (link.Message, error) {
-	if err := conn.Send(ctx, m); err != nil {
-		return link.Message{}, err
-	}
-	return conn.Receive(ctx)
 }
 
 func (l *Link) receive(ctx context.Context, conn *link.Conn, commands chan<- link.Command, results chan<- link.Result) error {
