@@ -1,0 +1,83 @@
+// Takes the keyboard over from the host without losing or reordering a key, and gives it back on Escape.
+// The root element has data-focused while the view has it.
+
+import { listen, post } from "./channel.js";
+import { isComposing, maxTypedKeys, typedKey } from "./messages.js";
+
+const root = document.documentElement;
+const fields = ":is(input:not([type=hidden]), select, textarea):enabled";
+
+/** @type {string[] | undefined} keys typed here while earlier ones may still be coming from the host */
+let held;
+/** Whether a repeating key is one that went down before the view had focus. */
+let inherited = false;
+/** @type {Element | null} */
+let lastActive = null;
+
+export const hasFocus = () => root.hasAttribute("data-focused");
+
+/** Gives up focus at once, without waiting for the host to agree. */
+export function loseFocus() {
+  if (!hasFocus()) return;
+  root.removeAttribute("data-focused");
+  held = undefined;
+  if (document.activeElement instanceof HTMLElement) document.activeElement.blur();
+}
+
+/** @param {string} prefill */
+function takeFocus(prefill) {
+  root.toggleAttribute("data-focused", true);
+  held = [];
+  inherited = true;
+  window.focus();
+  const chat = document.querySelector(`[data-chat-form] ${fields}`);
+  const target =
+    chat ?? (lastActive?.isConnected ? lastActive : document.querySelector("[autofocus], [data-autofocus]"));
+  if (target instanceof HTMLElement) target.focus();
+  if (chat instanceof HTMLInputElement && prefill) chat.value = prefill;
+  post({ type: "focused" });
+}
+
+/** @param {string} key */
+function type(key) {
+  if (!hasFocus()) return;
+  if (!document.activeElement?.matches(fields) && lastActive instanceof HTMLElement) lastActive.focus();
+  const field = document.activeElement;
+  // Nothing else edits as a key does: within maxlength, with input events, and with undo.
+  if (key === "Backspace") document.execCommand("delete");
+  else if (key !== "Enter") document.execCommand("insertText", false, key);
+  else if (field instanceof HTMLTextAreaElement) document.execCommand("insertLineBreak");
+  else if (field instanceof HTMLInputElement) field.form?.requestSubmit();
+}
+
+listen((message) => {
+  if (message.type === "focus") takeFocus(message.prefill);
+  else if (message.type === "blur") loseFocus();
+  else if (message.type === "typed") {
+    type(message.key);
+    // The host has the keyboard again, as after a click beside a modal view.
+    if (!held && hasFocus()) takeFocus("");
+  } else if (message.type === "handed") {
+    const keys = held ?? [];
+    held = undefined;
+    for (const key of keys) type(key);
+  }
+});
+
+addEventListener("focusin", ({ target }) => {
+  if (target instanceof Element) lastActive = target;
+});
+
+/** @param {KeyboardEvent} event */
+function keyDown(event) {
+  if (isComposing(event)) return;
+  inherited &&= event.repeat;
+  const key = held && typedKey(event);
+  if (!inherited && !key && event.key !== "Escape") return;
+  event.preventDefault();
+  if (inherited) return;
+  if (!key) post({ type: "escape" });
+  else if (held && held.length < maxTypedKeys) held.push(key);
+}
+
+addEventListener("keydown", keyDown, { capture: true });

@@ -1,0 +1,23 @@
+// The script of every view that the server renders: it patches #view with each state, and wires up its HTML.
+
+import { onState } from "./bridge.js";
+import { attachChatLog } from "./chat.js";
+import { keepingInput } from "./controls.js";
+import { keepingErrors } from "./errors.js";
+import "./forms.js";
+import { hasFocus } from "./keyboard.js";
+import { morph } from "./morph.js";
+
+const root = document.getElementById("view");
+if (!root) throw new Error('A view\'s document needs an element with the id "view".');
+
+onState((html) => {
+  const known = new Set(root.querySelectorAll("[data-autofocus]"));
+  keepingErrors(() => keepingInput(root, () => morph(root, String(html))));
+  attachChatLog();
+
+  // A field that has just appeared takes the focus, unless the player is typing in another.
+  const fresh = [...root.querySelectorAll("[data-autofocus]")].find((element) => !known.has(element));
+  const typing = document.activeElement?.matches("input, select, textarea");
+  if (fresh instanceof HTMLElement && hasFocus() && !typing) fresh.focus();
+});

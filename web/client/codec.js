@@ -1,0 +1,222 @@
+// The messages and the packet envelope of docs/protocol.md. One table gives both the codec and the messages' types.
+
+import {
+  angle,
+  blob,
+  fixed,
+  flag,
+  list,
+  position,
+  Reader,
+  struct,
+  text,
+  u8,
+  u16,
+  u32,
+  varint,
+  WireError,
+  Writer,
+} from "./wire.js";
+
+export const revision = 1;
+
+/** @typedef {"client" | "server"} Side */
+
+export const limits = {
+  client: { packet: 32 << 10, message: 20 << 10 },
+  server: { packet: 1 << 20, message: 272 << 10 },
+  loginToken: 8 << 10,
+};
+
+/** The names of the causes of a Disconnect, by number. */
+export const causes = /** @type {const} */ ([
+  "quit",
+  "refused",
+  "kicked",
+  "banned",
+  "timeout",
+  "shutdown",
+  "full",
+  "malformed",
+  "flooding",
+  "too_slow",
+  "lost",
+]);
+
+const firstReliable = 16;
+
+const name = text(160);
+const label = text(256);
+const line = text(1024);
+const url = text(2048);
+const actionID = text(64);
+const pose = struct({ position, yaw: angle, pitch: angle, flags: u8 });
+const placement = { life: varint, epoch: u8, pose };
+const action = struct({ name, label, context: name, key: name, focuses: name, prefill: name });
+
+/**
+ * @template {Record<string, import("./wire.js").Type<unknown>>} Fields
+ * @param {number} kind
+ * @param {Side | "both"} by
+ * @param {Fields} fields
+ */
+const row = (kind, by, fields) => ({ kind, by, body: struct(fields) });
+
+const table = {
+  Hello: row(1, "client", { capabilities: u32, nonce: fixed(32), address: text(300), resume: fixed(16) }),
+  Challenge: row(2, "server", { serverKey: fixed(32), nonce: fixed(32), signature: fixed(64) }),
+  Proof: row(3, "client", { deviceKey: fixed(32), signature: fixed(64) }),
+  Welcome: row(4, "server", { capabilities: u32, resumed: flag, stepRate: u8 }),
+  Disconnect: row(5, "both", { cause: u8, reason: line }),
+  Ping: row(6, "both", { time: u32 }),
+  Pong: row(7, "both", { echo: u32, time: u32 }),
+  Move: row(8, "client", { ...placement, seen: u32 }),
+  Snapshot: row(9, "server", {
+    step: u32,
+    time: u32,
+    players: list(8192, struct({ player: varint, epoch: u8, age: u8, pose })),
+  }),
+
+  Login: row(16, "client", { token: text(limits.loginToken) }),
+  SpawnRequest: row(17, "client", {}),
+  Chat: row(18, "client", { text: line }),
+  Command: row(19, "client", { line }),
+  Action: row(20, "client", { name, pressed: flag }),
+  ViewAction: row(21, "client", { view: varint, id: actionID, name, fields: text(16 << 10) }),
+  ViewDismiss: row(22, "client", { view: varint }),
+
+  LoginRequest: row(64, "server", { url, nonce: name }),
+  Admitted: row(65, "server", { player: varint, name }),
+  World: row(66, "server", { map: name }),
+  Actions: row(67, "server", { list: list(512, action) }),
+  Contexts: row(68, "server", { stack: list(16, name) }),
+  Spawn: row(69, "server", placement),
+  Teleport: row(70, "server", placement),
+  Despawn: row(71, "server", {}),
+  Enter: row(72, "server", { player: varint, name }),
+  Leave: row(73, "server", { player: varint }),
+  ChatLine: row(74, "server", { player: varint, name, text: line }),
+  Notice: row(75, "server", { tone: u8, text: line }),
+  ViewOpen: row(76, "server", {
+    view: varint,
+    name,
+    title: label,
+    url,
+    styles: name,
+    place: name,
+    width: u16,
+    height: u16,
+    focus: flag,
+    chat: flag,
+    static: flag,
+  }),
+  ViewState: row(77, "server", { view: varint, content: text(256 << 10) }),
+  ViewResult: row(78, "server", {
+    view: varint,
+    id: actionID,
+    errors: list(64, struct({ field: name, message: line })),
+  }),
+  ViewClose: row(79, "server", { view: varint }),
+};
+
+/** @typedef {{[T in keyof typeof table]: {type: T} & ReturnType<(typeof table)[T]["body"]["read"]>}} Messages */
+/** @typedef {Messages[keyof Messages]} Message */
+/** @typedef {ReturnType<typeof pose.read>} Pose */
+/** @typedef {ReturnType<typeof action.read>} ActionInfo */
+/** @typedef {ReturnType<typeof envelope.read>} Envelope */
+
+const byKind = new Map(Object.entries(table).map(([type, entry]) => [entry.kind, { type, ...entry }]));
+
+const envelope = struct({ token: fixed(16), sequence: u32, ack: u32, offset: u32, chunk: blob(limits.server.packet) });
+
+/** The server does not speak this client's revision. */
+export class RevisionError extends Error {
+  /**
+   * @param {number} oldest
+   * @param {number} newest
+   */
+  constructor(oldest, newest) {
+    const speaks = oldest === newest ? `revision ${newest}` : `revisions ${oldest} to ${newest}`;
+    super(`This page speaks protocol revision ${revision} and the server ${speaks}.`);
+  }
+}
+
+/** @param {Message} message */
+export const isReliable = (message) => table[message.type].kind >= firstReliable;
+
+/**
+ * Returns a message with its length and kind before it.
+ * @param {Message} message
+ * @param {Side} sender
+ */
+export function encodeMessage(message, sender) {
+  const { kind, by, body } = table[message.type];
+  if (by !== sender && by !== "both") throw new WireError(`${message.type} is not the ${sender}'s to send`);
+  const content = new Writer();
+  u8.write(content, kind);
+  body.write(content, /** @type {never} */ (message));
+  const framed = new Writer();
+  blob(limits[sender].message).write(framed, content.bytes());
+  return framed.bytes();
+}
+
+/**
+ * Reads one message. It throws Truncated only when more bytes could complete it.
+ * @param {Reader} from
+ * @param {Side} sender
+ * @returns {Message}
+ */
+export function readMessage(from, sender) {
+  const content = new Reader(blob(limits[sender].message).read(from));
+  if (content.left === 0) throw new WireError("a message is empty");
+  const kind = u8.read(content);
+  const entry = byKind.get(kind);
+  if (!entry || (entry.by !== sender && entry.by !== "both")) {
+    throw new WireError(`kind ${kind} is not a message that the ${sender} may send`);
+  }
+  try {
+    const fields = entry.body.read(content);
+    if (content.left > 0) throw new WireError("there are trailing bytes");
+    return /** @type {Message} */ ({ type: entry.type, ...fields });
+  } catch (error) {
+    throw error instanceof WireError ? new WireError(`in ${entry.type}, ${error.message}`) : error;
+  }
+}
+
+/**
+ * @param {Envelope} header
+ * @param {Iterable<Uint8Array>} direct encoded messages
+ */
+export function encodePacket(header, direct) {
+  const packet = new Writer();
+  u16.write(packet, revision);
+  envelope.write(packet, header);
+  for (const message of direct) packet.put(message);
+  return packet.bytes();
+}
+
+/**
+ * Decodes a packet from the server.
+ * @param {Uint8Array} bytes
+ * @returns {Envelope & {direct: Message[]}}
+ */
+export function decodePacket(bytes) {
+  if (bytes.length > limits.server.packet) throw new WireError(`a packet has ${bytes.length} bytes`);
+  const from = new Reader(bytes);
+  const theirs = u16.read(from);
+  if (theirs === 0 && from.left === 6) {
+    from.skip(2);
+    throw new RevisionError(u16.read(from), u16.read(from));
+  }
+  if (theirs !== revision) throw new RevisionError(theirs, theirs);
+  const header = envelope.read(from);
+  /** @type {Message[]} */
+  const direct = [];
+  while (from.left > 0) {
+    const message = readMessage(from, "server");
+    if (isReliable(message)) throw new WireError(`${message.type} belongs on the reliable lane`);
+    if (direct.some(({ type }) => type === message.type)) throw new WireError(`a packet has ${message.type} twice`);
+    direct.push(message);
+  }
+  return { ...header, direct };
+}

@@ -1,0 +1,195 @@
+import { Bindings, isBuiltIn } from "./bindings.js";
+import { byID } from "./dom.js";
+import { announce, retireKeyHintOnceRead, showKeyHint, showPing, toast } from "./hud.js";
+import { Input } from "./input.js";
+import { LoginForm } from "./login.js";
+import { Menu } from "./menu.js";
+import { showScreen } from "./screens.js";
+import { Views } from "./views.js";
+import { fetchMap, World } from "./world.js";
+
+/** @import { ActionInfo, Message, Messages } from "./codec.js" */
+
+/** The kinds of Notice, by tone. */
+const tones = /** @type {const} */ (["info", "error", "announcement"]);
+
+/** One session, from the server's Welcome to its end. It hands each message to the part that it concerns. */
+export class Game {
+  #connection;
+  #session;
+  #stage;
+  #bindings;
+  #input;
+  #menu;
+  #views;
+  #world;
+  #login = new LoginForm();
+  /** @type {Messages["Admitted"] | undefined} */
+  #player;
+  /** @type {Messages["World"] | undefined} the map to show once it has loaded */
+  #wanted;
+  #playing = false;
+
+  /**
+   * @param {import("./connection.js").Connection} connection
+   * @param {import("./connection.js").Session} session
+   * @param {import("../scene/stage.js").Stage} stage
+   */
+  constructor(connection, session, stage) {
+    this.#connection = connection;
+    this.#session = session;
+    this.#stage = stage;
+    this.#bindings = new Bindings(session.serverKey);
+    this.#bindings.addEventListener("change", () => showKeyHint(this.#bindings));
+    showKeyHint(this.#bindings);
+    retireKeyHintOnceRead();
+    this.#input = new Input(byID("world"), this.#bindings, {
+      action: (action, pressed) => this.#act(action, pressed),
+      escape: () => this.#menu.open(),
+    });
+    this.#views = new Views(byID("views"), byID("world"), {
+      send: (message) => connection.send(message),
+      toggle: () => this.#assignControls(),
+      resume: () => this.#input.relock(),
+    });
+    this.#menu = new Menu(this.#bindings, {
+      toggle: () => this.#assignControls(),
+      resume: () => this.#input.lock(),
+      leave: () => connection.close({ cause: "quit", reason: "" }),
+      quality: (quality) => stage.setQuality(quality),
+      sensitivity: (factor) => {
+        this.#input.sensitivity = factor;
+      },
+    });
+    this.#world = new World(stage, connection, this.#input, session.stepRate);
+    this.#views.setClickable(true);
+  }
+
+  /** @param {Message} message */
+  handle(message) {
+    switch (message.type) {
+      case "Pong":
+        return showPing(this.#connection.clock.roundTrip);
+      case "LoginRequest":
+        return this.#askToLogIn(message);
+      case "Admitted":
+        return this.#admit(message);
+      case "World":
+        return this.#load(message);
+      case "Actions":
+        return this.#bindings.declare(message.list);
+      case "Contexts":
+        return this.#bindings.setContexts(message.stack);
+      case "Spawn":
+      case "Teleport":
+        document.body.toggleAttribute("data-spawned", true);
+        return this.#player && this.#world.place(this.#player, message);
+      case "Despawn":
+        document.body.toggleAttribute("data-spawned", false);
+        return this.#world.despawn();
+      case "Enter":
+        return this.#world.others.enter(message.player, message.name);
+      case "Leave":
+        return this.#world.others.leave(message.player);
+      case "Snapshot":
+        return this.#world.record(message);
+      case "ChatLine":
+        return this.#tell("chat", message.text, message.name, message.player);
+      case "Notice":
+        return this.#tell(tones[message.tone] ?? "info", message.text);
+      case "ViewOpen":
+        if (!this.#player) showScreen("login");
+        return this.#views.open(message);
+      case "ViewState":
+        return this.#views.setState(message);
+      case "ViewResult":
+        return this.#views.resolve(message);
+      case "ViewClose":
+        return this.#views.close(message.view);
+    }
+  }
+
+  end() {
+    this.#wanted = undefined;
+    this.#playing = false;
+    this.#world.stop();
+    this.#login.hide();
+    this.#views.closeAll();
+    this.#menu.close();
+  }
+
+  /** The menu comes before views, and views before the game. */
+  #assignControls() {
+    this.#views.suspend(this.#menu.isOpen);
+    const inGame = this.#playing && !this.#menu.isOpen && !this.#views.hasFocus;
+    this.#input.enable(inGame);
+    document.body.toggleAttribute("data-controls", inGame);
+  }
+
+  /**
+   * @param {ActionInfo} action
+   * @param {boolean} pressed
+   */
+  #act(action, pressed) {
+    if (isBuiltIn(action)) return;
+    this.#connection.send({ type: "Action", name: action.name, pressed });
+    if (pressed && action.focuses) this.#views.focus(action.focuses, action.prefill);
+  }
+
+  /** @param {Messages["LoginRequest"]} request */
+  #askToLogIn(request) {
+    showScreen("login");
+    this.#login
+      .show(request, this.#session, (token) => this.#connection.send({ type: "Login", token }))
+      .catch((error) => this.#fail("The login form could not be shown", error));
+  }
+
+  /** @param {Messages["Admitted"]} player */
+  #admit(player) {
+    this.#player = player;
+    byID("menu-player").textContent = player.name;
+    this.#login.hide();
+    this.#views.setClickable(false);
+    showScreen("loading");
+  }
+
+  /** @param {Messages["World"]} world */
+  async #load(world) {
+    this.#wanted = world;
+    // Without its map, the player would fall through the ground that they are about to be given.
+    this.#world.stop();
+    try {
+      const map = world.map ? await fetchMap(world.map) : null;
+      if (this.#wanted !== world) return;
+      this.#stage.loadMap(map);
+    } catch (error) {
+      if (this.#wanted === world) this.#fail("The map could not be loaded", error);
+      return;
+    }
+    this.#world.run((error) => this.#fail("The world could not be drawn", error));
+    if (!this.#playing) this.#connection.send({ type: "SpawnRequest" });
+    this.#playing = true;
+    showScreen("playing");
+    this.#assignControls();
+  }
+
+  /**
+   * @param {import("../bridge/messages.js").ChatLine["kind"]} kind
+   * @param {string} text
+   */
+  #tell(kind, text, name = "", player = 0) {
+    const line = { kind, text, name, player, own: player === this.#player?.player, time: Date.now() };
+    const shown = this.#views.chat(line);
+    if (kind === "announcement") announce(text);
+    else if (!shown) toast(line);
+  }
+
+  /**
+   * @param {string} what
+   * @param {unknown} error
+   */
+  #fail(what, error) {
+    console.error(what, error);
+    this.#connection.close({ cause: "failed", reason: `${what}: ${error instanceof Error ? error.message : error}` });
+  }
+}

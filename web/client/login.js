@@ -1,0 +1,75 @@
+// Frames the site's login form. The password goes from that frame to the site; this page sees only the token.
+
+import { limits } from "./codec.js";
+import { base64url } from "./device.js";
+import { byID } from "./dom.js";
+
+const maxHeight = 2000;
+/** After this many milliseconds without a word from the form, the player is told that it has not loaded. */
+const patience = 10_000;
+
+export class LoginForm {
+  #panel = byID("login");
+  #trouble = byID("login-trouble");
+  #shown = new AbortController();
+
+  /**
+   * @param {import("./codec.js").Messages["LoginRequest"]} request
+   * @param {import("./connection.js").Session} session
+   * @param {(token: string) => void} onToken called at most once
+   */
+  async show({ url, nonce }, { serverKey, device }, onToken) {
+    this.hide();
+    this.#shown = new AbortController();
+    const { signal } = this.#shown;
+
+    const address = new URL(url, location.href);
+    if (!/^https?:$/.test(address.protocol)) throw new Error(`The server's login address is not a web page: ${url}`);
+    const signature = await device.sign(new TextEncoder().encode(`dlmp login v1\n${serverKey}\n${nonce}`));
+    if (signal.aborted) return;
+    const query = {
+      audience: serverKey,
+      nonce,
+      device: base64url(device.publicKey),
+      signature: base64url(signature),
+      origin: location.origin,
+    };
+    for (const [name, value] of Object.entries(query)) address.searchParams.set(name, value);
+
+    const frame = Object.assign(document.createElement("iframe"), { title: "Log in", src: address.href });
+    frame.addEventListener("load", () => document.activeElement instanceof HTMLIFrameElement || frame.focus());
+    const timer = setTimeout(() => this.#trouble.removeAttribute("hidden"), patience);
+    signal.addEventListener("abort", () => {
+      clearTimeout(timer);
+      frame.remove();
+    });
+
+    let answered = false;
+    /** @param {MessageEvent} event */
+    const listen = ({ source, origin, data }) => {
+      if (source !== frame.contentWindow || origin !== address.origin) return;
+      clearTimeout(timer);
+      this.#trouble.hidden = true;
+      if (data?.type === "dlmp.height" && Number.isFinite(data.height)) {
+        frame.style.height = `${Math.min(Math.ceil(data.height), maxHeight)}px`;
+      } else if (data?.type === "dlmp.login" && isToken(data.token) && !answered) {
+        answered = true;
+        onToken(data.token);
+      }
+    };
+    addEventListener("message", listen, { signal });
+
+    byID("login-origin").textContent = address.origin;
+    this.#trouble.querySelector("a")?.setAttribute("href", `${address.origin}/login`);
+    this.#panel.append(frame);
+    this.#panel.hidden = false;
+  }
+
+  hide() {
+    this.#shown.abort();
+    this.#panel.hidden = this.#trouble.hidden = true;
+  }
+}
+
+/** @param {unknown} token */
+const isToken = (token) => typeof token === "string" && token.length <= limits.loginToken && /^[\w.-]+$/.test(token);

@@ -1,0 +1,67 @@
+// The screens that fill the window. The body's data-screen names the one that shows.
+
+import { byID } from "./dom.js";
+
+/** For each way that a visit can end: its title, what to say when there is no reason, and its button. */
+const endings = {
+  quit: ["You left the server", "Come back any time.", "Join again"],
+  refused: ["The server refused you", "It gave no reason."],
+  kicked: ["You were kicked", "No reason was given.", "Join again"],
+  banned: ["You are banned", "No reason was given."],
+  timeout: ["Timed out", "The server waited too long for an answer."],
+  shutdown: ["The server stopped", "It may be back in a moment."],
+  full: ["The server is full", "Wait for someone to leave."],
+  malformed: ["Disconnected", "The server could not read what this page sent."],
+  flooding: ["Disconnected", "This page sent too much at once."],
+  too_slow: ["Disconnected", "Your connection could not keep up with the server."],
+  lost: ["Connection lost", "The server stopped answering. Check your network.", "Reconnect"],
+  unknown: ["Disconnected", "The server gave no reason."],
+  unreachable: ["Could not connect", "The server did not answer. It may be down, or your network may block it."],
+  revision: ["This page does not match the server", "", "Reload"],
+  unsupported: ["This browser cannot run the game", ""],
+  failed: ["Something went wrong", ""],
+};
+
+/** @typedef {{cause: keyof typeof endings, reason: string}} Ending */
+
+const titles = { connecting: "Connecting", login: "", loading: "Loading the world", playing: "" };
+
+/** @param {keyof typeof titles} screen */
+export function showScreen(screen) {
+  if (document.body.dataset.ended !== undefined) return;
+  document.body.dataset.screen = screen;
+  byID("screen-title").textContent = titles[screen];
+}
+
+/**
+ * Shows why the visit ended. Nothing follows it but a reload.
+ * @param {Ending} ending
+ */
+export function showEnding({ cause, reason }) {
+  const [title = "", fallback = "", button = "Try again"] = endings[cause];
+  Object.assign(document.body.dataset, { screen: cause, ended: "" });
+  byID("screen-title").textContent = title;
+  byID("screen-reason").textContent = reason || fallback;
+  const retry = byID("retry");
+  retry.textContent = button;
+  retry.hidden = false;
+  retry.onclick = () => reloadIfServerIsUp(retry);
+  // Not the button, which the Space of a jump would press before the reason is read.
+  byID("screen").focus();
+}
+
+/**
+ * Reloading while the server is down would swap this screen for the browser's error page.
+ * @param {HTMLElement} button
+ */
+async function reloadIfServerIsUp(button) {
+  const note = byID("retry-note");
+  note.hidden = true;
+  button.ariaDisabled = "true";
+  const answer = await fetch("/server.json", { cache: "no-store", signal: AbortSignal.timeout(5000) }).catch(
+    () => null,
+  );
+  button.ariaDisabled = null;
+  if (answer?.ok) location.reload();
+  else note.hidden = false;
+}
