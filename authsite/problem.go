@@ -157,6 +157,9 @@ func (p problem) send(c echo.Context, page templ.Component) error {
 
 func (s *Site) handleError(err error, c echo.Context) {
 	p := s.explain(c, err)
+	if errors.Is(err, echo.ErrNotFound) {
+		_ = s.findVisitor(c) // It only chooses the links in the header.
+	}
 	if !c.Response().Committed {
 		_ = p.send(c, problemPage(s.page(c, p.title), p)) // The client has gone; nobody is left to tell.
 	}

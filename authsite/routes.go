@@ -53,7 +53,6 @@ func (s *Site) routes() *echo.Echo {
 	get("/healthz", s.health)
 	get(assetsRoute, echo.WrapHandler(web.Handler()))
 	e.GET(link.Path, s.acceptLink)
-	e.RouteNotFound("/*", func(echo.Context) error { return errNotFound }, s.identify)
 	return e
 }
 

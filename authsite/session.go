@@ -57,20 +57,28 @@ func (s *Site) sessionCookie(value string, maxAge int) *http.Cookie {
 
 // identify finds the visitor, if there is one.
 func (s *Site) identify(next echo.HandlerFunc) echo.HandlerFunc {
-	name := s.sessionCookie("", 0).Name
 	return func(c echo.Context) error {
-		cookie, err := c.Cookie(name)
-		if err != nil {
-			return next(c)
-		}
-		account, err := s.accounts.BySession(c.Request().Context(), cookie.Value, time.Now())
-		if err == nil {
-			c.Set(visitorKey, &visitor{Account: account, session: cookie.Value})
-		} else if !errors.Is(err, accounts.ErrNoSession) {
-			return fmt.Errorf("look up a session: %w", err)
+		if err := s.findVisitor(c); err != nil {
+			return err
 		}
 		return next(c)
 	}
+}
+
+func (s *Site) findVisitor(c echo.Context) error {
+	cookies := c.Request().CookiesNamed(s.sessionCookie("", 0).Name)
+	if len(cookies) == 0 {
+		return nil
+	}
+	account, err := s.accounts.BySession(c.Request().Context(), cookies[0].Value, time.Now())
+	if errors.Is(err, accounts.ErrNoSession) {
+		return nil
+	}
+	if err != nil {
+		return fmt.Errorf("look up a session: %w", err)
+	}
+	c.Set(visitorKey, &visitor{Account: account, session: cookies[0].Value})
+	return nil
 }
 
 // requireLogin admits a visitor, and a visitor's POST only with the form token.
