@@ -9,7 +9,7 @@ import (
 
 // What Go allocates for each kind of value, in bytes.
 const (
-	numberBytes   = 16
+	numberBytes   = 24 // boxed in a block whose other numbers are often garbage
 	stringBytes   = 24 // besides the text
 	functionBytes = 64
 	upvalueBytes  = 56

@@ -2,8 +2,8 @@
 //
 // gopher-lua supplies the parser, the values and the interpreter loop. This
 // package supplies what the library gets wrong or leaves unbounded: code
-// generation, the instructions that allocate, error handling, coroutines and
-// the standard library. docs/lua.md describes the dialect.
+// generation, the instructions for indexing and arithmetic, error handling,
+// coroutines and the standard library. docs/lua.md describes the dialect.
 //
 // One goroutine uses all States. A Go function that Lua calls may use the
 // arguments, the stack and RaiseError of its LState, and Call; it must not use

@@ -34,6 +34,12 @@ func (t *thread) Done() <-chan struct{} {
 		t.result(frame, i, t.arithmetic(i, t.operand(frame, i.B()), t.operand(frame, i.B())))
 	case lua.OP_GETTABLE:
 		t.result(frame, i, t.index(i.B(), t.operand(frame, i.B()), t.operand(frame, i.C())))
+	case lua.OP_GETGLOBAL:
+		t.result(frame, i, t.index(noOperand, frame.Fn.Env, frame.Fn.Proto.Constants[i.Bx()]))
+	case lua.OP_SELF:
+		receiver := t.operand(frame, i.B())
+		t.result(frame, i, t.index(i.B(), receiver, t.operand(frame, i.C())))
+		t.vm.Reg.Set(frame.LocalBase+i.A()+1, receiver)
 	case lua.OP_SETTABLE:
 		t.assign(i.A(), t.operand(frame, i.A()), t.operand(frame, i.B()), t.operand(frame, i.C()))
 	case lua.OP_SETGLOBAL:

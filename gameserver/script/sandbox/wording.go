@@ -51,22 +51,12 @@ func (t *thread) reword(frame *vm.Frame, text string) string {
 	switch {
 	case text == "registry overflow":
 		return "stack overflow"
-	case text == "too many recursions in gettable":
-		return "loop in gettable"
 	case text == "attempt to call a non-function object":
 		return t.rewordCall(frame)
 	case strings.HasPrefix(text, "attempt to compare "):
 		if left, right, _ := strings.Cut(strings.TrimPrefix(text, "attempt to compare "), " with "); left == right {
 			return "attempt to compare two " + left + " values"
 		}
-	case strings.HasPrefix(text, "attempt to index a non-table object("):
-		kind, _, _ := strings.Cut(strings.TrimPrefix(text, "attempt to index a non-table object("), ")")
-		if !frame.Fn.IsG && frame.Current().Op() != lua.OP_GETGLOBAL {
-			if operand := frame.Current().B(); t.operand(frame, operand).Type().String() == kind {
-				return t.misuse("index", operand, t.operand(frame, operand))
-			}
-		}
-		return "attempt to index a " + kind + " value"
 	case frame.Fn.IsG && strings.HasPrefix(text, "bad argument #"):
 		return t.rewordArgument(frame, text)
 	}

@@ -36,19 +36,24 @@ func (f *function) assign(s *ast.AssignStmt) {
 	for i, e := range s.Lhs {
 		targets[i].expr = e
 		if index, ok := e.(*ast.AttrGetExpr); ok {
-			// Copies, since the same statement may assign to a local that is the table or the key.
-			targets[i].table = f.push(index.Object)
-			if _, isName := index.Key.(*ast.IdentExpr); isName {
-				targets[i].key = f.push(index.Key)
-			} else {
-				targets[i].key = f.operand(index.Key)
-			}
+			targets[i].table = f.settled(index.Object, s.Lhs[i:], f.register)
+			targets[i].key = f.settled(index.Key, s.Lhs[i:], f.operand)
 		}
 	}
 	base := f.pushExactly(s.Rhs, len(targets))
 	for i, t := range slices.Backward(targets) {
 		f.store(t, base+i)
 	}
+}
+
+// settled evaluates the table or the key of a target. It copies a local that a later target, which is stored
+// first, would change.
+func (f *function) settled(e ast.Expr, later []ast.Expr, evaluate func(ast.Expr) int) int {
+	register := f.localOf(e)
+	if register >= 0 && slices.ContainsFunc(later, func(t ast.Expr) bool { return f.localOf(t) == register }) {
+		return f.push(e)
+	}
+	return evaluate(e)
 }
 
 func (f *function) assignOne(left, right ast.Expr) {

@@ -44,7 +44,9 @@ func Source(name string, source []byte) (proto *lua.FunctionProto, err error) {
 	if len(source) > MaxSource {
 		return nil, &Error{1, fmt.Sprintf("the source has %d bytes and the limit is %d; split it", len(source), MaxSource)}
 	}
-	source = prepare(source)
+	if source, err = prepare(source); err != nil {
+		return nil, err
+	}
 	outline := scan(source)
 	if outline.excess != nil {
 		return nil, outline.excess
@@ -164,9 +166,7 @@ func (f *function) constant(v lua.LValue) int {
 			f.fail("too many constants in one function")
 		}
 		f.constants[key] = index
-		text, _ := v.(lua.LString)
-		p := vm.OpenProto(f.proto)
-		p.Constants, p.StringConstants = append(p.Constants, v), append(p.StringConstants, string(text))
+		f.proto.Constants = append(f.proto.Constants, v)
 	}
 	return index
 }
@@ -236,19 +236,11 @@ func (f *function) note(operand int, e ast.Expr) {
 		}
 	case *ast.AttrGetExpr:
 		kind, name = "field", "?"
-		if key, ok := fieldName(e.Key); ok {
-			name = key
+		if key, ok := e.Key.(*ast.StringExpr); ok {
+			name = excerpt(key.Value)
 		}
 	default:
 		return
 	}
 	vm.Note(f.proto, len(f.code)-1, operand, kind+" '"+name+"'")
-}
-
-// fieldName returns a key that is a string short enough to look up at no extra charge.
-func fieldName(key ast.Expr) (string, bool) {
-	if text, ok := key.(*ast.StringExpr); ok && len(text.Value) <= maxName {
-		return text.Value, true
-	}
-	return "", false
 }

@@ -156,12 +156,8 @@ func (f *function) variable(name string, to int) {
 
 func (f *function) index(e *ast.AttrGetExpr, to int) {
 	table, key := f.register(e.Object), f.operand(e.Key)
-	op := lua.OP_GETTABLE
-	if _, ok := fieldName(e.Key); ok {
-		op = lua.OP_GETTABLEKS
-	}
 	f.line = e.Key.Line()
-	f.emit(op, to, table, key)
+	f.emit(lua.OP_GETTABLE, to, table, key)
 	f.note(table, e.Object)
 }
 

@@ -33,14 +33,6 @@ var closers = map[string]string{
 	"(": ")", "[": "]", "{": "}", "function": "end", "if": "end", "do": "end", "repeat": "until",
 }
 
-// prepare turns a first line that begins with '#' into a comment.
-func prepare(source []byte) []byte {
-	if bytes.HasPrefix(source, []byte("#")) {
-		return append([]byte("-- "), source...)
-	}
-	return source
-}
-
 func scan(source []byte) *outline {
 	o := &outline{lastLine: 1 + bytes.Count(source, []byte("\n"))}
 	scanner, lexer := parse.NewScanner(bytes.NewReader(source), ""), &parse.Lexer{}

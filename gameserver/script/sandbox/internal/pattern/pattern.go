@@ -14,7 +14,8 @@ const (
 const (
 	// Position marks "()", which captures where it stands.
 	Position = -1
-	unclosed = -2
+	// Unclosed marks a capture whose ")" never came.
+	Unclosed = -2
 )
 
 // Capture is a part of the subject.
@@ -50,13 +51,6 @@ func (m *Matcher) Find(from int, anchored bool) (start, end int, found bool) {
 		}
 	}
 	m.report()
-	if found {
-		for _, c := range m.Captures() {
-			if c.Length == unclosed {
-				m.Host.Fail("unfinished capture")
-			}
-		}
-	}
 	return start, end, found
 }
 
@@ -166,7 +160,7 @@ func (m *Matcher) open(s, p int) int {
 	if m.count == maxCaptures {
 		m.Host.Fail("too many captures")
 	}
-	capture := Capture{s, unclosed}
+	capture := Capture{s, Unclosed}
 	if strings.HasPrefix(m.Pattern[p:], ")") {
 		capture.Length = Position
 		p++
@@ -182,11 +176,11 @@ func (m *Matcher) open(s, p int) int {
 
 func (m *Matcher) close(s, p int) int {
 	for i := m.count - 1; i >= 0; i-- {
-		if capture := &m.captures[i]; capture.Length == unclosed {
+		if capture := &m.captures[i]; capture.Length == Unclosed {
 			capture.Length = s - capture.Start
 			end := m.match(s, p)
 			if end < 0 {
-				capture.Length = unclosed
+				capture.Length = Unclosed
 			}
 			return end
 		}
@@ -197,7 +191,7 @@ func (m *Matcher) close(s, p int) int {
 
 // repeated matches a back reference.
 func (m *Matcher) repeated(s, index int) int {
-	if index < 0 || index >= m.count || m.captures[index].Length == unclosed {
+	if index < 0 || index >= m.count || m.captures[index].Length == Unclosed {
 		m.Host.Fail("invalid capture index")
 	}
 	c := m.captures[index]

@@ -12,6 +12,7 @@ import (
 const (
 	stepsPerInstruction   = 4
 	scannedPerInstruction = 16 // bytes of a plain search
+	delegateCost          = 50 // a lookup that the library may follow through 100 tables
 	searchBytes           = 640
 )
 
@@ -50,6 +51,9 @@ func (s *search) capture(index int) lua.LValue {
 		return s.library.copyOf(s.Subject[s.start:s.end])
 	}
 	c := captures[index]
+	if c.Length == pattern.Unclosed {
+		s.Fail("unfinished capture")
+	}
 	if c.Length == pattern.Position {
 		return lua.LNumber(c.Start + 1)
 	}
@@ -138,7 +142,8 @@ func (s *search) replace(out *builder, replacement lua.LValue) {
 		return
 	case *lua.LTable:
 		key := s.capture(0)
-		if value = tables.Get(r, key); value == lua.LNil {
+		if value = tables.Get(r, key); value == lua.LNil && r.Metatable != lua.LNil {
+			s.library.spend(delegateCost)
 			value = s.lua.GetTable(r, key)
 		}
 	default:

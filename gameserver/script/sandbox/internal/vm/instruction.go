@@ -46,8 +46,9 @@ func Link(code []Instruction) []uint32 {
 	for pc, i := range code {
 		linked[len(code)+pc] = uint32(i)
 		switch i.Op() {
-		case lua.OP_GETTABLE, lua.OP_SETTABLE, lua.OP_SETGLOBAL, lua.OP_NEWTABLE, lua.OP_SETLIST, lua.OP_LEN,
-			lua.OP_CONCAT, lua.OP_ADD, lua.OP_SUB, lua.OP_MUL, lua.OP_DIV, lua.OP_MOD, lua.OP_POW, lua.OP_UNM:
+		case lua.OP_GETTABLE, lua.OP_SETTABLE, lua.OP_GETGLOBAL, lua.OP_SETGLOBAL, lua.OP_SELF,
+			lua.OP_NEWTABLE, lua.OP_SETLIST, lua.OP_LEN, lua.OP_CONCAT,
+			lua.OP_ADD, lua.OP_SUB, lua.OP_MUL, lua.OP_DIV, lua.OP_MOD, lua.OP_POW, lua.OP_UNM:
 			i = Encode(lua.OP_NOP, 0, 0, 0)
 		}
 		linked[pc] = uint32(i)

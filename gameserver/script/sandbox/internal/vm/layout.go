@@ -92,33 +92,11 @@ type Table struct {
 	K2I       map[lua.LValue]int
 }
 
-// Proto is a lua.FunctionProto.
-type Proto struct {
-	SourceName         string
-	LineDefined        int
-	LastLineDefined    int
-	NumUpvalues        uint8
-	NumParameters      uint8
-	IsVarArg           uint8
-	NumUsedRegisters   uint8
-	Code               []uint32
-	Constants          []lua.LValue
-	FunctionPrototypes []*lua.FunctionProto
-	DbgSourcePositions []int
-	DbgLocals          []*lua.DbgLocalInfo
-	DbgCalls           []lua.DbgCall
-	DbgUpvalues        []string
-	StringConstants    []string
-}
-
 // OpenThread returns the inside of L.
 func OpenThread(L *lua.LState) *Thread { return cast[Thread](L) }
 
 // OpenTable returns the inside of t.
 func OpenTable(t *lua.LTable) *Table { return cast[Table](t) }
-
-// OpenProto returns the inside of p.
-func OpenProto(p *lua.FunctionProto) *Proto { return cast[Proto](p) }
 
 // OpenUpvalue returns the inside of u.
 func OpenUpvalue(u *lua.Upvalue) *Upvalue { return cast[Upvalue](u) }
@@ -162,7 +140,6 @@ func CheckLayout() error {
 	for ours, theirs := range map[reflect.Type]reflect.Type{
 		reflect.TypeFor[Thread](): reflect.TypeFor[lua.LState](),
 		reflect.TypeFor[Table]():  reflect.TypeFor[lua.LTable](),
-		reflect.TypeFor[Proto]():  reflect.TypeFor[lua.FunctionProto](),
 	} {
 		if err := sameLayout(ours, theirs, seen); err != nil {
 			return fmt.Errorf("the Lua sandbox needs gopher-lua v1.1.2: %w", err)
