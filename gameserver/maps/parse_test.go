@@ -94,7 +94,7 @@ func TestAFaultIsNamedWithItsLineAndPath(t *testing.T) {
 		{"short vector", withObject(`"position":[1,2]`), "line 2: objects[0].position: must be a list of three numbers"},
 		{"long vector", withObject(`"position":[1,2,3,4]`), "line 2: objects[0].position: must be a list of three numbers"},
 		{"overturned", withObject(`"rotation":[0,361,0]`), "line 2: objects[0].rotation[1]: must be between -360 and 360"},
-		{"shape", withObject(`"shape":"cylindre"`), `line 2: objects[0].shape: unknown value "cylindre" (did you mean cylinder?)`},
+		{"shape", withObject(`"shape":"cylindr"`), `line 2: objects[0].shape: unknown value "cylindr" (did you mean cylinder?)`},
 		{"material", withObject(`"material":""`), `line 2: objects[0].material: unknown value ""`},
 		{"short colour", withObject(`"color":"#ffff"`), "line 2: objects[0].color: must be # and six"},
 		{"unmarked colour", withObject(`"color":"ffffff"`), "line 2: objects[0].color: must be # and six"},

@@ -21,7 +21,8 @@ const AIR_ACCELERATION = 15;
 const TURN_RATE = 14;
 const GRAVITY = 22;
 const JUMP_HEIGHT = 1.25;
-const JUMP_SPEED = Math.sqrt(2 * GRAVITY * JUMP_HEIGHT);
+/** The second term makes up for gravity acting before each step rather than during it. */
+const JUMP_SPEED = Math.sqrt(2 * GRAVITY * JUMP_HEIGHT) + (GRAVITY * STEP) / 2;
 /** A jump may be pressed this many seconds after leaving the ground, or before reaching it. */
 const JUMP_GRACE = 0.13;
 /** This far below everything solid, the walker has left the world. */

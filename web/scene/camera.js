@@ -13,7 +13,9 @@ import { add, addScaled, clamp, direction, ease, normalize, raise, scale, subtra
 const LENS = { radius: 0.26, halfHeight: 0.2 };
 const NEAR = 0.12;
 const CHEST_HEIGHT = 1;
-const PIVOT_HEIGHT = 2;
+/** The boom turns about a point this high, which rises with its length so that the player does not hide the view. */
+const PIVOT_HEIGHT = 1.5;
+const PIVOT_RISE = 0.09;
 /** The camera looks down by this much when the player looks level. */
 const TILT = 0.13;
 const FIELD_OF_VIEW = 1;
@@ -31,6 +33,8 @@ export class OrbitCamera {
   /** How long the boom is now. */
   boom = 0;
   #wantedBoom = 5.2;
+  /** How long it would be with no wall in the way. */
+  #easedBoom = this.#wantedBoom;
   #height = 0;
   #fieldOfView = FIELD_OF_VIEW;
 
@@ -59,22 +63,23 @@ export class OrbitCamera {
     /** @type {(from: Vec3, path: Vec3) => number} */
     const free = (from, path) => space.sweep(LENS, from, path, blocksView)?.fraction ?? 1;
 
+    this.#easedBoom = ease(this.#easedBoom, this.#wantedBoom, 10, seconds);
     // The height lags, which smooths stairs and jumps.
     this.#height = clamp(ease(this.#height, position[2], 10, seconds), position[2] - 1, position[2] + 1.5);
     const chest = raise(position, CHEST_HEIGHT);
-    const rise = this.#height + PIVOT_HEIGHT - chest[2];
+    const rise = this.#height + PIVOT_HEIGHT + PIVOT_RISE * this.#easedBoom - chest[2];
     const pivot = raise(chest, rise * free(chest, [0, 0, rise]));
 
     const forward = direction(this.yaw, this.pitch - TILT);
-    const boom = ease(this.boom, this.#wantedBoom, 5, seconds);
+    const boom = Math.min(ease(this.boom, this.#wantedBoom, 5, seconds), this.#easedBoom);
     this.boom = boom * free(pivot, scale(forward, -boom));
     this.#fieldOfView = ease(this.#fieldOfView, sprinting ? SPRINT_FIELD_OF_VIEW : FIELD_OF_VIEW, 5, seconds);
     return { eye: addScaled(pivot, forward, -this.boom), forward, fieldOfView: this.#fieldOfView, near: NEAR };
   }
 }
 
-const FLYOVER_RADIUS = 66;
-const FLYOVER_HEIGHT = 32;
+const FLYOVER_RADIUS = 60;
+const FLYOVER_HEIGHT = 28;
 const FLYOVER_TURN_RATE = 0.03;
 
 /** Circles the first spawn points of a map, above whatever stands in its way. */

@@ -4,8 +4,8 @@
  * @typedef {object} Level
  * @property {number} pixels The most that the drawing buffer may have.
  * @property {number} samples Per pixel, for antialiasing; 0 turns it off.
- * @property {number} shadowSize Texels along the side of the scenery's shadow map.
- * @property {boolean} fine Soft shadows, and shade where objects meet.
+ * @property {number} shadowSize Texels along the side of the scenery's shadow map. A sketch may have 0, for no shadows.
+ * @property {"sketch" | "full" | "fine"} shading Full adds materials and clouds; fine adds soft shadows and shaded corners.
  * @property {number} detailedFigures How many of the nearest players get the full mesh and a shadow.
  */
 
@@ -13,11 +13,11 @@
 
 /** @type {Level[]} */
 const LEVELS = [
-  { pixels: 130_000, samples: 0, shadowSize: 1024, fine: false, detailedFigures: 4 },
-  { pixels: 420_000, samples: 0, shadowSize: 1024, fine: false, detailedFigures: 12 },
-  { pixels: 1_000_000, samples: 2, shadowSize: 2048, fine: false, detailedFigures: 32 },
-  { pixels: 2_100_000, samples: 4, shadowSize: 2048, fine: true, detailedFigures: 64 },
-  { pixels: 5_200_000, samples: 4, shadowSize: 4096, fine: true, detailedFigures: 128 },
+  { pixels: 100_000, samples: 0, shadowSize: 0, shading: "sketch", detailedFigures: 4 },
+  { pixels: 400_000, samples: 0, shadowSize: 1024, shading: "sketch", detailedFigures: 12 },
+  { pixels: 920_000, samples: 2, shadowSize: 2048, shading: "full", detailedFigures: 32 },
+  { pixels: 2_100_000, samples: 4, shadowSize: 2048, shading: "fine", detailedFigures: 64 },
+  { pixels: 5_200_000, samples: 4, shadowSize: 4096, shading: "fine", detailedFigures: 128 },
 ];
 const LOW = 1;
 const HIGH = LEVELS.length - 1;

@@ -1,7 +1,7 @@
 // Draws a frame: the depth maps, then players, scenery and sky. It owns everything on the GPU,
 // so a lost context is mended by making a new renderer.
 
-import { addScaled, scale } from "../physics/vector.js";
+import { addScaled, clamp, scale } from "../physics/vector.js";
 import { Crowd } from "./crowd.js";
 import { DepthMap } from "./depthmap.js";
 import { createTexture, Program } from "./gl.js";
@@ -10,6 +10,7 @@ import { Scenery } from "./scenery.js";
 import { FIGURE_FRAGMENT, FIGURE_VERTEX } from "./shaders/figure.js";
 import { NOISE_SIZE } from "./shaders/light.js";
 import { SCENERY_FRAGMENT, SCENERY_VERTEX } from "./shaders/scenery.js";
+import { SKETCH_FIGURE, SKETCH_SCENERY, SKETCH_SKY } from "./shaders/sketch.js";
 import { SKY_FRAGMENT, SKY_VERTEX } from "./shaders/sky.js";
 import { Target } from "./target.js";
 
@@ -43,14 +44,19 @@ const DEPTH_ONLY = "void main() {}";
  * @param {WebGL2RenderingContext} gl
  * @param {Level} level
  */
-function equip(gl, { fine, samples, shadowSize }) {
-  const options = fine ? "#define FINE\n" : "";
-  const size = Math.min(shadowSize, gl.getParameter(gl.MAX_TEXTURE_SIZE));
+function equip(gl, { shading, samples, shadowSize }) {
+  const fine = shading === "fine";
+  const options = `#define ${shading.toUpperCase()}\n#define SHADOW_SIZE ${shadowSize}\n`;
+  const [scenery, figure, sky] =
+    shading === "sketch"
+      ? [SKETCH_SCENERY, SKETCH_FIGURE, SKETCH_SKY]
+      : [SCENERY_FRAGMENT, FIGURE_FRAGMENT, SKY_FRAGMENT];
+  const size = clamp(shadowSize, 2, gl.getParameter(gl.MAX_TEXTURE_SIZE));
   return {
     target: new Target(gl, samples),
-    scenery: new Program(gl, SCENERY_VERTEX, options + SCENERY_FRAGMENT),
-    figures: new Program(gl, FIGURE_VERTEX, options + FIGURE_FRAGMENT),
-    sky: new Program(gl, SKY_VERTEX, options + SKY_FRAGMENT),
+    scenery: new Program(gl, SCENERY_VERTEX, options + scenery),
+    figures: new Program(gl, FIGURE_VERTEX, options + figure),
+    sky: new Program(gl, SKY_VERTEX, options + sky),
     sceneryShadows: new DepthMap(gl, { unit: TEXTURE_UNITS.sceneryShadows, size, radius: SCENERY_SHADOW_RADIUS }),
     figureShadows: new DepthMap(gl, {
       unit: TEXTURE_UNITS.figureShadows,
@@ -112,7 +118,7 @@ export class Renderer {
     const kit = this.#kit;
     const origin = /** @type {Vec3} */ (view.eye.map((value) => Math.round(value / ORIGIN_GRID) * ORIGIN_GRID));
     this.#crowd.arrange(frame.actors, { projection, eye: view.eye }, this.#level.detailedFigures);
-    this.#drawDepthMaps(frame, origin);
+    if (this.#level.shadowSize > 0) this.#drawDepthMaps(frame, origin);
 
     const uniforms = this.#uniforms(frame, origin);
     kit.target.begin();
@@ -139,7 +145,7 @@ export class Renderer {
     const ahead = addScaled(view.eye, view.forward, SCENERY_SHADOW_RADIUS * 0.4);
     gl.enable(gl.POLYGON_OFFSET_FILL);
     this.#refresh(sceneryShadows, ahead, sunwise, origin);
-    if (this.#level.fine) this.#refresh(overhead, ahead, [0, 0, -1], origin);
+    if (this.#level.shading === "fine") this.#refresh(overhead, ahead, [0, 0, -1], origin);
     figureShadows.begin(addScaled(view.eye, view.forward, FIGURE_SHADOW_RADIUS * 0.6), sunwise);
     this.#figureDepth.use({ origin, projection: relativeTo(figureShadows.projection, origin) });
     this.#crowd.near.draw();

@@ -1,4 +1,4 @@
-// GLSL that every fragment shader starts with: noise, sky, shadows, fog and tone mapping.
+// GLSL that fragment shaders share: noise, sky, shadows, fog and tone mapping.
 // Positions are metres from the frame's origin. FINE is defined at the higher levels of quality.
 
 export const NOISE_SIZE = 128;
