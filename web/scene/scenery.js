@@ -2,7 +2,6 @@
 
 import { enclose } from "../physics/placement.js";
 import { SHAPES } from "../physics/shapes.js";
-import { subtract } from "../physics/vector.js";
 import { createBuffer, linearColor, Mesh } from "./gl.js";
 import { sees } from "./matrix.js";
 import { MATERIALS } from "./shaders/materials.js";
@@ -15,7 +14,7 @@ import { MATERIALS } from "./shaders/materials.js";
 /** Three axes, each with one coordinate of the position, then colour and material. */
 const INSTANCE_LAYOUT = [4, 4, 4, 4];
 const INSTANCE_FLOATS = 16;
-const SMALLEST_BATCH = 32;
+const BATCH_SIZE = 32;
 const MOST_BATCHES_OF_A_SHAPE = 256;
 
 export class Scenery {
@@ -43,7 +42,7 @@ export class Scenery {
     for (const group of [visible.filter((placement) => !isGround(placement)), visible.filter(isGround)]) {
       for (const { name, mesh } of this.#meshes) {
         const alike = group.filter(({ object }) => object.shape === name);
-        for (const batch of divide(alike, Math.max(SMALLEST_BATCH, alike.length / MOST_BATCHES_OF_A_SHAPE))) {
+        for (const batch of divide(alike, Math.max(BATCH_SIZE, alike.length / MOST_BATCHES_OF_A_SHAPE))) {
           const buffer = createBuffer(gl, gl.ARRAY_BUFFER, pack(batch.sort((a, b) => b.max[2] - a.max[2])));
           const array = mesh.bind(buffer, INSTANCE_LAYOUT);
           this.#batches.push({ ...enclose(batch), mesh, buffer, array, count: batch.length });
@@ -65,15 +64,20 @@ function isGround({ min, max }) {
   return (max[0] - min[0]) * (max[1] - min[1]) > 600;
 }
 
-/** Halves a group across its longest side until the parts are small enough. @type {(group: Placement[], most: number) => Placement[][]} */
+/**
+ * Cuts a group into strips from west to east, and each strip into parts from south to north.
+ * @type {(group: Placement[], most: number) => Placement[][]}
+ */
 function divide(group, most) {
-  if (group.length <= most) return group.length > 0 ? [group] : [];
-  const { min, max } = enclose(group);
-  const extent = subtract(max, min);
-  const axis = extent.indexOf(Math.max(...extent));
-  group.sort((a, b) => a.object.position[axis] - b.object.position[axis]);
-  const half = group.length >> 1;
-  return [...divide(group.slice(0, half), most), ...divide(group.slice(half), most)];
+  const cuts = Math.ceil(Math.sqrt(group.length / most));
+  /** @type {(whole: Placement[], axis: number) => Placement[][]} */
+  const cut = (whole, axis) => {
+    const sorted = whole.map((item) => ({ item, at: item.object.position[axis] })).sort((a, b) => a.at - b.at);
+    const size = Math.ceil(whole.length / cuts);
+    const parts = Array.from({ length: cuts }, (_, i) => sorted.slice(i * size, (i + 1) * size));
+    return parts.filter((part) => part.length > 0).map((part) => part.map(({ item }) => item));
+  };
+  return cut(group, 0).flatMap((strip) => cut(strip, 1));
 }
 
 /** @type {(batch: Placement[]) => Float32Array} */
