@@ -8,7 +8,7 @@ import (
 
 const (
 	// bytesPerCharge is how many bytes may be allocated or copied for the price of one instruction.
-	bytesPerCharge = 64
+	bytesPerCharge = 128
 	// bytesPerInstruction is what each instruction is assumed to allocate unseen: boxed numbers, and the results of
 	// Go functions that pay nothing. It only brings the next estimate closer.
 	bytesPerInstruction = 4
@@ -25,7 +25,7 @@ type account struct {
 }
 
 // Charge makes the running script pay for the work of a Go function, before that work is done, and does not
-// return if a budget is overrun. Allocating also costs one instruction per 64 bytes. Outside a run, the bytes are
+// return if a budget is overrun. Allocating also costs one instruction per 128 bytes. Outside a run, the bytes are
 // only noted.
 func (s *State) Charge(_ *lua.LState, instructions, bytes int64) {
 	if s.root == nil {

@@ -9,18 +9,18 @@ const resumeDepth = 20
 
 func (s *State) coroutineLibrary() map[string]lua.LGFunction {
 	return map[string]lua.LGFunction{
-		"create": func(L *lua.LState) int {
-			L.Push(s.newCoroutine(L).lua)
+		"create": func(ls *lua.LState) int {
+			ls.Push(s.newCoroutine(ls).lua)
 			return 1
 		},
-		"wrap": func(L *lua.LState) int {
-			co := s.newCoroutine(L)
+		"wrap": func(ls *lua.LState) int {
+			co := s.newCoroutine(ls)
 			// The upvalue shows the coroutine to the memory estimate.
-			L.Push(L.NewClosure(func(*lua.LState) int { return s.running.resume(co, true, 0) }, co.lua))
+			ls.Push(ls.NewClosure(func(*lua.LState) int { return s.running.resume(co, true, 0) }, co.lua))
 			return 1
 		},
-		"resume": func(L *lua.LState) int {
-			return s.running.resume(checkCoroutine(L), false, 1)
+		"resume": func(ls *lua.LState) int {
+			return s.running.resume(checkCoroutine(ls), false, 1)
 		},
 		"yield":   s.coroutineYield,
 		"status":  s.coroutineStatus,
@@ -28,18 +28,18 @@ func (s *State) coroutineLibrary() map[string]lua.LGFunction {
 	}
 }
 
-func (s *State) newCoroutine(L *lua.LState) *thread {
-	body := L.CheckFunction(1)
-	s.Charge(L, 200, threadBytes)
+func (s *State) newCoroutine(ls *lua.LState) *thread {
+	body := ls.CheckFunction(1)
+	s.Charge(ls, 400, threadBytes)
 	co := s.newThread()
 	co.body = body
 	return co
 }
 
-func checkCoroutine(L *lua.LState) *thread {
-	co, ok := L.Get(1).(*lua.LState)
+func checkCoroutine(ls *lua.LState) *thread {
+	co, ok := ls.Get(1).(*lua.LState)
 	if !ok || threadOf(co) == nil {
-		L.ArgError(1, "coroutine expected")
+		ls.ArgError(1, "coroutine expected")
 	}
 	return threadOf(co)
 }
@@ -127,17 +127,17 @@ func (s *State) coroutineYield(*lua.LState) int {
 	panic(unwinding{})
 }
 
-func (s *State) coroutineStatus(L *lua.LState) int {
-	L.Push(lua.LString(s.status(checkCoroutine(L))))
+func (s *State) coroutineStatus(ls *lua.LState) int {
+	ls.Push(lua.LString(s.status(checkCoroutine(ls))))
 	return 1
 }
 
 // coroutineRunning never shows a root thread, which will be reused for other calls.
-func (s *State) coroutineRunning(L *lua.LState) int {
+func (s *State) coroutineRunning(ls *lua.LState) int {
 	if s.running == s.root {
-		L.Push(lua.LNil)
+		ls.Push(lua.LNil)
 	} else {
-		L.Push(L)
+		ls.Push(ls)
 	}
 	return 1
 }

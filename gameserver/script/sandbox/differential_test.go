@@ -30,6 +30,7 @@ function show(...)
   local parts = { ... }
   for i = 1, select("#", ...) do parts[i] = text(parts[i]) end
   print(table.concat(parts, " "))
+  if pause then pause() end
   return ...
 end
 function run(source)
@@ -79,7 +80,8 @@ func referenceOutput(t *testing.T, sources []string) []string {
 	return strings.SplitAfter(strings.ReplaceAll(string(output), "\r\n", "\n"), "--end--\n")
 }
 
-func compareWithReference(t *testing.T, write func(*generator)) {
+// compareWithReference runs generated programs in both. Only the sandbox runs the setup, if there is any.
+func compareWithReference(t *testing.T, write func(*generator), setup ...string) {
 	t.Helper()
 	sources := make([]string, *programs)
 	for seed := range sources {
@@ -89,12 +91,16 @@ func compareWithReference(t *testing.T, write func(*generator)) {
 	}
 	reference := referenceOutput(t, sources)
 	w := newWorld(t, limits(1e8, 0))
-	expect(t, w.call(prelude), "")
+	expect(t, w.call(prelude+strings.Join(setup, "\n")), "")
 	run := w.load("run(...)")
 	for seed, source := range sources {
 		w.printed = nil
-		if _, err := w.Call(run, lua.LString(source)); err != nil {
-			t.Fatalf("seed %d: %v\n%s", seed, err, source)
+		e := &ending{}
+		for w.Start(run, e.done, lua.LString(source)); len(w.waiting) > 0; {
+			w.next().Resume()
+		}
+		if e.calls != 1 || e.err != nil {
+			t.Fatalf("seed %d: ended %d times: %v\n%s", seed, e.calls, e.err, source)
 		}
 		want := strings.Split(reference[seed], "\n")
 		for i, got := range w.printed {
@@ -103,6 +109,10 @@ func compareWithReference(t *testing.T, write func(*generator)) {
 			}
 		}
 	}
+}
+
+func TestProgramsThatWaitEverywhereAgreeWithLua51(t *testing.T) {
+	compareWithReference(t, writeProgram, "pause = wait")
 }
 
 func TestProgramsAgreeWithLua51(t *testing.T)        { compareWithReference(t, writeProgram) }

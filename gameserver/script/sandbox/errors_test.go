@@ -58,8 +58,8 @@ func TestGoPanicBecomesAnError(t *testing.T) {
 
 func TestTheMainStateRefusesToRunCode(t *testing.T) {
 	w := newWorld(t, sandbox.Options{})
-	w.Lua().Register("mistake", func(L *lua.LState) int {
-		w.Lua().Push(L.Get(1))
+	w.Lua().Register("mistake", func(ls *lua.LState) int {
+		w.Lua().Push(ls.Get(1))
 		w.Lua().Call(0, 0)
 		return 0
 	})

@@ -13,6 +13,8 @@ const (
 	// What loadstring pays for each byte of source.
 	compileCost  = 20
 	compileBytes = 32
+	// measuredBytes is how much of a state collectgarbage walks for one instruction.
+	measuredBytes = 16
 	// printCost is the price in instructions of handing a line to the host, besides one per 4 bytes.
 	printCost = 200
 )
@@ -25,18 +27,18 @@ func (m meter) Allocate(bytes int64)     { m.state.allocate(bytes) }
 
 // openGlobals installs the standard library, and the functions that need the threads of s.
 func (s *State) openGlobals(options Options) {
-	L := s.main
-	s.library = stdlib.Open(L, meter{s}, options.Seed)
-	s.pcall, s.xpcall = L.NewFunction(s.basePcall), L.NewFunction(s.baseXpcall)
-	L.SetGlobal("pcall", s.pcall)
-	L.SetGlobal("xpcall", s.xpcall)
-	L.SetGlobal("coroutine", stdlib.Module(L, s.coroutineLibrary()))
-	L.Register("error", s.baseError)
-	L.Register("assert", s.baseAssert)
-	L.Register("loadstring", s.baseLoadstring)
-	L.Register("collectgarbage", s.baseCollectgarbage)
-	L.Register("print", func(L *lua.LState) int {
-		line := s.library.Line(L)
+	ls := s.main
+	s.library = stdlib.Open(ls, meter{s}, options.Seed)
+	s.pcall, s.xpcall = ls.NewFunction(s.basePcall), ls.NewFunction(s.baseXpcall)
+	ls.SetGlobal("pcall", s.pcall)
+	ls.SetGlobal("xpcall", s.xpcall)
+	ls.SetGlobal("coroutine", stdlib.Module(ls, s.coroutineLibrary()))
+	ls.Register("error", s.baseError)
+	ls.Register("assert", s.baseAssert)
+	ls.Register("loadstring", s.baseLoadstring)
+	ls.Register("collectgarbage", s.baseCollectgarbage)
+	ls.Register("print", func(ls *lua.LState) int {
+		line := s.library.Line(ls)
 		s.spend(int64(printCost + len(line)/4))
 		if options.Print != nil {
 			options.Print(line)
@@ -44,23 +46,23 @@ func (s *State) openGlobals(options Options) {
 		return 0
 	})
 	if options.Module != nil {
-		modules := &modules{state: s, find: options.Module, loaded: L.CreateTable(0, 0)}
-		L.Register("require", modules.require)
+		modules := &modules{state: s, find: options.Module, loaded: ls.CreateTable(0, 0)}
+		ls.Register("require", modules.require)
 		s.Hold(modules.loaded)
 	}
 }
 
 // refuseToRun replaces the interpreter of State.Lua, which has no budget and would skip what vm.Link hides.
-func refuseToRun(L *lua.LState, _ *vm.Frame) {
-	inside := vm.OpenThread(L)
-	vm.OpenCallStack(L).SetSp(0)
+func refuseToRun(ls *lua.LState, _ *vm.Frame) {
+	inside := vm.OpenThread(ls)
+	vm.OpenCallStack(ls).SetSp(0)
 	inside.CurrentFrame = nil
 	inside.Reg.Truncate(0)
 	panic("sandbox: State.Lua() cannot run code; use Call, Start or the LState that a Go function is given")
 }
 
-func (s *State) baseError(L *lua.LState) int {
-	problem, level := L.Get(1), s.library.OptInt(L, 2, 1)
+func (s *State) baseError(ls *lua.LState) int {
+	problem, level := ls.Get(1), s.library.OptInt(ls, 2, 1)
 	if text, ok := s.library.Text(problem); ok && level > 0 {
 		s.allocate(int64(len(text)))
 		s.spend(int64(min(level, maxDepth) / 4))
@@ -70,50 +72,50 @@ func (s *State) baseError(L *lua.LState) int {
 	return 0
 }
 
-func (s *State) baseAssert(L *lua.LState) int {
-	if lua.LVAsBool(L.CheckAny(1)) {
-		return L.GetTop()
+func (s *State) baseAssert(ls *lua.LState) int {
+	if lua.LVAsBool(ls.CheckAny(1)) {
+		return ls.GetTop()
 	}
-	if L.Get(2) == lua.LNil {
+	if ls.Get(2) == lua.LNil {
 		s.running.raise("assertion failed!")
 	}
-	if text, ok := s.library.Text(L.Get(2)); ok {
+	if text, ok := s.library.Text(ls.Get(2)); ok {
 		s.allocate(int64(len(text)))
 		throw(lua.LString(s.running.position(1) + text))
 	}
-	throw(L.Get(2))
+	throw(ls.Get(2))
 	return 0
 }
 
-func (s *State) baseLoadstring(L *lua.LState) int {
-	source, name := s.library.CheckString(L, 1), "[string]"
-	if L.Get(2) != lua.LNil {
-		name = strings.TrimLeft(s.library.CheckString(L, 2), "=@")
+func (s *State) baseLoadstring(ls *lua.LState) int {
+	source, name := s.library.CheckString(ls, 1), "[string]"
+	if ls.Get(2) != lua.LNil {
+		name = strings.TrimLeft(s.library.CheckString(ls, 2), "=@")
 		name = strings.Clone(name[:min(len(name), 60)])
 	}
-	s.Charge(L, 200+compileCost*int64(len(source)), compileBytes*int64(len(source)))
+	s.Charge(ls, 200+compileCost*int64(len(source)), compileBytes*int64(len(source)))
 	chunk, err := Compile(name, []byte(source))
 	if err != nil {
-		L.Push(lua.LNil)
-		L.Push(lua.LString(err.Error()))
+		ls.Push(lua.LNil)
+		ls.Push(lua.LString(err.Error()))
 		return 2
 	}
-	L.Push(s.Function(chunk))
+	ls.Push(s.Function(chunk))
 	return 1
 }
 
 // baseCollectgarbage works on the estimate of s alone. Go's collector runs by itself.
-func (s *State) baseCollectgarbage(L *lua.LState) int {
+func (s *State) baseCollectgarbage(ls *lua.LState) int {
 	result := 0.0
-	switch L.OptString(1, "collect") {
+	switch ls.OptString(1, "collect") {
 	case "collect":
+		s.spend(min(s.memory.live/measuredBytes, s.limits.Instructions/2))
 		s.measure()
-		s.spend(s.memory.live / bytesPerCharge)
 	case "count":
 		result = float64(s.memory.live+s.memory.allocated) / 1024
 	default:
-		L.ArgError(1, `the options are "collect" and "count"`)
+		ls.ArgError(1, `the options are "collect" and "count"`)
 	}
-	L.Push(lua.LNumber(result))
+	ls.Push(lua.LNumber(result))
 	return 1
 }

@@ -24,8 +24,8 @@ func newWorld(tb testing.TB, options sandbox.Options) *world {
 	options.Print = func(line string) { w.printed = append(w.printed, line) }
 	w.State = sandbox.New(options)
 	tb.Cleanup(w.Close)
-	w.Lua().Register("wait", func(L *lua.LState) int {
-		return w.Wait(L, func(task *sandbox.Task) { w.waiting = append(w.waiting, task) })
+	w.Lua().Register("wait", func(ls *lua.LState) int {
+		return w.Wait(ls, func(task *sandbox.Task) { w.waiting = append(w.waiting, task) })
 	})
 	return w
 }

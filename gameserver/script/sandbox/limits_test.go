@@ -116,7 +116,7 @@ func TestRecursionEndsInACatchableError(t *testing.T) {
 func TestEachRunHasItsOwnBudget(t *testing.T) {
 	w := newWorld(t, limits(10_000, 0))
 	expect(t, w.finish(`
-		step = coroutine.wrap(function() repeat for _ = 1, 6000 do end coroutine.yield("fed") until false end)
+		step = coroutine.wrap(function() repeat for _ = 1, 3000 do end coroutine.yield("fed") until false end)
 		for _ = 1, 5 do step() wait() end`).result, "")
 	expect(t, w.call("return step()"), "fed")
 	expect(t, scriptError(t, w.start("step() step()").err).Limit, sandbox.InstructionLimit)
@@ -124,8 +124,8 @@ func TestEachRunHasItsOwnBudget(t *testing.T) {
 
 func TestChargeStopsAGoFunction(t *testing.T) {
 	w, worked := newWorld(t, sandbox.Options{}), 0
-	w.Lua().Register("work", func(L *lua.LState) int {
-		w.Charge(L, L.CheckInt64(1), L.CheckInt64(2))
+	w.Lua().Register("work", func(ls *lua.LState) int {
+		w.Charge(ls, ls.CheckInt64(1), ls.CheckInt64(2))
 		worked++
 		return 0
 	})

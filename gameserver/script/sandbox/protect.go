@@ -49,16 +49,16 @@ func (t *thread) problemOf(cause any) lua.LValue {
 
 // The first register of a protecting frame holds its handler, or nil, and the function and its arguments follow.
 
-func (s *State) basePcall(L *lua.LState) int {
-	L.CheckAny(1)
-	L.Insert(lua.LNil, 1)
+func (s *State) basePcall(ls *lua.LState) int {
+	ls.CheckAny(1)
+	ls.Insert(lua.LNil, 1)
 	return s.running.protectedCall()
 }
 
-func (s *State) baseXpcall(L *lua.LState) int {
-	fn, handler := L.Get(1), L.CheckFunction(2)
-	L.Replace(1, handler)
-	L.Replace(2, fn)
+func (s *State) baseXpcall(ls *lua.LState) int {
+	fn, handler := ls.Get(1), ls.CheckFunction(2)
+	ls.Replace(1, handler)
+	ls.Replace(2, fn)
 	return s.running.protectedCall()
 }
 
@@ -72,9 +72,9 @@ func (t *thread) protectedCall() int {
 	return protectedResults(t.lua)
 }
 
-func protectedResults(L *lua.LState) int {
-	L.Replace(1, lua.LTrue)
-	return L.GetTop()
+func protectedResults(ls *lua.LState) int {
+	ls.Replace(1, lua.LTrue)
+	return ls.GetTop()
 }
 
 // catch unwinds to a protecting frame and pushes its results.

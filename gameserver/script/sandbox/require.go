@@ -18,31 +18,31 @@ type modules struct {
 	loading []string
 }
 
-func (m *modules) require(L *lua.LState) int {
-	name := m.state.library.CheckString(L, 1)
+func (m *modules) require(ls *lua.LState) int {
+	name := m.state.library.CheckString(ls, 1)
 	m.state.spend(int64(len(name) / 8))
 	if m.loaded.RawGetString(name) == lua.LNil {
-		m.state.library.Set(L, m.loaded, lua.LString(name), m.load(L, name))
+		m.state.library.Set(ls, m.loaded, lua.LString(name), m.load(ls, name))
 	}
-	L.Push(m.loaded.RawGetString(name))
+	ls.Push(m.loaded.RawGetString(name))
 	return 1
 }
 
-func (m *modules) load(L *lua.LState, name string) lua.LValue {
+func (m *modules) load(ls *lua.LState, name string) lua.LValue {
 	if at := slices.Index(m.loading, name); at >= 0 {
-		L.RaiseError("modules require each other: %s -> %s", strings.Join(m.loading[at:], " -> "), name)
+		ls.RaiseError("modules require each other: %s -> %s", strings.Join(m.loading[at:], " -> "), name)
 	}
 	m.state.spend(requireCost)
 	chunk, err := m.find(name)
 	if err != nil {
-		L.RaiseError("cannot require '%s': %v", name, err)
+		ls.RaiseError("cannot require '%s': %v", name, err)
 	}
 	m.loading = append(m.loading, name)
 	defer func() { m.loading = m.loading[:len(m.loading)-1] }()
-	L.Push(m.state.Function(chunk))
-	L.Push(lua.LString(name))
-	L.Call(1, 1)
-	if result := L.Get(-1); result != lua.LNil {
+	ls.Push(m.state.Function(chunk))
+	ls.Push(lua.LString(name))
+	ls.Call(1, 1)
+	if result := ls.Get(-1); result != lua.LNil {
 		return result
 	}
 	return lua.LTrue

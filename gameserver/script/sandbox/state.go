@@ -31,7 +31,7 @@ type Limits struct {
 
 // DefaultLimits returns the limits that suit a resource.
 func DefaultLimits() Limits {
-	return Limits{Instructions: 2_000_000, Memory: 64 << 20}
+	return Limits{Instructions: 1_000_000, Memory: 64 << 20}
 }
 
 // Options configures a State.

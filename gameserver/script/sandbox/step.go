@@ -10,10 +10,10 @@ import (
 // Prices in instructions, set so that each unit takes about the same time.
 const (
 	callCost       = 2
-	newTableCost   = 4
-	closureCost    = 4
+	newTableCost   = 6
+	closureCost    = 8
 	metamethodCost = 4
-	comparedBytes  = 16 // of two strings, per instruction
+	comparedBytes  = 8 // of two strings, per instruction
 )
 
 // Done is the interpreter's only hook: it asks its context before each instruction. Here the instruction is paid
@@ -59,6 +59,8 @@ func (t *thread) Done() <-chan struct{} {
 			right, _ := t.operand(frame, i.C()).(lua.LString)
 			s.spend(int64(min(len(left), len(right)) / comparedBytes))
 		}
+	case lua.OP_FORLOOP:
+		s.spend(1) // It boxes two numbers.
 	case lua.OP_FORPREP:
 		t.prepareLoop(frame, i.A())
 	case lua.OP_CALL, lua.OP_TAILCALL, lua.OP_TFORLOOP, lua.OP_RETURN, lua.OP_CLOSE, lua.OP_CLOSURE, lua.OP_VARARG:

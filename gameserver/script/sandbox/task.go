@@ -39,12 +39,12 @@ type answer struct {
 }
 
 // Wait suspends the running Task, through any pcall and coroutine, until it is resumed. A Go function ends with
-// `return s.Wait(L, begin)`. Where waiting is impossible, Wait raises an error and does not call begin.
+// `return s.Wait(ls, begin)`. Where waiting is impossible, Wait raises an error and does not call begin.
 //
 // If begin itself answers the Task, the script never waits and keeps its present budget, so that a loop of such
 // calls still ends.
-func (s *State) Wait(L *lua.LState, begin func(*Task)) int {
-	s.checkCanWait(L)
+func (s *State) Wait(ls *lua.LState, begin func(*Task)) int {
+	s.checkCanWait(ls)
 	task := s.root.task
 	if task == nil {
 		s.started++
@@ -62,10 +62,10 @@ func (s *State) Wait(L *lua.LState, begin func(*Task)) int {
 	panic(unwinding{})
 }
 
-func (s *State) checkCanWait(L *lua.LState) {
+func (s *State) checkCanWait(ls *lua.LState) {
 	s.checkAbort()
-	if s.root == nil || s.running.lua != L {
-		L.RaiseError("cannot wait outside a task")
+	if s.root == nil || s.running.lua != ls {
+		ls.RaiseError("cannot wait outside a task")
 	}
 	if s.root.done == nil {
 		const text = "cannot wait here: this function must answer at once"
@@ -80,7 +80,7 @@ func (s *State) checkCanWait(L *lua.LState) {
 		}
 	}
 	if len(s.waiting) >= MaxWaiting {
-		L.RaiseError("cannot wait: %d calls of this script are waiting already", MaxWaiting)
+		ls.RaiseError("cannot wait: %d calls of this script are waiting already", MaxWaiting)
 	}
 }
 

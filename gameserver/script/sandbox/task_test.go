@@ -133,15 +133,15 @@ func TestWaitingIsCapped(t *testing.T) {
 func TestATaskCallsIntoAnotherState(t *testing.T) {
 	caller, provider := newWorld(t, limits(50_000, 0)), newWorld(t, sandbox.Options{})
 	export := provider.load(`local n = ... if n < 0 then error("negative") end return n > 9 and wait() or n * 2`)
-	caller.Lua().Register("export", func(L *lua.LState) int {
-		return caller.Wait(L, func(task *sandbox.Task) {
+	caller.Lua().Register("export", func(ls *lua.LState) int {
+		return caller.Wait(ls, func(task *sandbox.Task) {
 			provider.Start(export, func(results []lua.LValue, err error) {
 				if err != nil {
 					task.Fail(err.Error())
 				} else {
 					task.Resume(results...)
 				}
-			}, L.Get(1))
+			}, ls.Get(1))
 		})
 	})
 	e := caller.start(`return export(2), export(10), pcall(export, -1)`)
@@ -154,17 +154,17 @@ func TestATaskCallsIntoAnotherState(t *testing.T) {
 
 func TestAPanicInBeginLeavesTheTaskRunning(t *testing.T) {
 	w := newWorld(t, sandbox.Options{})
-	w.Lua().Register("broken", func(L *lua.LState) int {
-		return w.Wait(L, func(*sandbox.Task) { L.RaiseError("queue full") })
+	w.Lua().Register("broken", func(ls *lua.LState) int {
+		return w.Wait(ls, func(*sandbox.Task) { ls.RaiseError("queue full") })
 	})
 	expect(t, w.finish(`return select(2, pcall(broken)), wait()`).result, "test.lua:1: queue full 1")
 }
 
 func TestReentryIsAnError(t *testing.T) {
 	w := newWorld(t, sandbox.Options{})
-	w.Lua().Register("again", func(L *lua.LState) int {
-		L.Push(lua.LString(w.call("return 1")))
-		L.Push(lua.LString(w.start("return 1").result))
+	w.Lua().Register("again", func(ls *lua.LState) int {
+		ls.Push(lua.LString(w.call("return 1")))
+		ls.Push(lua.LString(w.start("return 1").result))
 		return 2
 	})
 	const refusal = "error: test.lua:1: cannot call into a script that is itself in the middle of a call"

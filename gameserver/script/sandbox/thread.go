@@ -12,7 +12,7 @@ const (
 	maxDepth         = 5000    // nested calls, over all coroutines of a run
 	maxRegisters     = 1 << 18 // values on the stack of one thread
 	initialRegisters = 128
-	numbersPerBlock  = 4 // one live number keeps its whole block alive
+	numbersPerBlock  = 8 // one live number keeps its whole block alive
 )
 
 // thread is the root of a call, or a coroutine.
@@ -20,7 +20,7 @@ const (
 // A thread is suspended by a Go panic, which drops the Go stack and leaves the Lua frames as they are. The only Go
 // frames that may be dropped are those that proceed knows how to finish: pcall, xpcall and the suspending call.
 type thread struct {
-	context.Context //nolint:containedctx // The interpreter calls Done before each instruction.
+	context.Context // The interpreter calls Done before each instruction.
 
 	state *State
 	lua   *lua.LState
@@ -71,21 +71,21 @@ const (
 )
 
 func (s *State) newThread() *thread {
-	L, _ := s.main.NewThread()
+	ls, _ := s.main.NewThread()
 	t := &thread{
 		Context: context.Background(), state: s,
-		lua: L, vm: vm.OpenThread(L), stack: vm.OpenCallStack(L), boxer: vm.OpenBoxer(L),
+		lua: ls, vm: vm.OpenThread(ls), stack: vm.OpenCallStack(ls), boxer: vm.OpenBoxer(ls),
 		registers: initialRegisters,
 	}
-	L.SetContext(t)
-	L.Panic = t.onError
+	ls.SetContext(t)
+	ls.Panic = t.onError
 	t.vm.HasErrorFunc = true
 	t.vm.Alloc.Size = numbersPerBlock
 	return t
 }
 
-func threadOf(L *lua.LState) *thread {
-	t, _ := L.Context().(*thread)
+func threadOf(ls *lua.LState) *thread {
+	t, _ := ls.Context().(*thread)
 	return t
 }
 

@@ -106,7 +106,7 @@ func (f *function) compile(e *ast.FunctionExpr, method bool) *lua.FunctionProto 
 	}
 	f.declare(names...)
 	f.reserve(len(names))
-	p.NumParameters = uint8(len(names)) //nolint:gosec // declare bounds it.
+	p.NumParameters = uint8(len(names))
 	if e.ParList.HasVargs {
 		p.IsVarArg = lua.VarArgIsVarArg
 	}
@@ -114,7 +114,7 @@ func (f *function) compile(e *ast.FunctionExpr, method bool) *lua.FunctionProto 
 	f.line = e.LastLine()
 	f.emit(lua.OP_RETURN, 0, 1, 0)
 	p.Code = vm.Link(f.code)
-	p.NumUpvalues = uint8(len(p.DbgUpvalues)) //nolint:gosec // upvalue bounds it.
+	p.NumUpvalues = uint8(len(p.DbgUpvalues))
 	return p
 }
 
@@ -150,7 +150,7 @@ func (f *function) reserve(count int) int {
 		f.fail("function or expression too complex")
 	}
 	// The interpreter loses the last register in a tail call, so there is always a spare.
-	f.proto.NumUsedRegisters = max(f.proto.NumUsedRegisters, uint8(f.free+1)) //nolint:gosec // Bounded above.
+	f.proto.NumUsedRegisters = max(f.proto.NumUsedRegisters, uint8(f.free+1))
 	return f.free - count
 }
 
@@ -225,7 +225,7 @@ func (f *function) closure(e *ast.FunctionExpr, method bool, to int) {
 
 // note names, for error messages, the variable that the last instruction reads from an operand.
 func (f *function) note(operand int, e ast.Expr) {
-	kind, name := "", ""
+	var kind, name string
 	switch e := e.(type) {
 	case *ast.IdentExpr:
 		kind, name = "global", e.Value

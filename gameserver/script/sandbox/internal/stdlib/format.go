@@ -19,85 +19,85 @@ type directive struct {
 	verb      byte
 }
 
-func (l *Library) format(L *lua.LState) int {
-	template, out := l.CheckString(L, 1), builder{meter: l.meter}
+func (l *Library) format(ls *lua.LState) int {
+	template, out := l.CheckString(ls, 1), builder{meter: l.meter}
 	for arg := 1; ; {
 		l.spend(4)
 		plain, rest, found := strings.Cut(template, "%")
 		out.write(plain)
 		if !found {
-			return give(L, out.value())
+			return give(ls, out.value())
 		}
 		if template, found = strings.CutPrefix(rest, "%"); found {
 			out.write("%")
 			continue
 		}
-		if arg++; arg > L.GetTop() {
-			L.ArgError(arg, "no value")
+		if arg++; arg > ls.GetTop() {
+			ls.ArgError(arg, "no value")
 		}
 		var d directive
-		template = d.parse(L, rest)
-		l.convert(L, &out, d, arg)
+		template = d.parse(ls, rest)
+		l.convert(ls, &out, d, arg)
 	}
 }
 
 // parse reads what follows a '%' and returns the rest.
-func (d *directive) parse(L *lua.LState, text string) string {
+func (d *directive) parse(ls *lua.LState, text string) string {
 	const maxFlags = 5
 	head := text[:min(len(text), maxFlags+1)]
 	d.flags = head[:len(head)-len(strings.TrimLeft(head, "-+ #0"))]
 	if len(d.flags) > maxFlags {
-		L.RaiseError("invalid format (repeated flags)")
+		ls.RaiseError("invalid format (repeated flags)")
 	}
-	d.width, text = twoDigits(L, text[len(d.flags):])
+	d.width, text = twoDigits(ls, text[len(d.flags):])
 	d.precision = -1
 	if rest, ok := strings.CutPrefix(text, "."); ok {
-		d.precision, text = twoDigits(L, rest)
+		d.precision, text = twoDigits(ls, rest)
 	}
 	if text == "" {
-		L.RaiseError("%s", "invalid option '%' to 'format'")
+		ls.RaiseError("%s", "invalid option '%' to 'format'")
 	}
 	d.verb = text[0]
 	return text[1:]
 }
 
-func twoDigits(L *lua.LState, text string) (value int, rest string) {
+func twoDigits(ls *lua.LState, text string) (value int, rest string) {
 	for count := 0; text != "" && text[0] >= '0' && text[0] <= '9'; count++ {
 		if count == 2 {
-			L.RaiseError("invalid format (width or precision too long)")
+			ls.RaiseError("invalid format (width or precision too long)")
 		}
 		value, text = 10*value+int(text[0]-'0'), text[1:]
 	}
 	return value, text
 }
 
-func (l *Library) convert(L *lua.LState, out *builder, d directive, arg int) {
+func (l *Library) convert(ls *lua.LState, out *builder, d directive, arg int) {
 	switch d.verb {
 	case 'd', 'i', 'u', 'o', 'x', 'X':
-		n := math.Trunc(l.checkNumber(L, arg))
+		n := math.Trunc(l.checkNumber(ls, arg))
 		signed := d.verb == 'd' || d.verb == 'i'
 		if !(n >= -(1<<63) && n < 1<<64) || signed && n >= 1<<63 {
-			L.ArgError(arg, "number has no integer representation")
+			ls.ArgError(arg, "number has no integer representation")
 		}
 		l.spend(conversionCost)
 		out.write(d.integer(n, signed))
 	case 'e', 'E', 'f', 'g', 'G':
-		n := l.checkNumber(L, arg)
+		n := l.checkNumber(ls, arg)
 		_, exponent := math.Frexp(n)
 		l.spend(4*conversionCost + 2*max(exponent, -exponent, d.precision))
 		out.write(d.float(n))
 	case 'c':
-		out.write(d.pad("", string([]byte{byte(l.checkInt(L, arg))}), false)) //nolint:gosec // C keeps the low byte.
+		out.write(d.pad("", string([]byte{byte(l.checkInt(ls, arg))}), false))
 	case 's':
-		text := l.displayText(L, L.Get(arg))
+		text := l.displayText(ls, ls.Get(arg))
 		if d.precision >= 0 {
 			text = text[:min(len(text), d.precision)]
 		}
 		out.write(d.pad("", text, false))
 	case 'q':
-		l.quote(out, l.CheckString(L, arg))
+		l.quote(out, l.CheckString(ls, arg))
 	default:
-		L.RaiseError("invalid option '%%%c' to 'format'", d.verb)
+		ls.RaiseError("invalid option '%%%c' to 'format'", d.verb)
 	}
 }
 

@@ -12,14 +12,14 @@ func (l *Library) mathFunctions() map[string]lua.LGFunction {
 		"min":        l.extreme(func(a, b float64) bool { return a < b }),
 		"max":        l.extreme(func(a, b float64) bool { return a > b }),
 		"random":     l.randomNumber,
-		"randomseed": func(L *lua.LState) int { l.source.Seed(math.Float64bits(l.checkNumber(L, 1)), 0); return 0 },
+		"randomseed": func(ls *lua.LState) int { l.source.Seed(math.Float64bits(l.checkNumber(ls, 1)), 0); return 0 },
 		"modf":       l.modf,
-		"frexp": func(L *lua.LState) int {
-			fraction, exponent := math.Frexp(l.checkNumber(L, 1))
-			return give(L, lua.LNumber(fraction), lua.LNumber(exponent))
+		"frexp": func(ls *lua.LState) int {
+			fraction, exponent := math.Frexp(l.checkNumber(ls, 1))
+			return give(ls, lua.LNumber(fraction), lua.LNumber(exponent))
 		},
-		"ldexp": func(L *lua.LState) int {
-			return give(L, lua.LNumber(math.Ldexp(l.checkNumber(L, 1), l.checkInt(L, 2))))
+		"ldexp": func(ls *lua.LState) int {
+			return give(ls, lua.LNumber(math.Ldexp(l.checkNumber(ls, 1), l.checkInt(ls, 2))))
 		},
 	}
 	for name, f := range map[string]func(float64) float64{
@@ -30,11 +30,11 @@ func (l *Library) mathFunctions() map[string]lua.LGFunction {
 		"deg": func(x float64) float64 { return x / radiansPerDegree },
 		"rad": func(x float64) float64 { return x * radiansPerDegree },
 	} {
-		functions[name] = func(L *lua.LState) int { return give(L, lua.LNumber(f(l.checkNumber(L, 1)))) }
+		functions[name] = func(ls *lua.LState) int { return give(ls, lua.LNumber(f(l.checkNumber(ls, 1)))) }
 	}
 	for name, f := range map[string]func(a, b float64) float64{"atan2": math.Atan2, "pow": math.Pow, "fmod": l.fmod} {
-		functions[name] = func(L *lua.LState) int {
-			return give(L, lua.LNumber(f(l.checkNumber(L, 1), l.checkNumber(L, 2))))
+		functions[name] = func(ls *lua.LState) int {
+			return give(ls, lua.LNumber(f(l.checkNumber(ls, 1), l.checkNumber(ls, 2))))
 		}
 	}
 	return functions
@@ -56,41 +56,41 @@ func (l *Library) fmod(a, b float64) float64 {
 	return math.Mod(a, b)
 }
 
-func (l *Library) modf(L *lua.LState) int {
-	x := l.checkNumber(L, 1)
+func (l *Library) modf(ls *lua.LState) int {
+	x := l.checkNumber(ls, 1)
 	whole, fraction := math.Modf(x)
 	if math.IsInf(x, 0) {
 		fraction = math.Copysign(0, x)
 	}
-	return give(L, lua.LNumber(whole), lua.LNumber(fraction))
+	return give(ls, lua.LNumber(whole), lua.LNumber(fraction))
 }
 
 func (l *Library) extreme(beats func(a, b float64) bool) lua.LGFunction {
-	return func(L *lua.LState) int {
-		best := l.checkNumber(L, 1)
-		for i := 2; i <= L.GetTop(); i++ {
-			if x := l.checkNumber(L, i); beats(x, best) {
+	return func(ls *lua.LState) int {
+		best := l.checkNumber(ls, 1)
+		for i := 2; i <= ls.GetTop(); i++ {
+			if x := l.checkNumber(ls, i); beats(x, best) {
 				best = x
 			}
 		}
-		return give(L, lua.LNumber(best))
+		return give(ls, lua.LNumber(best))
 	}
 }
 
-func (l *Library) randomNumber(L *lua.LState) int {
-	count := L.GetTop()
+func (l *Library) randomNumber(ls *lua.LState) int {
+	count := ls.GetTop()
 	if count == 0 {
-		return give(L, lua.LNumber(l.random.Float64()))
+		return give(ls, lua.LNumber(l.random.Float64())) //nolint:forbidigo // The source is seeded by the caller.
 	}
 	if count > 2 {
-		L.RaiseError("wrong number of arguments")
+		ls.RaiseError("wrong number of arguments")
 	}
-	low, high := 1, l.checkInt(L, count)
+	low, high := 1, l.checkInt(ls, count)
 	if count == 2 {
-		low = l.checkInt(L, 1)
+		low = l.checkInt(ls, 1)
 	}
 	if low > high {
-		L.ArgError(count, "interval is empty")
+		ls.ArgError(count, "interval is empty")
 	}
-	return give(L, lua.LNumber(low+l.random.IntN(high-low+1)))
+	return give(ls, lua.LNumber(low+l.random.IntN(high-low+1)))
 }

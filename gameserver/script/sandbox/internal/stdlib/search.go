@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	stepsPerInstruction   = 4
+	stepsPerInstruction   = 3
 	scannedPerInstruction = 16 // bytes of a plain search
 	delegateCost          = 50 // a lookup that the library may follow through 100 tables
 	searchBytes           = 640
@@ -25,9 +25,9 @@ type search struct {
 	start, end int // of the last match
 }
 
-func (l *Library) newSearch(L *lua.LState, subject, expression string) *search {
+func (l *Library) newSearch(ls *lua.LState, subject, expression string) *search {
 	l.spend(8)
-	s := &search{library: l, lua: L}
+	s := &search{library: l, lua: ls}
 	s.Host, s.Subject = s, subject
 	s.Pattern, s.anchored = strings.CutPrefix(expression, "^")
 	return s
@@ -69,37 +69,37 @@ func (s *search) pushCaptures(least int) int {
 }
 
 // search is string.find, or string.match.
-func (l *Library) search(L *lua.LState, find bool) int {
-	subject, expression := l.CheckString(L, 1), l.CheckString(L, 2)
-	from := max(0, min(fromStart(l.OptInt(L, 3, 1), len(subject))-1, len(subject)))
+func (l *Library) search(ls *lua.LState, find bool) int {
+	subject, expression := l.CheckString(ls, 1), l.CheckString(ls, 2)
+	from := max(0, min(fromStart(l.OptInt(ls, 3, 1), len(subject))-1, len(subject)))
 	l.spend(len(expression) / scannedPerInstruction)
-	if find && (L.ToBool(4) || !strings.ContainsAny(expression, "^$*+?.([%-")) {
+	if find && (ls.ToBool(4) || !strings.ContainsAny(expression, "^$*+?.([%-")) {
 		at := strings.Index(subject[from:], expression)
 		if at < 0 {
 			l.spend((len(subject) - from) / scannedPerInstruction)
-			return give(L, lua.LNil)
+			return give(ls, lua.LNil)
 		}
 		l.spend(at / scannedPerInstruction)
-		return give(L, lua.LNumber(from+at+1), lua.LNumber(from+at+len(expression)))
+		return give(ls, lua.LNumber(from+at+1), lua.LNumber(from+at+len(expression)))
 	}
-	s := l.newSearch(L, subject, expression)
+	s := l.newSearch(ls, subject, expression)
 	switch {
 	case !s.next(from):
-		return give(L, lua.LNil)
+		return give(ls, lua.LNil)
 	case find:
-		return give(L, lua.LNumber(s.start+1), lua.LNumber(s.end)) + s.pushCaptures(0)
+		return give(ls, lua.LNumber(s.start+1), lua.LNumber(s.end)) + s.pushCaptures(0)
 	}
 	return s.pushCaptures(1)
 }
 
-func (l *Library) gmatch(L *lua.LState) int {
-	subject, expression := l.CheckString(L, 1), l.CheckString(L, 2)
+func (l *Library) gmatch(ls *lua.LState) int {
+	subject, expression := l.CheckString(ls, 1), l.CheckString(ls, 2)
 	l.meter.Allocate(searchBytes)
-	s, from := l.newSearch(L, subject, ""), 0
+	s, from := l.newSearch(ls, subject, ""), 0
 	s.Pattern, s.lua = expression, nil // Here '^' is no anchor.
 	// The upvalues show the strings to the memory estimate.
-	return give(L, L.NewClosure(func(L *lua.LState) int {
-		s.lua = L
+	return give(ls, ls.NewClosure(func(ls *lua.LState) int {
+		s.lua = ls
 		defer func() { s.lua = nil }()
 		if !s.next(from) {
 			return 0
@@ -109,14 +109,14 @@ func (l *Library) gmatch(L *lua.LState) int {
 	}, lua.LString(subject), lua.LString(expression)))
 }
 
-func (l *Library) gsub(L *lua.LState) int {
-	subject := l.CheckString(L, 1)
-	s, replacement := l.newSearch(L, subject, l.CheckString(L, 2)), L.Get(3)
-	limit := l.OptInt(L, 4, len(subject)+1)
+func (l *Library) gsub(ls *lua.LState) int {
+	subject := l.CheckString(ls, 1)
+	s, replacement := l.newSearch(ls, subject, l.CheckString(ls, 2)), ls.Get(3)
+	limit := l.OptInt(ls, 4, len(subject)+1)
 	if text, ok := l.Text(replacement); ok {
 		replacement = lua.LString(text)
 	} else if replacement.Type() != lua.LTFunction && replacement.Type() != lua.LTTable {
-		L.ArgError(3, "string/function/table expected")
+		ls.ArgError(3, "string/function/table expected")
 	}
 	out, copied, count := builder{meter: l.meter}, 0, 0
 	for from := 0; count < limit && s.next(from); from = max(s.end, s.start+1) {
@@ -128,10 +128,10 @@ func (l *Library) gsub(L *lua.LState) int {
 		}
 	}
 	if count == 0 {
-		return give(L, lua.LString(subject), lua.LNumber(0))
+		return give(ls, lua.LString(subject), lua.LNumber(0))
 	}
 	out.write(subject[copied:])
-	return give(L, out.value(), lua.LNumber(count))
+	return give(ls, out.value(), lua.LNumber(count))
 }
 
 func (s *search) replace(out *builder, replacement lua.LValue) {

@@ -39,35 +39,35 @@ type Library struct {
 	random *rand.Rand
 }
 
-// Open sets the globals of L.
-func Open(L *lua.LState, meter Meter, seed uint64) *Library {
+// Open sets the globals of ls.
+func Open(ls *lua.LState, meter Meter, seed uint64) *Library {
 	source := rand.NewPCG(seed, 0)
-	l := &Library{meter: meter, source: source, random: rand.New(source)} //nolint:gosec // It must be repeatable.
-	fill(L, L.G.Global, l.baseFunctions(L))
-	L.SetGlobal("_G", L.G.Global)
-	L.SetGlobal("_VERSION", lua.LString("Lua 5.1"))
-	L.SetGlobal("table", Module(L, l.tableFunctions()))
+	l := &Library{meter: meter, source: source, random: rand.New(source)}
+	fill(ls, ls.G.Global, l.baseFunctions(ls))
+	ls.SetGlobal("_G", ls.G.Global)
+	ls.SetGlobal("_VERSION", lua.LString("Lua 5.1"))
+	ls.SetGlobal("table", Module(ls, l.tableFunctions()))
 
-	mathModule := Module(L, l.mathFunctions())
+	mathModule := Module(ls, l.mathFunctions())
 	mathModule.RawSetString("huge", lua.LNumber(math.Inf(1)))
 	mathModule.RawSetString("pi", lua.LNumber(math.Pi))
-	L.SetGlobal("math", mathModule)
+	ls.SetGlobal("math", mathModule)
 
-	stringModule, stringMeta := Module(L, l.stringFunctions()), L.CreateTable(0, 1)
+	stringModule, stringMeta := Module(ls, l.stringFunctions()), ls.CreateTable(0, 1)
 	stringMeta.RawSetString("__index", stringModule)
-	L.SetMetatable(lua.LString(""), stringMeta)
-	L.SetGlobal("string", stringModule)
+	ls.SetMetatable(lua.LString(""), stringMeta)
+	ls.SetGlobal("string", stringModule)
 	return l
 }
 
 // Module returns a table of functions, which pairs visits in the order of their names.
-func Module(L *lua.LState, functions map[string]lua.LGFunction) *lua.LTable {
-	return fill(L, L.CreateTable(0, len(functions)), functions)
+func Module(ls *lua.LState, functions map[string]lua.LGFunction) *lua.LTable {
+	return fill(ls, ls.CreateTable(0, len(functions)), functions)
 }
 
-func fill(L *lua.LState, table *lua.LTable, functions map[string]lua.LGFunction) *lua.LTable {
+func fill(ls *lua.LState, table *lua.LTable, functions map[string]lua.LGFunction) *lua.LTable {
 	for _, name := range slices.Sorted(maps.Keys(functions)) {
-		table.RawSetString(name, L.NewFunction(functions[name]))
+		table.RawSetString(name, ls.NewFunction(functions[name]))
 	}
 	return table
 }
@@ -99,11 +99,11 @@ func (l *Library) Text(value lua.LValue) (string, bool) {
 }
 
 // Set is rawset.
-func (l *Library) Set(L *lua.LState, table *lua.LTable, key, value lua.LValue) {
+func (l *Library) Set(ls *lua.LState, table *lua.LTable, key, value lua.LValue) {
 	if n, ok := key.(lua.LNumber); ok && math.IsNaN(float64(n)) {
-		L.RaiseError("table index is NaN")
+		ls.RaiseError("table index is NaN")
 	} else if key == lua.LNil {
-		L.RaiseError("table index is nil")
+		ls.RaiseError("table index is nil")
 	}
 	if cost := tables.Set(table, key, value); cost != (tables.Cost{}) {
 		l.meter.Allocate(cost.Bytes)
@@ -112,26 +112,26 @@ func (l *Library) Set(L *lua.LState, table *lua.LTable, key, value lua.LValue) {
 }
 
 // CheckString returns an argument that is a string or a number.
-func (l *Library) CheckString(L *lua.LState, n int) string {
-	text, ok := l.Text(L.Get(n))
+func (l *Library) CheckString(ls *lua.LState, n int) string {
+	text, ok := l.Text(ls.Get(n))
 	if !ok {
-		L.TypeError(n, lua.LTString)
+		ls.TypeError(n, lua.LTString)
 	}
 	return text
 }
 
-func (l *Library) checkNumber(L *lua.LState, n int) float64 {
-	value, ok := l.Number(L.Get(n))
+func (l *Library) checkNumber(ls *lua.LState, n int) float64 {
+	value, ok := l.Number(ls.Get(n))
 	if !ok {
-		L.TypeError(n, lua.LTNumber)
+		ls.TypeError(n, lua.LTNumber)
 	}
 	return value
 }
 
 // checkInt truncates an argument, and clamps it far enough inside int that sums cannot overflow.
-func (l *Library) checkInt(L *lua.LState, n int) int {
+func (l *Library) checkInt(ls *lua.LState, n int) int {
 	const bound = min(1<<53, math.MaxInt>>2)
-	value := l.checkNumber(L, n)
+	value := l.checkNumber(ls, n)
 	if math.IsNaN(value) {
 		return 0
 	}
@@ -139,11 +139,11 @@ func (l *Library) checkInt(L *lua.LState, n int) int {
 }
 
 // OptInt returns an optional whole argument.
-func (l *Library) OptInt(L *lua.LState, n, fallback int) int {
-	if L.Get(n) == lua.LNil {
+func (l *Library) OptInt(ls *lua.LState, n, fallback int) int {
+	if ls.Get(n) == lua.LNil {
 		return fallback
 	}
-	return l.checkInt(L, n)
+	return l.checkInt(ls, n)
 }
 
 // copyOf returns a part of a string as a value that does not keep the whole alive.
@@ -175,9 +175,9 @@ func (b *builder) value() lua.LString {
 	return lua.LString(b.text.String())
 }
 
-func give(L *lua.LState, values ...lua.LValue) int {
+func give(ls *lua.LState, values ...lua.LValue) int {
 	for _, v := range values {
-		L.Push(v)
+		ls.Push(v)
 	}
 	return len(values)
 }

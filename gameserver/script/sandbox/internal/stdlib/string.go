@@ -10,20 +10,20 @@ import (
 
 func (l *Library) stringFunctions() map[string]lua.LGFunction {
 	return map[string]lua.LGFunction{
-		"len":     func(L *lua.LState) int { return give(L, lua.LNumber(len(l.CheckString(L, 1)))) },
+		"len":     func(ls *lua.LState) int { return give(ls, lua.LNumber(len(l.CheckString(ls, 1)))) },
 		"lower":   l.transform(func(text []byte) { swapCase(text, 'A', 'Z') }),
 		"upper":   l.transform(func(text []byte) { swapCase(text, 'a', 'z') }),
 		"reverse": l.transform(slices.Reverse[[]byte]),
-		"find":    func(L *lua.LState) int { return l.search(L, true) },
-		"match":   func(L *lua.LState) int { return l.search(L, false) },
+		"find":    func(ls *lua.LState) int { return l.search(ls, true) },
+		"match":   func(ls *lua.LState) int { return l.search(ls, false) },
 		"gmatch":  l.gmatch,
 		"gsub":    l.gsub,
 		"format":  l.format,
 		"byte":    l.bytes,
 		"char":    l.char,
 		"rep":     l.repeat,
-		"sub": func(L *lua.LState) int {
-			return give(L, l.copyOf(slice(l.CheckString(L, 1), l.checkInt(L, 2), l.OptInt(L, 3, -1))))
+		"sub": func(ls *lua.LState) int {
+			return give(ls, l.copyOf(slice(l.CheckString(ls, 1), l.checkInt(ls, 2), l.OptInt(ls, 3, -1))))
 		},
 	}
 }
@@ -45,13 +45,13 @@ func slice(text string, first, last int) string {
 }
 
 func (l *Library) transform(change func([]byte)) lua.LGFunction {
-	return func(L *lua.LState) int {
-		text := l.CheckString(L, 1)
+	return func(ls *lua.LState) int {
+		text := l.CheckString(ls, 1)
 		l.meter.Allocate(int64(stringBytes + len(text)))
 		l.spend(2 + len(text)/8)
 		changed := []byte(text)
 		change(changed)
-		return give(L, lua.LString(changed))
+		return give(ls, lua.LString(changed))
 	}
 }
 
@@ -63,30 +63,30 @@ func swapCase(text []byte, first, last byte) {
 	}
 }
 
-func (l *Library) bytes(L *lua.LState) int {
-	text, first := l.CheckString(L, 1), l.OptInt(L, 2, 1)
-	text = slice(text, first, l.OptInt(L, 3, first))
-	for i := range l.makeRoom(L, len(text), "string slice too long") {
-		L.Push(lua.LNumber(text[i]))
+func (l *Library) bytes(ls *lua.LState) int {
+	text, first := l.CheckString(ls, 1), l.OptInt(ls, 2, 1)
+	text = slice(text, first, l.OptInt(ls, 3, first))
+	for i := range l.makeRoom(ls, len(text), "string slice too long") {
+		ls.Push(lua.LNumber(text[i]))
 	}
 	return len(text)
 }
 
-func (l *Library) char(L *lua.LState) int {
-	l.meter.Allocate(int64(stringBytes + L.GetTop()))
-	text := make([]byte, L.GetTop())
+func (l *Library) char(ls *lua.LState) int {
+	l.meter.Allocate(int64(stringBytes + ls.GetTop()))
+	text := make([]byte, ls.GetTop())
 	for i := range text {
-		code := l.checkInt(L, i+1)
+		code := l.checkInt(ls, i+1)
 		if code < 0 || code > math.MaxUint8 {
-			L.ArgError(i+1, "invalid value")
+			ls.ArgError(i+1, "invalid value")
 		}
-		text[i] = byte(code) //nolint:gosec // ArgError does not return.
+		text[i] = byte(code)
 	}
-	return give(L, lua.LString(text))
+	return give(ls, lua.LString(text))
 }
 
-func (l *Library) repeat(L *lua.LState) int {
-	text, count := l.CheckString(L, 1), max(l.checkInt(L, 2), 0)
+func (l *Library) repeat(ls *lua.LState) int {
+	text, count := l.CheckString(ls, 1), max(l.checkInt(ls, 2), 0)
 	l.meter.Allocate(stringBytes + int64(min(float64(len(text))*float64(count), 1<<62)))
-	return give(L, lua.LString(strings.Repeat(text, count)))
+	return give(ls, lua.LString(strings.Repeat(text, count)))
 }

@@ -19,43 +19,43 @@ func (l *Library) tableFunctions() map[string]lua.LGFunction {
 		"sort":   l.sort,
 		"maxn":   l.maxn,
 		"unpack": l.unpack,
-		"getn":   func(L *lua.LState) int { return give(L, lua.LNumber(len(tables.Items(L.CheckTable(1))))) },
+		"getn":   func(ls *lua.LState) int { return give(ls, lua.LNumber(len(tables.Items(ls.CheckTable(1))))) },
 	}
 }
 
-func (l *Library) concat(L *lua.LState) int {
-	table, separator := L.CheckTable(1), ""
-	if L.Get(2) != lua.LNil {
-		separator = l.CheckString(L, 2)
+func (l *Library) concat(ls *lua.LState) int {
+	table, separator := ls.CheckTable(1), ""
+	if ls.Get(2) != lua.LNil {
+		separator = l.CheckString(ls, 2)
 	}
-	first, last := l.OptInt(L, 3, 1), l.OptInt(L, 4, len(tables.Items(table)))
+	first, last := l.OptInt(ls, 3, 1), l.OptInt(ls, 4, len(tables.Items(table)))
 	out := builder{meter: l.meter}
 	for i := first; i <= last; i++ {
 		l.spend(1)
 		item := tables.At(table, i)
 		text, ok := l.Text(item)
 		if !ok {
-			L.RaiseError("invalid value (%s) at index %d in table for 'concat'", item.Type(), i)
+			ls.RaiseError("invalid value (%s) at index %d in table for 'concat'", item.Type(), i)
 		}
 		if i > first {
 			out.write(separator)
 		}
 		out.write(text)
 	}
-	return give(L, out.value())
+	return give(ls, out.value())
 }
 
-func (l *Library) insert(L *lua.LState) int {
-	table := L.CheckTable(1)
+func (l *Library) insert(ls *lua.LState) int {
+	table := ls.CheckTable(1)
 	length := len(tables.Items(table))
-	at, value := length+1, L.Get(L.GetTop())
-	if L.GetTop() == 3 {
-		at = l.checkInt(L, 2)
-	} else if L.GetTop() != 2 {
-		L.RaiseError("wrong number of arguments to 'insert'")
+	at, value := length+1, ls.Get(ls.GetTop())
+	if ls.GetTop() == 3 {
+		at = l.checkInt(ls, 2)
+	} else if ls.GetTop() != 2 {
+		ls.RaiseError("wrong number of arguments to 'insert'")
 	}
 	if at < 1 {
-		L.ArgError(2, "position out of bounds")
+		ls.ArgError(2, "position out of bounds")
 	}
 	if at <= length {
 		l.spend((length - at) / movedPerInstruction)
@@ -65,31 +65,31 @@ func (l *Library) insert(L *lua.LState) int {
 		items[at-1] = value
 		at, value = length+1, last
 	}
-	l.Set(L, table, lua.LNumber(at), value)
+	l.Set(ls, table, lua.LNumber(at), value)
 	return 0
 }
 
-func (l *Library) remove(L *lua.LState) int {
-	table := L.CheckTable(1)
+func (l *Library) remove(ls *lua.LState) int {
+	table := ls.CheckTable(1)
 	items := tables.Items(table)
-	at := l.OptInt(L, 2, len(items))
+	at := l.OptInt(ls, 2, len(items))
 	if at < 1 || at > len(items) {
 		return 0
 	}
 	l.spend((len(items) - at) / movedPerInstruction)
 	removed := items[at-1]
 	copy(items[at-1:], items[at:])
-	l.Set(L, table, lua.LNumber(len(items)), lua.LNil)
-	return give(L, removed)
+	l.Set(ls, table, lua.LNumber(len(items)), lua.LNil)
+	return give(ls, removed)
 }
 
-func (l *Library) maxn(L *lua.LState) int {
-	table, highest := L.CheckTable(1), lua.LNumber(0)
+func (l *Library) maxn(ls *lua.LState) int {
+	table, highest := ls.CheckTable(1), lua.LNumber(0)
 	for key := lua.LNil; ; {
 		entry, _ := tables.Next(table, key)
 		l.meter.Spend(2 + entry.Instructions)
 		if key = entry.Key; key == lua.LNil {
-			return give(L, highest)
+			return give(ls, highest)
 		}
 		if n, ok := key.(lua.LNumber); ok {
 			highest = max(highest, n)
@@ -98,16 +98,16 @@ func (l *Library) maxn(L *lua.LState) int {
 }
 
 // sort works on a copy, so that a comparison that fails, or changes the table, leaves it whole.
-func (l *Library) sort(L *lua.LState) int {
-	table := L.CheckTable(1)
+func (l *Library) sort(ls *lua.LState) int {
+	table := ls.CheckTable(1)
 	less := func(a, b lua.LValue) bool {
 		text, _ := a.(lua.LString)
-		l.spend(1 + len(text)/16)
-		return L.LessThan(a, b)
+		l.spend(1 + len(text)/8)
+		return ls.LessThan(a, b)
 	}
-	if L.Get(2) != lua.LNil {
-		compare := L.CheckFunction(2)
-		less = func(a, b lua.LValue) bool { return lua.LVAsBool(l.call(L, compare, a, b)) }
+	if ls.Get(2) != lua.LNil {
+		compare := ls.CheckFunction(2)
+		less = func(a, b lua.LValue) bool { return lua.LVAsBool(l.call(ls, compare, a, b)) }
 	}
 	l.meter.Allocate(24 * int64(len(tables.Items(table))))
 	items := slices.Clone(tables.Items(table))

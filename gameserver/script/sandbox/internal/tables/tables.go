@@ -24,7 +24,7 @@ type Cost struct {
 const (
 	smallTable  = 8  // keys that are not worth sweeping
 	largeArray  = 64 // slots from which an array is worth shrinking
-	newKeyCost  = 8  // instructions
+	newKeyCost  = 12 // instructions
 	hashedBytes = 64 // of a string key, per instruction
 )
 

@@ -33,7 +33,7 @@ func (i Instruction) Bx() int { return int(i) & MaxBx }
 
 // Encode builds an instruction. For the forms with Bx, pass it as b and zero as c.
 func Encode(op, a, b, c int) Instruction {
-	return Instruction(op<<26 | a<<18 | c<<9 | b) //nolint:gosec // The compiler bounds every operand.
+	return Instruction(op<<26 | a<<18 | c<<9 | b)
 }
 
 // Ax returns A, B and C as one operand.

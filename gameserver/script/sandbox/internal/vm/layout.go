@@ -92,8 +92,8 @@ type Table struct {
 	K2I       map[lua.LValue]int
 }
 
-// OpenThread returns the inside of L.
-func OpenThread(L *lua.LState) *Thread { return cast[Thread](L) }
+// OpenThread returns the inside of ls.
+func OpenThread(ls *lua.LState) *Thread { return cast[Thread](ls) }
 
 // OpenTable returns the inside of t.
 func OpenTable(t *lua.LTable) *Table { return cast[Table](t) }
@@ -122,14 +122,14 @@ type Boxer interface {
 	LNumber2I(n lua.LNumber) lua.LValue
 }
 
-// OpenCallStack returns the frames of L.
-func OpenCallStack(L *lua.LState) CallStack { return field[CallStack](L, "stack") }
+// OpenCallStack returns the frames of ls.
+func OpenCallStack(ls *lua.LState) CallStack { return field[CallStack](ls, "stack") }
 
-// OpenBoxer returns the number allocator of L.
-func OpenBoxer(L *lua.LState) Boxer { return field[Boxer](L, "alloc") }
+// OpenBoxer returns the number allocator of ls.
+func OpenBoxer(ls *lua.LState) Boxer { return field[Boxer](ls, "alloc") }
 
-func field[T any](L *lua.LState, name string) T {
-	f := reflect.ValueOf(L).Elem().FieldByName(name)
+func field[T any](ls *lua.LState, name string) T {
+	f := reflect.ValueOf(ls).Elem().FieldByName(name)
 	v, _ := reflect.NewAt(f.Type(), f.Addr().UnsafePointer()).Elem().Interface().(T)
 	return v
 }
