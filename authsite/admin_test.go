@@ -6,6 +6,7 @@ import (
 	"errors"
 	"html"
 	"net/http"
+	"net/http/httptest"
 	"slices"
 	"strings"
 	"testing"
@@ -82,7 +83,7 @@ func TestTheOwnerSeesPlayersLiveAndKicksOne(t *testing.T) {
 	}
 
 	form := hiddenFields(owner.get("/admin").expect(http.StatusOK, "Ada", "Link up").body)
-	for _, reason := range []string{" ", "two\nlines", strings.Repeat("x", 121)} {
+	for _, reason := range []string{" ", "two\nlines", strings.Repeat("x", 201)} {
 		owner.post("/admin/kick", with(form, "reason", reason)).expect(http.StatusBadRequest, `aria-invalid="true"`, `value="`+reason+`"`)
 	}
 	owner.post("/admin/kick", with(form, "reason", "fail"), asJSON...).expect(http.StatusConflict, "no such player")
@@ -176,4 +177,11 @@ func TestCloseEndsStreamsAndLinks(t *testing.T) {
 	}
 	stream.rest()
 	s.client().get("/healthz").expect(http.StatusServiceUnavailable)
+
+	cancelled, cancel := context.WithCancel(t.Context())
+	cancel()
+	w := httptest.NewRecorder()
+	if s.ServeHTTP(w, httptest.NewRequestWithContext(cancelled, http.MethodGet, "/", nil)); w.Code != http.StatusServiceUnavailable {
+		t.Errorf("a request in flight got %d", w.Code)
+	}
 }

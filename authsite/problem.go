@@ -1,6 +1,7 @@
 package authsite
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"net/http"
@@ -170,8 +171,9 @@ func wantsJSON(c echo.Context) bool {
 }
 
 // render draws the whole page before it sends any, so that a failure can still get its own status.
+// It draws also for a request that Close has cancelled, which would otherwise get an empty 200.
 func render(c echo.Context, status int, page templ.Component) error {
-	html, err := templ.ToGoHTML(c.Request().Context(), page)
+	html, err := templ.ToGoHTML(context.WithoutCancel(c.Request().Context()), page)
 	if err != nil {
 		return fmt.Errorf("draw a page: %w", err)
 	}

@@ -22,7 +22,7 @@ import (
 )
 
 // MaxReasonLength is the most characters that the reason for a kick may have.
-const MaxReasonLength = 120
+const MaxReasonLength = 200
 
 // The refusals of a [Desk], beside [accounts.InvalidError], [FailedError] and [servers.ErrNoAnswer].
 var (
