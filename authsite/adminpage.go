@@ -99,18 +99,18 @@ func (s *Site) streamAdmin(c echo.Context) error {
 	return nil
 }
 
-// serversEvent asks for the session again each time, since a stream can outlive a login.
+// serversEvent asks for the session again, after it has read the list, since a stream can outlive a login.
 func (s *Site) serversEvent(ctx context.Context, v *visitor) (string, error) {
+	overview, err := s.overview(ctx, v)
+	if err != nil {
+		return "", err
+	}
 	account, err := s.accounts.BySession(ctx, v.session, time.Now())
 	if err != nil {
 		return "", err
 	}
 	if !account.Owner {
 		return "", errNotOwner
-	}
-	overview, err := s.overview(ctx, v)
-	if err != nil {
-		return "", err
 	}
 	html, err := templ.ToGoHTML(ctx, admin.Servers(overview))
 	if err != nil {

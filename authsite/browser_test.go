@@ -40,6 +40,7 @@ func expectOnlyRefusals(t *testing.T, b *browsertest.Browser) {
 }
 
 func TestInABrowserTheOwnerSetsUpWatchesAndKicks(t *testing.T) {
+	t.Parallel()
 	s, commands := newSite(t), make(chan token.Command, 1)
 	g, b := s.game(recording(commands)), browsertest.New(t)
 	for name, path := range map[string]string{"home": "/", "register": "/register", "missing": "/missing"} {
@@ -105,6 +106,7 @@ const framingPage = `<!doctype html><link rel=icon href=data:,><body style="back
 <iframe src="%s" width=380 height=200 style="border: 0"></iframe>`
 
 func TestInABrowserAPlayerRegistersInsideAnotherOriginsPage(t *testing.T) {
+	t.Parallel()
 	client := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		fmt.Fprintf(w, framingPage, html.EscapeString(r.FormValue("src")))
 	}))

@@ -138,7 +138,9 @@ func TestTheOwnerLinkWorksOnceUnderARace(t *testing.T) {
 	// A mistake in the form costs nothing.
 	s.client().post("/setup", account("Ada", "token", secret, "password", "tiny")).expect(http.StatusBadRequest, secret)
 
-	got := race(4, func(i int) reply { return s.client().post("/setup", account("Owner "+strconv.Itoa(i), "token", secret)) })
+	got := race(4, func(i int) reply {
+		return s.client().post("/setup", account("Owner "+strconv.Itoa(i), "token", secret))
+	})
 	var accounts, owners int
 	err := s.db().QueryRow(`SELECT COUNT(*), SUM(owner) FROM accounts`).Scan(&accounts, &owners)
 	if err != nil || got[http.StatusSeeOther] != 1 || got[http.StatusGone] != 3 || accounts != 1 || owners != 1 {

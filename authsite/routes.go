@@ -87,7 +87,7 @@ func (s *Site) acceptLink(c echo.Context) error {
 	socket, err := websocket.Accept(c.Response().Writer, r, nil)
 	c.Response().Committed = true
 	if err != nil {
-		return nil //nolint:nilerr // Accept has answered.
+		return nil // Accept has answered.
 	}
 	conn := link.NewConn(socket)
 	defer conn.Close()

@@ -47,7 +47,6 @@ func (v *visitor) checkFormToken(c echo.Context) error {
 
 // sessionCookie has the __Host- prefix over HTTPS, which keeps sibling hosts from planting one.
 func (s *Site) sessionCookie(value string, maxAge int) *http.Cookie {
-	//nolint:gosec // Secure is set below, unless the site is plain HTTP.
 	cookie := &http.Cookie{Name: "dlmp_session", Value: value, Path: "/", MaxAge: maxAge, HttpOnly: true, SameSite: http.SameSiteLaxMode}
 	if strings.HasPrefix(s.origin, "https:") {
 		cookie.Name, cookie.Secure = "__Host-"+cookie.Name, true

@@ -61,7 +61,7 @@ func open(ctx context.Context, path string) (*sql.DB, error) {
 // create sets the mode before SQLite sees the file; SQLite gives its side files the same mode.
 // It leaves an existing file unopened, since closing it would drop the locks that this process holds on it.
 func create(path string) error {
-	file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o600) //nolint:gosec // The operator chooses the path.
+	file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o600)
 	if os.IsExist(err) {
 		return nil
 	}

@@ -60,7 +60,7 @@ type Welcome struct {
 }
 
 // Refusal says why a site does not accept a game server. It is an error.
-type Refusal struct {
+type Refusal struct { //nolint:errname // It is named as a message, like the others.
 	Code    string `json:"code"`
 	Message string `json:"message"`
 }

@@ -99,7 +99,7 @@ func (l *Link) Run(ctx context.Context) {
 		select {
 		case <-ctx.Done():
 			return
-		case <-time.After(pause/2 + rand.N(pause/2)): //nolint:gosec // Jitter needs no secrecy.
+		case <-time.After(pause/2 + rand.N(pause/2)):
 		}
 		pause = min(2*pause, lastRedial)
 	}

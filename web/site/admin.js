@@ -65,14 +65,25 @@ async function kick(form) {
   const answer = await post(form, "application/json")
     .then((response) => response.json())
     .catch(() => ({ error: "unreachable", message: "The site cannot be reached. Check your connection." }));
-  const reason = /** @type {HTMLInputElement} */ (form.querySelector("[name=reason]"));
-  const error = /** @type {HTMLElement} */ (form.querySelector(".error"));
-  const beside = answer.field === "reason" && form.isConnected;
-  error.textContent = beside ? answer.message : "";
-  reason.ariaInvalid = beside ? "true" : null;
-  if (beside) reason.focus();
+  if (answer.field === "reason" && form.isConnected) showReasonError(form, answer.message);
   else showToast(answer.error ? "danger" : "success", answer.message);
 }
+
+/**
+ * @param {HTMLFormElement} form
+ * @param {string} message empty to clear the error
+ */
+function showReasonError(form, message) {
+  const reason = /** @type {HTMLInputElement} */ (form.querySelector("[name=reason]"));
+  const error = /** @type {HTMLElement} */ (form.querySelector(".error"));
+  error.textContent = message;
+  reason.ariaInvalid = message ? "true" : null;
+  reason.focus();
+}
+
+servers.addEventListener("input", ({ target }) => {
+  if (target instanceof HTMLInputElement && target.form) showReasonError(target.form, "");
+});
 
 servers.addEventListener("submit", (event) => {
   const form = event.target;
