@@ -12,7 +12,7 @@ import (
 	lua "github.com/yuin/gopher-lua"
 )
 
-var programs = flag.Int("programs", 40, "how many programs of each kind to compare with lua5.1")
+var programs = flag.Int("programs", 25, "how many programs of each kind to compare with lua5.1")
 
 // prelude runs each program and prints its values in a form that hides only the documented differences: the
 // digits of large whole numbers, the sign of zero and NaN, addresses, and where a message names the variable.

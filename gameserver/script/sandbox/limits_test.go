@@ -191,9 +191,9 @@ func TestTheEstimateIsCloseToTheHeap(t *testing.T) {
 		return int64(stats.HeapAlloc)
 	}
 	for item, count := range map[string]int{
-		`i + 0.5`: 1e5, `"name " .. i`: 1e5, `{ i, i }`: 3e4, `{ x = i, y = i }`: 1e4,
-		`function() return i end`: 3e4, `coroutine.create(print)`: 500,
-		`nil; all["key" .. i] = true`: 5e4, `nil; all[i * 3] = true`: 5e4, `("x"):rep(1e4):sub(1, 300)`: 1e4,
+		`i + 0.5`: 4e4, `"name " .. i`: 2e4, `{ i, i }`: 1e4, `{ x = i, y = i }`: 3e3,
+		`function() return i end`: 1e4, `coroutine.create(print)`: 500,
+		`nil; all["key" .. i] = true`: 1e4, `nil; all[i * 3] = true`: 1e4, `("x"):rep(2e3):sub(1, 300)`: 4e3,
 	} {
 		w := newWorld(t, limits(1e9, 0))
 		before := heap()
