@@ -45,6 +45,8 @@ export class ViewFrame {
   #early = [];
   #shown = false;
   #focused = false;
+  /** Whether the view may still be acting on an offer of focus that has since been withdrawn. */
+  #invited = false;
 
   #sends = new Bucket(10, 20);
   // A view that exhausts either of these is stopped.
@@ -121,6 +123,7 @@ export class ViewFrame {
    */
   focus(prefill = "") {
     this.#setFocused(true);
+    this.#invited = true;
     this.#postOnceShown({ type: "focus", prefill });
   }
 
@@ -136,7 +139,8 @@ export class ViewFrame {
 
   /** Counts a time that the view took the keyboard unasked. */
   reprimand() {
-    if (!this.#thefts.take()) this.#stop("keeps taking the keyboard");
+    if (!this.#invited && !this.#thefts.take()) this.#stop("keeps taking the keyboard");
+    this.#invited = false;
   }
 
   destroy() {

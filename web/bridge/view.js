@@ -1,5 +1,9 @@
 // The script of every view that the server renders: it patches #view with each state, and wires up its HTML.
+// The bridge's own imports are named here too, so that the browser fetches them all in one round trip.
 
+import "./appearance.js";
+import "./channel.js";
+import "./messages.js";
 import { onState } from "./bridge.js";
 import { attachChatLog } from "./chat.js";
 import { keepingInput } from "./controls.js";

@@ -17,7 +17,7 @@ const endings = {
   lost: ["Connection lost", "The server stopped answering. Check your network.", "Reconnect"],
   unknown: ["Disconnected", "The server gave no reason."],
   unreachable: ["Could not connect", "The server did not answer. It may be down, or your network may block it."],
-  revision: ["This page does not match the server", "", "Reload"],
+  revision: ["Different versions", "", "Reload"],
   unsupported: ["This browser cannot run the game", ""],
   failed: ["Something went wrong", ""],
 };

@@ -185,11 +185,11 @@ export class Views {
   }
 
   #restack(prefill = "") {
-    for (const [index, frame] of this.#stack.entries()) frame.element.style.zIndex = String(2 * index + 2);
-    // The shade lies just under the topmost modal view.
+    for (const [index, frame] of this.#stack.entries()) frame.element.style.zIndex = String(2 * index + 3);
+    // The shade lies just under the topmost modal view, and over the login form at level 1.
     const modal = this.#stack.findLastIndex((frame) => frame.spec.focus);
     this.#layer.toggleAttribute("data-shaded", modal >= 0);
-    this.#layer.style.setProperty("--shade-level", String(2 * modal + 1));
+    this.#layer.style.setProperty("--shade-level", String(2 * modal + 2));
 
     const top = this.#suspended ? undefined : this.#stack.at(-1);
     if (top !== this.#focused) {
