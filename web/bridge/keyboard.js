@@ -54,7 +54,11 @@ listen((message) => {
   if (message.type === "focus") takeFocus(message.prefill);
   else if (message.type === "blur") loseFocus();
   else if (message.type === "typed") {
+    // Set aside, since some browsers announce this edit as they do the player's.
+    const waiting = held;
+    held = undefined;
     type(message.key);
+    if (hasFocus()) held = waiting;
     // The host has the keyboard again, as after a click beside a modal view.
     if (!held && hasFocus()) takeFocus("");
   } else if (message.type === "handed") {
@@ -81,3 +85,10 @@ function keyDown(event) {
 }
 
 addEventListener("keydown", keyDown, { capture: true });
+
+// Text can also come with no key of its own, as from a dead key or an on-screen keyboard.
+addEventListener("beforeinput", (event) => {
+  if (!held || event.inputType !== "insertText" || held.length >= maxTypedKeys) return;
+  event.preventDefault();
+  held.push(...(event.data ?? ""));
+});

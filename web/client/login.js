@@ -59,6 +59,7 @@ export class LoginForm {
     };
     addEventListener("message", listen, { signal });
 
+    this.#panel.querySelector("svg")?.toggleAttribute("hidden", address.protocol !== "https:");
     byID("login-origin").textContent = address.origin;
     this.#trouble.querySelector("a")?.setAttribute("href", `${address.origin}/login`);
     this.#panel.append(frame);
