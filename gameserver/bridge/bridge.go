@@ -1,0 +1,144 @@
+package bridge
+
+import (
+	"fmt"
+	"slices"
+
+	"golang.org/x/time/rate"
+
+	"dlmp/gameserver/protocol"
+	"dlmp/gameserver/world"
+)
+
+// MaxOpen is how many views one player may have open.
+const MaxOpen = 16
+
+// Sender takes a player's messages.
+type Sender interface {
+	Send(protocol.Message)
+}
+
+// Offload runs work off the step's goroutine, and the function that it returns in a later step.
+type Offload func(work func() (then func()))
+
+// Bridge holds the queue of renders that all viewers share.
+type Bridge struct {
+	offload Offload
+	failed  func(*View, error)
+	stale   []*Open // each open view at most once
+}
+
+// New returns a bridge that reports each failed render to failed. The view keeps what it showed before.
+func New(offload Offload, failed func(*View, error)) *Bridge {
+	return &Bridge{offload: offload, failed: failed}
+}
+
+// Viewer is one player's views.
+type Viewer struct {
+	bridge *Bridge
+	player world.PlayerID
+	out    Sender
+	open   []*Open
+	lastID uint32
+	rates  map[actionKey]*rate.Limiter // outlive a view, so that reopening it refills nothing
+}
+
+type actionKey struct{ resource, view, action string }
+
+// NewViewer returns a viewer with nothing open.
+func (b *Bridge) NewViewer(player world.PlayerID, out Sender) *Viewer {
+	return &Viewer{bridge: b, player: player, out: out}
+}
+
+// Open is one opening of a view. Once closed it stays closed, and its methods do nothing.
+type Open struct {
+	viewer *Viewer
+	view   *View
+	id     uint32
+	state  map[string]any
+	shown  string
+
+	closed, hasShown, stale, rendering bool
+
+	results    []*protocol.ViewResult // wait for the next render, so that an answer never overtakes its state
+	unanswered map[string]bool        // ids of the actions that handlers still hold
+}
+
+// Find returns the player's open view of that name, or nil.
+func (v *Viewer) Find(resource, name string) *Open {
+	return v.find(func(o *Open) bool { return o.view.Resource == resource && o.view.Name == name })
+}
+
+// ByID returns the open view that the client knows by id, or nil.
+func (v *Viewer) ByID(id uint32) *Open { return v.find(func(o *Open) bool { return o.id == id }) }
+
+func (v *Viewer) find(match func(*Open) bool) *Open {
+	if i := slices.IndexFunc(v.open, match); i >= 0 {
+		return v.open[i]
+	}
+	return nil
+}
+
+// Open shows a view with the given state, which it keeps. One that is open already has its state replaced.
+func (v *Viewer) Open(view *View, state map[string]any) error {
+	o := v.Find(view.Resource, view.Name)
+	if o == nil {
+		if len(v.open) >= MaxOpen {
+			return fmt.Errorf("player %d already has %d views open", v.player, MaxOpen)
+		}
+		v.lastID++
+		o = &Open{viewer: v, view: view, id: v.lastID}
+		v.open = append(v.open, o)
+		o.announce()
+	}
+	o.state = state
+	o.markStale()
+	return nil
+}
+
+// All returns the open views, oldest first. The caller may close them as it goes.
+func (v *Viewer) All() []*Open { return slices.Clone(v.open) }
+
+// View returns the declaration.
+func (o *Open) View() *View { return o.view }
+
+// Update sets the given top-level keys of the state and keeps the others. A nil value removes its key.
+func (o *Open) Update(changes map[string]any) {
+	state := make(map[string]any, len(o.state)+len(changes)) // a render under way still reads the old one
+	for _, from := range []map[string]any{o.state, changes} {
+		for key, value := range from {
+			if state[key] = value; value == nil {
+				delete(state, key)
+			}
+		}
+	}
+	o.state = state
+	o.markStale()
+}
+
+// Replace switches to a newer declaration of the same view, and keeps the state.
+func (o *Open) Replace(view *View) {
+	changed := view.Frame != o.view.Frame
+	if o.view = view; changed {
+		o.announce()
+	}
+	o.markStale()
+}
+
+// Close closes the view on both sides.
+func (o *Open) Close() {
+	if o.closed {
+		return
+	}
+	o.closed = true
+	o.viewer.open = slices.DeleteFunc(o.viewer.open, func(other *Open) bool { return other == o })
+	o.deliver(o.results)
+	o.results = nil
+	o.viewer.out.Send(&protocol.ViewClose{View: o.id})
+}
+
+func (o *Open) announce() {
+	frame := o.view.Frame
+	frame.View = o.id
+	o.viewer.out.Send(&frame)
+}

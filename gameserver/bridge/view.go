@@ -1,0 +1,26 @@
+// Package bridge keeps the views that are open for each player. It carries state down to them,
+// and lets an action up only from an open view, and only when it fits the declared schema and rate.
+//
+// It runs on the step's goroutine and knows only the step's time. Rendering happens elsewhere.
+package bridge
+
+import "dlmp/gameserver/protocol"
+
+// View is a view as its resource declares it. It does not change once it is in use.
+type View struct {
+	Resource, Name string
+	Frame          protocol.ViewOpen // all but the id, which each opening gets for itself
+	Actions        map[string]Action
+
+	// Render turns state into what the frame shows. It is called off the step's goroutine.
+	Render func(state map[string]any) (string, error)
+}
+
+// Action is something that a view may submit.
+type Action struct {
+	Schema Schema
+	Rate   float64 // submissions a second from one player; a second's worth may come at once
+}
+
+// DefaultRate applies to an action whose manifest gives none.
+const DefaultRate = 10

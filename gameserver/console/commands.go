@@ -1,0 +1,124 @@
+package console
+
+import (
+	"fmt"
+	"strings"
+	"text/tabwriter"
+	"time"
+
+	"dlmp/gameserver/protocol"
+	"dlmp/gameserver/world"
+)
+
+func (c *Console) builtIn() []Command {
+	return []Command{{
+		Name: "help", Summary: "List the commands, or explain one.",
+		Args: []Arg{{Name: "command", Kind: Word, Optional: true, Choices: func() []string { return c.names(Caller{Owner: true}) }}},
+		Run:  c.help,
+	}, {
+		Name: "status", Summary: "Show the server's name, players and uptime.", Permission: "players.view",
+		Run: func(call Call) {
+			s := c.core.Server()
+			text := fmt.Sprintf("%s: %d of %d players, up %v", s.Name, s.Players, s.MaxPlayers, c.core.Now().Truncate(time.Second))
+			call.Reply(Result{Text: text, Data: map[string]any{
+				"name": s.Name, "players": s.Players, "max_players": s.MaxPlayers, "uptime_seconds": int64(c.core.Now().Seconds()),
+			}}, nil)
+		},
+	}, {
+		Name: "players", Summary: "List the players who are online.", Permission: "players.view",
+		Run: c.players,
+	}, {
+		Name: "say", Summary: "Announce something to every player.", Permission: "server.announce",
+		Args: []Arg{{Name: "message", Kind: Text}},
+		Run: func(call Call) {
+			c.core.TellAll(protocol.ToneAnnouncement, Value[string](call, 0))
+			call.Done("Announced to %d online.", c.core.Server().Players)
+		},
+	}, {
+		Name: "kick", Summary: "Disconnect a player, who is shown the reason.", Permission: "players.kick",
+		Args: []Arg{{Name: "player", Kind: Player}, {Name: "reason", Kind: Text, Optional: true}},
+		Run: func(call Call) {
+			id := Value[world.PlayerID](call, 0)
+			p, _ := c.core.Player(id) // parsing found it online
+			if err := c.core.Kick(id, Value[string](call, 1)); err != nil {
+				call.Fail(err)
+				return
+			}
+			call.Done("Kicked %s.", p.Name)
+		},
+	}}
+}
+
+// Value returns an argument, or the zero value of an optional one that is absent.
+func Value[T any](call Call, i int) T {
+	value, _ := call.Args[i].(T)
+	return value
+}
+
+func (c *Console) help(call Call) {
+	names := c.names(call.Caller)
+	if name := Value[string](call, 0); name != "" {
+		command, err := c.find(call.Caller, name)
+		if err != nil {
+			call.Fail(err)
+			return
+		}
+		names = []string{command.Name}
+	}
+	var (
+		rows [][]any
+		data []map[string]string
+	)
+	for _, name := range names {
+		command := c.commands[name]
+		rows = append(rows, []any{command.Usage(), command.Summary})
+		data = append(data, map[string]string{"name": name, "usage": command.Usage(), "summary": command.Summary, "permission": command.Permission})
+	}
+	call.Reply(Result{Text: Table(rows), Data: data}, nil)
+}
+
+type playerRow struct {
+	ID       world.PlayerID `json:"id"`
+	Name     string         `json:"name"`
+	Account  string         `json:"account"`
+	Address  string         `json:"address"`
+	Bot      bool           `json:"bot"`
+	PingMS   int64          `json:"ping_ms"`
+	Spawned  bool           `json:"spawned"`
+	Scope    world.Scope    `json:"scope"`
+	Position *world.Vec     `json:"position"`
+}
+
+func (c *Console) players(call Call) {
+	rows, data := [][]any{{"ID", "NAME", "PING", "ADDRESS", "POSITION"}}, []playerRow{}
+	for _, id := range c.core.Online() {
+		p, _ := c.core.Player(id)
+		row := playerRow{id, p.Name, p.Account, p.Address, p.Bot, p.Ping.Milliseconds(), p.Spawned, p.Scope, nil}
+		where := "not spawned"
+		if p.Spawned {
+			row.Position = &p.Pose.Position
+			where = fmt.Sprintf("%.1f", p.Pose.Position)
+		}
+		rows, data = append(rows, []any{id, p.Name, fmt.Sprintf("%d ms", row.PingMS), p.Address, where}), append(data, row)
+	}
+	text := Table(rows)
+	if len(data) == 0 {
+		text = "Nobody is online."
+	}
+	call.Reply(Result{Text: text, Data: data}, nil)
+}
+
+// Table lines rows up in columns. No cell can break its row or steer the terminal.
+func Table(rows [][]any) string {
+	var text strings.Builder
+	w := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
+	for _, row := range rows {
+		cells := make([]string, len(row))
+		for i, cell := range row {
+			cells[i] = protocol.Line(fmt.Sprint(cell), protocol.MaxText)
+		}
+		fmt.Fprintln(w, strings.Join(cells, "\t"))
+	}
+	_ = w.Flush()
+	return strings.TrimRight(text.String(), "\n")
+}

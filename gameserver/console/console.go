@@ -1,0 +1,166 @@
+// Package console runs operators' commands against the facade. It knows no socket: the terminal, `dlmp console`
+// and the admin panel are thin callers. One [Command] gives parsing, help, completion and the permission check.
+//
+// A [Console] belongs to the step's goroutine.
+package console
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"dlmp/gameserver/facade"
+	"dlmp/gameserver/spelling"
+)
+
+// Caller is who gives a command.
+type Caller struct {
+	Name        string
+	Owner       bool // holds every permission
+	Permissions []string
+}
+
+func (c Caller) may(permission string) bool {
+	return c.Owner || permission == "" || slices.Contains(c.Permissions, permission)
+}
+
+// Result is a command's answer, for a person and for a program.
+type Result struct {
+	Text string `json:"text"`
+	Data any    `json:"data"` // encodes as JSON; nil when the text says it all
+}
+
+// Reply takes a command's outcome. It is called once, perhaps in a later step.
+type Reply func(Result, error)
+
+// Call is one use of a command.
+type Call struct {
+	Caller Caller
+	Args   []any // one for each [Arg], of the type that its kind names; nil when an optional one is absent
+	Reply  Reply
+}
+
+// Done answers with a sentence.
+func (c Call) Done(format string, args ...any) {
+	c.Reply(Result{Text: fmt.Sprintf(format, args...)}, nil)
+}
+
+// Fail answers with an error.
+func (c Call) Fail(err error) { c.Reply(Result{}, err) }
+
+// Command describes a command.
+type Command struct {
+	Name       string
+	Summary    string
+	Args       []Arg
+	Permission string
+	Run        func(Call)
+}
+
+// Usage returns the command as it is typed, such as "kick PLAYER [REASON...]".
+func (c Command) Usage() string {
+	words := []string{c.Name}
+	for _, arg := range c.Args {
+		words = append(words, arg.usage())
+	}
+	return strings.Join(words, " ")
+}
+
+// Console is a table of commands.
+type Console struct {
+	core     *facade.Core
+	commands map[string]Command
+}
+
+// New returns a console with the commands about players.
+func New(core *facade.Core) *Console {
+	c := &Console{core: core, commands: map[string]Command{}}
+	for _, command := range c.builtIn() {
+		c.commands[command.Name] = command
+	}
+	return c
+}
+
+// Add registers a command.
+func (c *Console) Add(command Command) error {
+	if _, taken := c.commands[command.Name]; taken {
+		return fmt.Errorf("there is already a console command %q", command.Name)
+	}
+	if err := CheckArgs(command.Args); err != nil {
+		return err
+	}
+	c.commands[command.Name] = command
+	return nil
+}
+
+// Remove takes a command away.
+func (c *Console) Remove(name string) { delete(c.commands, name) }
+
+// RunLine runs a command as a person typed it.
+func (c *Console) RunLine(caller Caller, line string, reply Reply) {
+	name, rest, _ := strings.Cut(strings.TrimSpace(line), " ")
+	words, err := Split(rest, c.commands[strings.ToLower(name)].Args)
+	if err != nil {
+		reply(Result{}, err)
+		return
+	}
+	c.Run(caller, name, words, reply)
+}
+
+// Run runs a command whose arguments are already split.
+func (c *Console) Run(caller Caller, name string, words []string, reply Reply) {
+	command, err := c.find(caller, name)
+	if err != nil {
+		reply(Result{}, err)
+		return
+	}
+	args, err := Parse(c.core, command.Args, words)
+	if err != nil {
+		reply(Result{}, fmt.Errorf("%w; usage: %s", err, command.Usage()))
+		return
+	}
+	command.Run(Call{Caller: caller, Args: args, Reply: reply})
+}
+
+func (c *Console) find(caller Caller, name string) (Command, error) {
+	command, ok := c.commands[strings.ToLower(name)]
+	switch {
+	case name == "":
+		return Command{}, errors.New("give a command; help lists them")
+	case !ok:
+		return Command{}, fmt.Errorf("unknown command %q%s; help lists them", name, spelling.Suggest(name, c.names(caller)))
+	case !caller.may(command.Permission):
+		return Command{}, fmt.Errorf("%s needs the permission %s", command.Name, command.Permission)
+	}
+	return command, nil
+}
+
+func (c *Console) names(caller Caller) []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(c.commands)), func(name string) bool {
+		return !caller.may(c.commands[name].Permission)
+	})
+}
+
+// Complete returns the whole lines that a half-typed one may become.
+func (c *Console) Complete(caller Caller, line string) []string {
+	cut := strings.LastIndexByte(line, ' ') + 1
+	head, partial := line[:cut], strings.ToLower(strings.TrimPrefix(line[cut:], `"`))
+	choices := c.names(caller)
+	if name, rest, found := strings.Cut(strings.TrimLeft(head, " "), " "); found {
+		command, err := c.find(caller, name)
+		before, _ := Split(rest, nil)
+		if err != nil || len(before) >= len(command.Args) {
+			return nil
+		}
+		choices = command.Args[len(before)].choices(c.core)
+	}
+	var lines []string
+	for _, choice := range choices {
+		if strings.HasPrefix(strings.ToLower(choice), partial) {
+			lines = append(lines, head+quote(choice)+" ")
+		}
+	}
+	return lines
+}

@@ -1,0 +1,102 @@
+package facade
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"golang.org/x/time/rate"
+
+	"dlmp/gameserver/protocol"
+	"dlmp/gameserver/world"
+)
+
+// Waiting returns the sessions in PreAuth, in order.
+func (c *Core) Waiting() []world.PlayerID {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(c.sessions)), func(id world.PlayerID) bool { return !c.IsWaiting(id) })
+}
+
+// IsWaiting reports whether id is a session in PreAuth.
+func (c *Core) IsWaiting(id world.PlayerID) bool {
+	s := c.sessions[id]
+	return s != nil && s.phase == preAuth
+}
+
+// inPreAuth calls f for a session that is waiting. For one that is on its way out, it does nothing.
+func (c *Core) inPreAuth(id world.PlayerID, f func(*session) error) error {
+	switch s, err := c.session(id); {
+	case err != nil:
+		return err
+	case s.body != nil:
+		return fmt.Errorf("player %d has already been admitted", id)
+	case s.phase == preAuth:
+		return f(s)
+	}
+	return nil
+}
+
+// RequestLogin sends a session in PreAuth to the site's form.
+func (c *Core) RequestLogin(id world.PlayerID) error {
+	return c.inPreAuth(id, func(s *session) error {
+		request, err := c.options.Gate.Ask(id)
+		if err == nil {
+			s.peer.Send(request)
+		}
+		return err
+	})
+}
+
+// Admit lets in a session whose login the core has verified. [PlayerJoined] follows, unless it is turned away first.
+func (c *Core) Admit(id world.PlayerID) error {
+	return c.inPreAuth(id, func(s *session) error {
+		if s.login == nil {
+			return fmt.Errorf("player %d has no verified login", id)
+		}
+		c.Post(admission{s})
+		return nil
+	})
+}
+
+// Refuse turns away a session in PreAuth.
+func (c *Core) Refuse(id world.PlayerID, reason string) error {
+	return c.inPreAuth(id, func(*session) error {
+		c.Remove(id, protocol.Disconnect{Cause: protocol.CauseRefused, Reason: reason})
+		return nil
+	})
+}
+
+func (c *Core) verify(s *session, raw string) {
+	login, err := c.options.Gate.Verify(s.id, raw)
+	if err != nil {
+		c.Remove(s.id, refusal(err))
+		return
+	}
+	login.Name = protocol.Line(login.Name, protocol.MaxName)
+	s.login = &login
+	c.Post(LoginVerified{s.id, login})
+}
+
+func (c *Core) admit(s *session) {
+	if s.phase != preAuth {
+		return
+	}
+	if earlier := c.byAccount[s.login.Account]; earlier != nil {
+		c.Remove(earlier.id, protocol.Disconnect{Cause: protocol.CauseKicked, Reason: "Your account logged in from somewhere else."})
+	}
+	if len(c.byAccount) >= c.options.MaxPlayers {
+		c.Remove(s.id, c.full())
+		return
+	}
+	c.options.Gate.Leave(s.id)
+	for _, open := range s.views.All() {
+		open.Close()
+	}
+	s.phase, s.joinedAt, s.body = playing, c.now, c.world.Add(s.id, s.login.Name)
+	s.talk = rate.NewLimiter(linesPerSecond, lineBurst)
+	c.byAccount[s.login.Account] = s
+	s.peer.Send(&protocol.Admitted{Player: uint32(s.id), Name: s.login.Name})
+	s.peer.Send(c.actionList())
+	s.peer.Send(&protocol.World{Map: c.level.hash})
+	c.options.Log.Info("player joined", "player", s.id, "name", s.login.Name, "account", s.login.Account, "address", s.address)
+	c.Post(PlayerJoined{s.id})
+}

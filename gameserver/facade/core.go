@@ -1,0 +1,122 @@
+// Package facade is the game as Lua and the console see it: flat functions on ids, and one ordered stream of events.
+// It also applies what clients send, so that every change to a player goes through one place.
+//
+// A [Core] belongs to the step's goroutine and knows only the step's time and seed.
+// It imports replication, bridge, maps, world, protocol and token.
+package facade
+
+import (
+	"crypto/ed25519"
+	"log/slog"
+	"math/rand/v2"
+	"time"
+
+	"dlmp/authsite/token"
+	"dlmp/gameserver/bridge"
+	"dlmp/gameserver/protocol"
+	"dlmp/gameserver/replication"
+	"dlmp/gameserver/world"
+)
+
+// Peer is a session's connection. Neither method waits, and Send is done with its message when it returns.
+type Peer interface {
+	Send(protocol.Message)
+	Close(protocol.Disconnect)
+}
+
+// Gate holds the sessions in PreAuth. Its errors are fit for players.
+type Gate interface {
+	Enter(id world.PlayerID, device ed25519.PublicKey, now time.Duration) error
+	Ask(id world.PlayerID) (*protocol.LoginRequest, error)
+	Verify(id world.PlayerID, raw string) (token.Login, error)
+	Leave(id world.PlayerID)
+	Expired(now time.Duration) []world.PlayerID
+}
+
+// Listener is whatever runs the resources.
+type Listener interface {
+	// Handle takes each event in the order of commit. It is never called from inside itself.
+	Handle(Event)
+	// Allow is asked before a refusable event is committed.
+	Allow(Proposal) bool
+}
+
+// Options configure a [Core].
+type Options struct {
+	Name, MOTD   string
+	MaxPlayers   int
+	ViewDistance float64
+	Seed         uint64
+	Gate         Gate
+	Offload      bridge.Offload
+	Log          *slog.Logger
+}
+
+// Core is the state of one game.
+type Core struct {
+	options  Options
+	listener Listener
+	random   *rand.Rand
+	now      time.Duration
+	step     uint32
+
+	world      world.World
+	replicator *replication.Replicator
+	views      *bridge.Bridge
+	level      level
+	actions    []Action
+
+	sessions  map[world.PlayerID]*session
+	byAccount map[string]*session // the admitted, and only while they play
+	lastID    world.PlayerID
+	events    []Event
+}
+
+// New returns an empty game. [Core.Listen] must be called before its first step.
+func New(o Options) *Core {
+	c := &Core{
+		options:    o,
+		random:     rand.New(rand.NewPCG(o.Seed, 0)),
+		replicator: replication.New(o.ViewDistance),
+		sessions:   map[world.PlayerID]*session{},
+		byAccount:  map[string]*session{},
+	}
+	c.views = bridge.New(o.Offload, func(view *bridge.View, err error) { c.Post(RenderFailed{view, err}) })
+	return c
+}
+
+// Listen sets who gets the events.
+func (c *Core) Listen(l Listener) { c.listener = l }
+
+// Now is the step's time, since the server started. It stands still within a step.
+func (c *Core) Now() time.Duration { return c.now }
+
+// Seed returns the next of the seeds that follow from the game's own.
+func (c *Core) Seed() uint64 { return c.random.Uint64() }
+
+// Server describes the server to resources and admins.
+type Server struct {
+	Name       string `json:"name"`
+	MOTD       string `json:"motd"`
+	Players    int    `json:"players"`
+	MaxPlayers int    `json:"max_players"`
+}
+
+// Server returns the server's name and how full it is.
+func (c *Core) Server() Server {
+	return Server{Name: c.options.Name, MOTD: c.options.MOTD, Players: len(c.byAccount), MaxPlayers: c.options.MaxPlayers}
+}
+
+// BeginStep sets the time for all that happens until [Core.EndStep].
+func (c *Core) BeginStep(now time.Duration) {
+	c.now = now
+	c.step++
+}
+
+// EndStep applies the timeouts and tells every client what has changed.
+func (c *Core) EndStep() {
+	c.keepAlive()
+	c.Settle()
+	c.views.Flush()
+	c.replicator.Step(&c.world, c.step, c.now, func(id world.PlayerID) replication.Sender { return c.sessions[id].peer })
+}

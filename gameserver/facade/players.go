@@ -1,0 +1,175 @@
+package facade
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"golang.org/x/text/cases"
+	"golang.org/x/text/unicode/norm"
+
+	"dlmp/gameserver/protocol"
+	"dlmp/gameserver/replication"
+	"dlmp/gameserver/world"
+)
+
+// Player is a copy of what the server knows of an admitted player.
+type Player struct {
+	ID          world.PlayerID
+	Name        string
+	Account     string
+	Address     string
+	Owner, Bot  bool
+	Permissions []string
+	JoinedAt    time.Duration
+	Ping        time.Duration
+	Spawned     bool
+	WantsSpawn  bool
+	Scope       world.Scope
+	Pose        world.Pose
+}
+
+// May reports whether the player holds a permission. An owner holds them all.
+func (p Player) May(permission string) bool {
+	return p.Owner || slices.Contains(p.Permissions, permission)
+}
+
+// Player describes an admitted player. That still works while the event of its leaving is handled.
+func (c *Core) Player(id world.PlayerID) (Player, error) {
+	s, err := c.player(id)
+	if err != nil {
+		return Player{}, err
+	}
+	return Player{
+		ID: id, Name: s.login.Name, Account: s.login.Account, Address: s.address,
+		Owner: s.login.Owner, Bot: s.login.Bot, Permissions: s.login.Permissions,
+		JoinedAt: s.joinedAt, Ping: s.roundTrip,
+		Spawned: s.body.Spawned(), WantsSpawn: s.wantsSpawn, Scope: s.body.Scope, Pose: s.body.Pose,
+	}, nil
+}
+
+// IsOnline reports whether id is an admitted player who has not left.
+func (c *Core) IsOnline(id world.PlayerID) bool {
+	s := c.sessions[id]
+	return s != nil && s.phase == playing
+}
+
+// Online returns the players who are online, in the order of their ids.
+func (c *Core) Online() []world.PlayerID {
+	ids := make([]world.PlayerID, 0, len(c.byAccount))
+	for _, p := range c.world.Players() {
+		if c.IsOnline(p.ID) {
+			ids = append(ids, p.ID)
+		}
+	}
+	return ids
+}
+
+// ByAccount returns the player who is online with an account.
+func (c *Core) ByAccount(account string) (world.PlayerID, bool) {
+	if s := c.byAccount[account]; s != nil {
+		return s.id, true
+	}
+	return 0, false
+}
+
+// Find returns the player whom a person means by an id or a whole name, in any case.
+// Digits always mean an id, so that nobody can draw another's kick by choosing a name.
+func (c *Core) Find(text string) (world.PlayerID, error) {
+	if n, err := strconv.ParseUint(text, 10, 32); err == nil {
+		if id := world.PlayerID(n); c.IsOnline(id) {
+			return id, nil
+		}
+		return 0, fmt.Errorf("no player with the id %d is online", n)
+	}
+	fold := func(s string) string { return cases.Fold().String(norm.NFKC.String(s)) }
+	wanted := fold(text)
+	for _, p := range c.world.Players() {
+		if fold(p.Name) == wanted && c.IsOnline(p.ID) {
+			return p.ID, nil
+		}
+	}
+	return 0, fmt.Errorf("no player named %q is online", text)
+}
+
+// Kick removes an admitted player, who is shown the reason.
+func (c *Core) Kick(id world.PlayerID, reason string) error {
+	if strings.TrimSpace(reason) == "" {
+		reason = "No reason was given."
+	}
+	_, err := c.player(id)
+	if err == nil {
+		c.Remove(id, protocol.Disconnect{Cause: protocol.CauseKicked, Reason: reason})
+	}
+	return err
+}
+
+// Spawn starts a new life at a pose or, given nil, at one of the map's spawn points.
+func (c *Core) Spawn(id world.PlayerID, at *world.Pose) error {
+	s, err := c.player(id)
+	if err != nil {
+		return err
+	}
+	if at == nil {
+		if len(c.level.spawns) == 0 {
+			return errors.New("there is no map with spawn points; give a position")
+		}
+		at = new(c.world.PickSpawn(s.body, c.level.spawns, c.random))
+	}
+	if err := checkPose(*at); err != nil || s.phase == leaving {
+		return err
+	}
+	s.wantsSpawn = false
+	c.world.Spawn(s.body, *at, c.now)
+	s.peer.Send(&protocol.Spawn{Placement: replication.Placement(s.body)})
+	c.Post(PlayerSpawned{id})
+	return nil
+}
+
+// Despawn takes a player out of the world until the next [Core.Spawn].
+func (c *Core) Despawn(id world.PlayerID) error {
+	s, err := c.player(id)
+	if err == nil && s.body.Spawned() {
+		s.body.Despawn()
+		s.peer.Send(&protocol.Despawn{})
+	}
+	return err
+}
+
+// Teleport moves a spawned player. Poses that its client sent before it knew are ignored.
+func (c *Core) Teleport(id world.PlayerID, to world.Pose) error {
+	s, err := c.player(id)
+	if err != nil {
+		return err
+	}
+	if !s.body.Spawned() {
+		return fmt.Errorf("player %d has not spawned", id)
+	}
+	if err := checkPose(to); err != nil {
+		return err
+	}
+	s.body.Teleport(to, c.now)
+	s.peer.Send(&protocol.Teleport{Placement: replication.Placement(s.body)})
+	return nil
+}
+
+// SetScope moves a player to a world scope.
+func (c *Core) SetScope(id world.PlayerID, scope world.Scope) error {
+	s, err := c.player(id)
+	if err == nil {
+		s.body.SetScope(scope)
+	}
+	return err
+}
+
+func checkPose(p world.Pose) error {
+	for _, v := range p.Position {
+		if !(v >= -protocol.MaxCoordinate && v <= protocol.MaxCoordinate) {
+			return fmt.Errorf("the coordinate %v is outside ±%d", v, protocol.MaxCoordinate)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,159 @@
+package facade
+
+import (
+	"crypto/ed25519"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/time/rate"
+
+	"dlmp/authsite/token"
+	"dlmp/gameserver/bridge"
+	"dlmp/gameserver/protocol"
+	"dlmp/gameserver/world"
+)
+
+const (
+	pingInterval = time.Second
+
+	// silenceTimeout ends a session that answers no ping. Only an answer counts, so it also ends one that stops reading.
+	silenceTimeout = 30 * time.Second
+)
+
+type phase uint8
+
+const (
+	preAuth phase = iota
+	playing
+	leaving // the connection is closed; the id stays valid until the events about it have been handled
+)
+
+type session struct {
+	id      world.PlayerID
+	phase   phase
+	peer    Peer
+	address string
+	views   *bridge.Viewer
+
+	pingedAt, answeredAt, roundTrip time.Duration
+
+	login *token.Login  // once verified
+	body  *world.Player // once admitted
+
+	joinedAt   time.Duration
+	wantsSpawn bool
+	talk       *rate.Limiter
+	noticeStep uint32 // the step for which notices counts
+	notices    int
+	contexts   []context
+	held       map[string]bool // actions whose key is down
+}
+
+// Accept starts a session in PreAuth, or closes the peer with the reason why not. Either way the id is new.
+func (c *Core) Accept(peer Peer, device ed25519.PublicKey, address string) world.PlayerID {
+	c.lastID++
+	s := &session{id: c.lastID, peer: peer, address: address, answeredAt: c.now, pingedAt: c.now - pingInterval}
+	s.views = c.views.NewViewer(s.id, peer)
+	c.sessions[s.id] = s
+	if len(c.byAccount) >= c.options.MaxPlayers {
+		c.Remove(s.id, c.full())
+	} else if err := c.options.Gate.Enter(s.id, device, c.now); err != nil {
+		c.Remove(s.id, refusal(err))
+	} else {
+		c.Post(SessionStarted{s.id})
+	}
+	return s.id
+}
+
+// Remove is the one way out: quit, kick, timeout, a broken client and shutdown all come here.
+// Only the first call for a session counts.
+func (c *Core) Remove(id world.PlayerID, why protocol.Disconnect) {
+	s := c.sessions[id]
+	if s == nil || s.phase == leaving {
+		return
+	}
+	why.Reason = protocol.Line(why.Reason, protocol.MaxText)
+	if s.phase == playing {
+		delete(c.byAccount, s.login.Account)
+		c.options.Log.Info("player left", "player", id, "name", s.login.Name, "cause", why.Cause.String(), "reason", why.Reason)
+	} else if why.Cause != protocol.CauseQuit && why.Cause != protocol.CauseLost {
+		c.options.Log.Info("session turned away", "address", s.address, "cause", why.Cause.String(), "reason", why.Reason)
+	}
+	s.phase = leaving
+	s.peer.Close(why)
+	c.options.Gate.Leave(id)
+	c.Post(SessionEnded{Player: id, Admitted: s.body != nil, Why: why})
+}
+
+// RemoveAll ends every session.
+func (c *Core) RemoveAll(why protocol.Disconnect) {
+	for _, id := range slices.Sorted(maps.Keys(c.sessions)) {
+		c.Remove(id, why)
+	}
+}
+
+func (c *Core) free(id world.PlayerID) {
+	for _, open := range c.sessions[id].views.All() {
+		open.Close()
+	}
+	c.world.Remove(id)
+	c.replicator.Forget(id)
+	delete(c.sessions, id)
+}
+
+func (c *Core) keepAlive() {
+	for _, id := range c.options.Gate.Expired(c.now) {
+		c.Remove(id, protocol.Disconnect{Cause: protocol.CauseTimeout, Reason: "You did not log in in time."})
+	}
+	var silent []world.PlayerID
+	for id, s := range c.sessions {
+		if c.now-s.answeredAt >= silenceTimeout {
+			silent = append(silent, id)
+		} else if c.now-s.pingedAt >= pingInterval {
+			s.pingedAt = c.now
+			s.peer.Send(&protocol.Ping{Time: millis(c.now)})
+		}
+	}
+	slices.Sort(silent)
+	for _, id := range silent {
+		c.Remove(id, protocol.Disconnect{Cause: protocol.CauseTimeout, Reason: "Your client stopped answering."})
+	}
+}
+
+func millis(d time.Duration) uint32 { return uint32(d.Milliseconds()) }
+
+func (c *Core) full() protocol.Disconnect {
+	return protocol.Disconnect{Cause: protocol.CauseFull, Reason: fmt.Sprintf("The server is full: it takes %d players.", c.options.MaxPlayers)}
+}
+
+// refusal words an error as a sentence for the player.
+func refusal(err error) protocol.Disconnect {
+	text := strings.TrimSuffix(err.Error(), ".")
+	first, size := utf8.DecodeRuneInString(text)
+	return protocol.Disconnect{Cause: protocol.CauseRefused, Reason: string(unicode.ToUpper(first)) + text[size:] + "."}
+}
+
+// session finds a player in any phase.
+func (c *Core) session(id world.PlayerID) (*session, error) {
+	switch s := c.sessions[id]; {
+	case s != nil:
+		return s, nil
+	case id >= 1 && id <= c.lastID:
+		return nil, fmt.Errorf("player %d has left", id)
+	}
+	return nil, fmt.Errorf("there is no player %d", id)
+}
+
+// player finds an admitted player.
+func (c *Core) player(id world.PlayerID) (*session, error) {
+	s, err := c.session(id)
+	if err == nil && s.body == nil {
+		return nil, fmt.Errorf("player %d has not been admitted", id)
+	}
+	return s, err
+}
