@@ -1,0 +1,176 @@
+package script
+
+import (
+	"fmt"
+	"slices"
+
+	lua "github.com/yuin/gopher-lua"
+
+	"dlmp/gameserver/facade"
+	"dlmp/gameserver/script/binding"
+	"dlmp/gameserver/world"
+)
+
+// coreEvent describes an event of the core as Lua sees it.
+type coreEvent struct {
+	name, doc string
+	params    []binding.Field
+	authOnly  bool
+}
+
+var (
+	sessionStartedEvent = coreEvent{
+		name: "session_started", authOnly: true, params: fields{playerParam},
+		doc: "A client connected and is in PreAuth. Only the auth resource hears this.",
+	}
+	loginVerifiedEvent = coreEvent{
+		name: "login_verified", authOnly: true, params: fields{playerParam, {Name: "login", Type: loginType}},
+		doc: "The core verified a session's login. Only the auth resource hears this, and must admit or refuse it.",
+	}
+	playerJoinedEvent = coreEvent{
+		name: "player_joined", params: fields{playerParam, {Name: "already_here", Type: binding.Boolean}},
+		doc: "A player was admitted. A resource that starts while players are online hears this for each, with `already_here` true.",
+	}
+	spawnRequestedEvent = coreEvent{
+		name: "spawn_requested", params: fields{playerParam},
+		doc: "A player's client has loaded the map. A resource that starts hears this for each who is still waiting.",
+	}
+	playerSpawnedEvent = coreEvent{name: "player_spawned", params: fields{playerParam}, doc: "A player's life began."}
+	playerLeftEvent    = coreEvent{
+		name: "player_left", params: fields{playerParam, {Name: "cause", Type: binding.String}, {Name: "reason", Type: binding.String}},
+		doc: "A player left. The id works until the handler returns or waits. The cause is `quit`, `lost`, `kicked`, `timeout`, " +
+			"`shutdown`, `malformed`, `flooding` or `too_slow`; more may be added.",
+	}
+	chatProposedEvent = coreEvent{
+		name: "chat_proposed", params: fields{playerParam, textParam},
+		doc: "Asked before a chat line is sent. Returning `false` refuses it, and so does a handler that errs, overruns or tries to wait.",
+	}
+	chatEvent          = coreEvent{name: "chat", params: fields{playerParam, textParam}, doc: "A chat line was sent to every player."}
+	viewDismissedEvent = coreEvent{
+		name: "view_dismissed", params: fields{playerParam, viewParam},
+		doc: "A player closed one of this resource's views that had taken focus.",
+	}
+	stopEvent = coreEvent{name: "stop", doc: "This resource is stopping. The handler may wait, and all that waits has five seconds to finish."}
+
+	coreEvents = []coreEvent{
+		sessionStartedEvent, loginVerifiedEvent, playerJoinedEvent, spawnRequestedEvent, playerSpawnedEvent, playerLeftEvent,
+		chatProposedEvent, chatEvent, viewDismissedEvent, stopEvent,
+	}
+)
+
+// Handle takes the core's events.
+func (h *Host) Handle(event facade.Event) {
+	switch e := event.(type) {
+	case func():
+		e()
+	case facade.SessionStarted:
+		h.askAuth(sessionStartedEvent, e.Player)
+	case facade.LoginVerified:
+		h.askAuth(loginVerifiedEvent, e.Player, map[string]any{
+			"account": e.Login.Account, "name": e.Login.Name, "owner": e.Login.Owner, "bot": e.Login.Bot, "permissions": e.Login.Permissions,
+		})
+	case facade.PlayerJoined:
+		h.emit(playerJoinedEvent.name, e.Player, false)
+	case facade.SpawnRequested:
+		h.emit(spawnRequestedEvent.name, e.Player)
+	case facade.PlayerSpawned:
+		h.emit(playerSpawnedEvent.name, e.Player)
+	case facade.SessionEnded:
+		if e.Admitted {
+			h.emit(playerLeftEvent.name, e.Player, e.Why.Cause.String(), e.Why.Reason)
+		}
+		h.timers.cancelWhere(func(t *timer) bool { return t.player == e.Player })
+	case facade.ChatSent:
+		h.emit(chatEvent.name, e.Player, e.Text)
+	case facade.CommandGiven:
+		h.runCommand(e)
+	case facade.ActionChanged:
+		h.running(e.Resource).notify(topic{kind: actionTopic, name: e.Action, under: edge(e.Pressed)}, e.Player)
+	case facade.ViewSubmitted:
+		h.runViewAction(e.Submission)
+	case facade.ViewDismissed:
+		h.running(e.View.Resource).notify(topic{name: viewDismissedEvent.name}, e.Player, e.View.Name)
+	case facade.RenderFailed:
+		if r := h.find(e.View.Resource); r != nil {
+			r.report(fmt.Errorf("view %s: %w", e.View.Frame.Name, e.Err))
+		}
+	}
+}
+
+func edge(pressed bool) string {
+	if pressed {
+		return "down"
+	}
+	return "up"
+}
+
+// emit hands an event to every resource, in the order in which they started.
+func (h *Host) emit(name string, args ...any) {
+	for _, r := range h.instances {
+		r.notify(topic{name: name}, args...)
+	}
+}
+
+// notify runs a resource's handlers for a topic. The resource may be nil.
+func (r *instance) notify(t topic, args ...any) {
+	if r == nil {
+		return
+	}
+	for _, fn := range r.handlers[t] {
+		if r.phase == running {
+			r.run(fn, nil, args...)
+		}
+	}
+}
+
+// catchUp tells a resource that has just started about the players who came before it.
+func (r *instance) catchUp() {
+	core := r.host.core
+	for _, id := range core.Online() {
+		r.notify(topic{name: playerJoinedEvent.name}, id, true)
+		if p, err := core.Player(id); err == nil && p.WantsSpawn {
+			r.notify(topic{name: spawnRequestedEvent.name}, id)
+		}
+	}
+}
+
+// Allow asks every resource about a proposal, and fails closed.
+func (h *Host) Allow(proposal facade.Proposal) bool {
+	chat, known := proposal.(facade.ChatProposed)
+	return known && h.allows(chatProposedEvent.name, chat.Player, chat.Text)
+}
+
+func (h *Host) allows(name string, args ...any) bool {
+	return !slices.ContainsFunc(h.instances, func(r *instance) bool {
+		// A resource that is stopping still has its say, so that nothing slips past a filter as it restarts.
+		return slices.ContainsFunc(r.handlers[topic{name: name}], func(fn *lua.LFunction) bool {
+			results, err := r.ask(fn, args...)
+			return err != nil || (len(results) > 0 && results[0] == lua.LFalse)
+		})
+	})
+}
+
+// askAuth hands an event about a session in PreAuth to the auth resource. If that cannot take it, the session is refused.
+func (h *Host) askAuth(event coreEvent, id world.PlayerID, more ...any) {
+	r := h.running(h.options.AuthResource)
+	if r == nil || len(r.handlers[topic{name: event.name}]) == 0 {
+		h.options.Log.Error("nobody can get in: the auth resource is not running, or does not handle the event",
+			"resource", h.options.AuthResource, "event", event.name)
+		h.refuse(id)
+		return
+	}
+	for _, fn := range r.handlers[topic{name: event.name}] {
+		r.run(fn, func(_ []lua.LValue, err error) {
+			if err != nil {
+				h.refuse(id)
+			}
+		}, append([]any{id}, more...)...)
+	}
+}
+
+// refuse turns a session away for a fault of the auth resource, if it is still waiting.
+func (h *Host) refuse(id world.PlayerID) {
+	if h.core.IsWaiting(id) {
+		_ = h.core.Refuse(id, "This server's login is not working. Try again later, or tell its operator.")
+	}
+}

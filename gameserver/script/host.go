@@ -1,0 +1,102 @@
+// Package script runs resources: it starts and stops them in order, gives each a sandbox with the dlmp SDK,
+// and hands them the core's events.
+//
+// A [Host] belongs to the step's goroutine and knows only the step's time and seed. It imports console and facade.
+package script
+
+import (
+	"cmp"
+	"log/slog"
+	"slices"
+	"time"
+
+	"dlmp/gameserver/bridge"
+	"dlmp/gameserver/console"
+	"dlmp/gameserver/facade"
+	"dlmp/gameserver/script/resource"
+	"dlmp/gameserver/script/sandbox"
+)
+
+// Options configure a [Host].
+type Options struct {
+	Catalog      *resource.Catalog
+	AuthResource string
+	Limits       sandbox.Limits
+	Offload      bridge.Offload
+	Log          *slog.Logger
+
+	// Epoch is the date at step time zero.
+	Epoch time.Time
+	// Stopwatch measures how long scripts take, for the profile alone. It may be nil.
+	Stopwatch func() time.Duration
+	// Dev shows resources' errors to the players.
+	Dev bool
+	// OnError hears of each error in a resource. It may be nil.
+	OnError func(resource string, err error)
+}
+
+// Host is the core's listener.
+type Host struct {
+	options Options
+	core    *facade.Core
+	console *console.Console
+	shelf   Shelf
+
+	instances []*instance // in the order in which they started
+	failures  map[string]error
+	wanted    map[string]bool // asked to run and not stopped by an operator since, whether or not they do run
+	known     []string        // the catalog's names, as of the last look
+	jobs      []job           // the first is under way
+	timers    timers
+	commands  map[string]*command
+}
+
+// New returns a host with no resource running. It listens to the core and adds its commands to the console.
+func New(core *facade.Core, con *console.Console, o Options) *Host {
+	defaults := sandbox.DefaultLimits()
+	o.Limits = sandbox.Limits{Instructions: cmp.Or(o.Limits.Instructions, defaults.Instructions), Memory: cmp.Or(o.Limits.Memory, defaults.Memory)}
+	h := &Host{
+		options: o, core: core, console: con,
+		failures: map[string]error{}, wanted: map[string]bool{}, commands: map[string]*command{},
+	}
+	core.Listen(h)
+	for _, c := range h.consoleCommands() {
+		if err := con.Add(c); err != nil {
+			panic(err) // two built-in commands share a name
+		}
+	}
+	return h
+}
+
+// Shelf returns what the running resources offer over HTTP.
+func (h *Host) Shelf() *Shelf { return &h.shelf }
+
+// Tick runs the timers that are due, each followed by the events that it causes.
+func (h *Host) Tick() {
+	for _, r := range h.instances {
+		r.stepStart = r.vm.Usage().Instructions
+	}
+	for _, t := range h.timers.due(h.core.Now()) {
+		h.timers.fire(t, h.core.Now())
+		h.core.Settle()
+	}
+}
+
+// later runs f behind the events that are waiting, outside any script.
+func (h *Host) later(f func()) { h.core.Post(f) }
+
+// find returns a resource that is starting, running or stopping, or nil.
+func (h *Host) find(name string) *instance {
+	if i := slices.IndexFunc(h.instances, func(r *instance) bool { return r.name == name }); i >= 0 {
+		return h.instances[i]
+	}
+	return nil
+}
+
+// running returns a resource that takes events, or nil.
+func (h *Host) running(name string) *instance {
+	if r := h.find(name); r != nil && r.phase == running {
+		return r
+	}
+	return nil
+}

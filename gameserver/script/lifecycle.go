@@ -1,0 +1,178 @@
+package script
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	lua "github.com/yuin/gopher-lua"
+
+	"dlmp/gameserver/script/resource"
+)
+
+const (
+	// startDeadline is how long a resource's scripts may wait while they run for the first time.
+	startDeadline = 30 * time.Second
+	// stopDeadline is how long a stopping resource's waiting handlers have to finish.
+	stopDeadline = 5 * time.Second
+)
+
+// start brings up one resource whose dependencies run. It calls done once, outside any script.
+func (h *Host) start(def *resource.Resource, done func(error)) {
+	if err := h.canStart(def); err != nil {
+		done(err)
+		return
+	}
+	r := h.newInstance(def)
+	h.instances = append(h.instances, r)
+	h.shelf.resources.Store(r.name, def)
+	if def.Map != nil {
+		h.syncMap()
+	}
+	var (
+		deadline *timer
+		settled  bool
+	)
+	finish := func(err error) {
+		if settled {
+			return
+		}
+		settled = true
+		h.timers.cancel(deadline)
+		if err == nil {
+			err = h.core.DeclareActions(def.Actions)
+		}
+		if err != nil {
+			h.free(r)
+		} else {
+			r.phase = running
+			h.options.Log.Info("resource started", "resource", r.name)
+			r.catchUp()
+		}
+		done(err)
+	}
+	deadline = h.timers.add(&timer{due: h.core.Now() + startDeadline, run: func() {
+		finish(fmt.Errorf("its scripts were still waiting after %v", startDeadline))
+	}})
+	r.runScripts(0, finish)
+}
+
+func (h *Host) canStart(def *resource.Resource) error {
+	for _, name := range def.Depends {
+		if h.running(name) == nil {
+			return fmt.Errorf("%s depends on %s, which is not running", def.Name, name)
+		}
+	}
+	if owner := h.mapOwner(); owner != nil && def.Map != nil {
+		return fmt.Errorf("%s has a map, and so has %s; stop one of them", def.Name, owner.name)
+	}
+	return nil
+}
+
+func (r *instance) runScripts(next int, done func(error)) {
+	if next == len(r.def.Scripts) {
+		done(nil)
+		return
+	}
+	r.start(r.vm.Function(r.def.Scripts[next]), func(_ []lua.LValue, err error) {
+		r.host.later(func() {
+			if err != nil {
+				done(err)
+			} else {
+				r.runScripts(next+1, done)
+			}
+		})
+	})
+}
+
+// stop tells a resource to stop, lets its waiting handlers finish, and frees it. It calls done once, outside any script.
+func (h *Host) stop(r *instance, done func()) {
+	if r.phase != running {
+		h.later(done) // behind the event that frees one which kept overrunning
+		return
+	}
+	r.phase = stopping
+	for _, fn := range r.handlers[topic{name: stopEvent.name}] {
+		r.run(fn, nil)
+	}
+	var (
+		deadline *timer
+		settled  bool
+	)
+	finish := func() {
+		if settled {
+			return
+		}
+		settled = true
+		h.timers.cancel(deadline)
+		if waiting := r.vm.Waiting(); waiting > 0 {
+			h.options.Log.Warn("handlers were still waiting at the deadline for stopping", "resource", r.name, "count", waiting)
+		}
+		h.free(r)
+		h.options.Log.Info("resource stopped", "resource", r.name)
+		done()
+	}
+	deadline = h.timers.add(&timer{due: h.core.Now() + stopDeadline, run: finish})
+	if r.vm.Waiting() == 0 {
+		h.later(finish)
+	} else {
+		r.onIdle = finish
+	}
+}
+
+// free takes away all that a resource has made.
+func (h *Host) free(r *instance) {
+	if r.phase == stopped {
+		return
+	}
+	r.phase = stopped
+	r.vm.Close()
+	h.instances = slices.DeleteFunc(slices.Clone(h.instances), func(other *instance) bool { return other == r })
+	h.shelf.resources.Delete(r.name)
+	h.timers.cancelWhere(func(t *timer) bool { return t.owner == r })
+	for name, c := range h.commands {
+		if c.owner == r {
+			delete(h.commands, name)
+		}
+	}
+	for _, name := range r.consoleCommands {
+		h.console.Remove(name)
+	}
+	h.core.Release(r.name)
+	if r.isAuth() {
+		for _, id := range h.core.Waiting() {
+			h.refuse(id)
+		}
+	}
+}
+
+// fail records why a resource is not running, or why its newer version is not.
+func (h *Host) fail(name string, err error) {
+	if !errors.Is(err, resource.ErrUnknown) {
+		h.failures[name] = err
+	}
+	message := "resource is not running"
+	if h.running(name) != nil {
+		message = "resource keeps its old version"
+	}
+	h.options.Log.Error(message, "resource", name, "error", err.Error()) //nolint:sloglint // one of two constants
+	h.show(name, err)
+}
+
+func (h *Host) mapOwner() *instance {
+	if i := slices.IndexFunc(h.instances, func(r *instance) bool { return r.def.Map != nil }); i >= 0 {
+		return h.instances[i]
+	}
+	return nil
+}
+
+// syncMap gives the core the map of whichever resource has one. It is not called in the middle of a restart,
+// so players keep the ground under their feet.
+func (h *Host) syncMap() {
+	if owner := h.mapOwner(); owner != nil {
+		h.core.SetMap(owner.def.Map.Document, owner.def.Map.Hash)
+	} else {
+		h.core.SetMap(nil, "")
+	}
+}

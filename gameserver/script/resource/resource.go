@@ -1,0 +1,138 @@
+// Package resource reads a resource's folder into memory: its manifest, compiled scripts, views and map.
+// All file access and compiling happens here, off the step's goroutine, and `dlmp check` is no more than this.
+package resource
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"strconv"
+	"strings"
+
+	"dlmp/gameserver/facade"
+	"dlmp/gameserver/maps"
+	"dlmp/gameserver/script/sandbox"
+	"dlmp/gameserver/stricttoml"
+	"dlmp/views"
+	"dlmp/web"
+)
+
+// TestFolder holds a resource's Lua tests, which the server does not load.
+const TestFolder = "tests"
+
+// Resource is one version of a resource. It never changes, so any goroutine may read it.
+type Resource struct {
+	Name        string
+	Description string
+	Depends     []string
+	Scripts     []*sandbox.Chunk
+	Modules     map[string]*sandbox.Chunk // every Lua file, by its path in the folder
+	Settings    map[string]any
+	Actions     []facade.Action
+	Views       map[string]*View
+	Map         *Map // nil when it has none
+
+	// Code is a digest of all but the files of its views. Two versions with the same code need no restart between them.
+	Code string
+}
+
+// Map is a resource's map, as the core and as clients need it.
+type Map struct {
+	Document *maps.Document
+	Hash     string
+	File     *web.File
+}
+
+// loader reads one resource.
+type loader struct {
+	*folder
+	manifest   manifest
+	source     *stricttoml.Source
+	components views.Components
+}
+
+// Load reads the resource in files. Errors start with the path of the faulty file, from the resource's name on.
+func Load(name string, files fs.FS, components views.Components) (*Resource, error) {
+	l := &loader{folder: newFolder(name, files), components: components}
+	if err := l.readManifest(); err != nil {
+		return nil, err
+	}
+	r := &Resource{Name: name, Description: l.manifest.Description, Depends: l.manifest.Depends, Settings: l.manifest.Settings}
+	for _, load := range []func(*Resource) error{l.loadScripts, l.loadActions, l.loadMap} {
+		if err := load(r); err != nil {
+			return nil, err
+		}
+	}
+	r.Code = l.digest()
+	return r, l.loadViews(r)
+}
+
+func (l *loader) loadScripts(r *Resource) error {
+	names, err := l.list(".")
+	if err != nil {
+		return err
+	}
+	r.Modules = map[string]*sandbox.Chunk{}
+	for _, name := range names {
+		if path.Ext(name) != ".lua" || strings.HasPrefix(name, TestFolder+"/") {
+			continue
+		}
+		source, err := l.readText(name)
+		if err != nil {
+			return err
+		}
+		if r.Modules[name], err = sandbox.Compile(l.label(name), source); err != nil {
+			return err
+		}
+	}
+	for i, written := range l.manifest.Scripts {
+		name, err := l.resolve(written)
+		if err == nil && r.Modules[name] == nil {
+			err = fmt.Errorf("%s must be a .lua file outside %s/", written, TestFolder)
+		}
+		if err != nil {
+			return l.source.Errorf([]string{"scripts", strconv.Itoa(i)}, "%w", err)
+		}
+		r.Scripts = append(r.Scripts, r.Modules[name])
+	}
+	return nil
+}
+
+func (l *loader) loadMap(r *Resource) error {
+	if l.manifest.Map == "" {
+		return nil
+	}
+	name, err := l.resolve(l.manifest.Map)
+	if err != nil {
+		return l.source.Errorf([]string{"map"}, "%w", err)
+	}
+	data, err := l.readText(name)
+	if err != nil {
+		return err
+	}
+	doc, err := maps.Parse(data)
+	if fault, ok := errors.AsType[*maps.Error](err); ok && fault.Line > 0 {
+		return fmt.Errorf("%s:%d: %w", l.label(name), fault.Line, &maps.Error{Path: fault.Path, Problem: fault.Problem})
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", l.label(name), err)
+	}
+	canonical := doc.Encode()
+	sum := sha256.Sum256(canonical)
+	r.Map = &Map{Document: doc, Hash: hex.EncodeToString(sum[:]), File: web.NewFile("map.json", canonical)}
+	return nil
+}
+
+// Module finds the file for require: "a.b" is a/b.lua, or a/b/init.lua.
+func (r *Resource) Module(name string) (*sandbox.Chunk, error) {
+	file := strings.ReplaceAll(name, ".", "/")
+	for _, candidate := range []string{file + ".lua", file + "/init.lua"} {
+		if chunk := r.Modules[candidate]; chunk != nil {
+			return chunk, nil
+		}
+	}
+	return nil, fmt.Errorf("%s has no module %q: require finds only the resource's own files, and \"a.b\" means a/b.lua", r.Name, name)
+}

@@ -1,0 +1,151 @@
+package script
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	lua "github.com/yuin/gopher-lua"
+
+	"dlmp/gameserver/script/binding"
+	"dlmp/gameserver/script/resource"
+	"dlmp/gameserver/script/sandbox"
+	"dlmp/gameserver/spelling"
+)
+
+func rootModule() module {
+	return module{Doc: "Resources reach each other only through exports, and only along declared dependencies.", Functions: []function{{
+		Name: "export", Doc: "Offers a function to the resources that depend on this one. It may wait.",
+		Params: fields{nameParam, {Name: "handler", Type: binding.Callback("function")}},
+		Run: func(r *instance, a args) (any, error) {
+			t := topic{kind: exportTopic, name: text(a, 0)}
+			if len(r.handlers[t]) > 0 {
+				return nil, fmt.Errorf("%q is already exported", t.name)
+			}
+			return nil, r.listen(t, callback(a, 1))
+		},
+	}, {
+		Name: "import", Doc: "Returns the exports of a resource in the manifest's `depends`. Arguments and results are copied, never shared, " +
+			"so a function or a table that contains itself cannot cross. A call waits if the export does.",
+		Params: fields{{Name: "resource", Type: binding.String}}, Results: returns("exports", binding.Type{Name: "table<string, function>"}), Cost: 200,
+		Run: func(r *instance, a args) (any, error) {
+			if err := r.mayReach(text(a, 0)); err != nil {
+				return nil, err
+			}
+			if _, err := r.host.exporter(text(a, 0)); err != nil {
+				return nil, err
+			}
+			return r.proxy(text(a, 0)), nil
+		},
+	}, {
+		Name: "setting", Doc: "Returns a setting: the manifest's `[settings]`, overridden by `[settings.RESOURCE]` in server.toml.",
+		Params: fields{nameParam}, Results: returns("value", binding.Raw),
+		Run: func(r *instance, a args) (any, error) {
+			value, declared := r.def.Settings[text(a, 0)]
+			if !declared {
+				return nil, fmt.Errorf("[settings] in %s has no %q%s", resource.ManifestName, text(a, 0), spelling.Suggest(text(a, 0), sortedKeys(r.def.Settings)))
+			}
+			return value, nil
+		},
+	}, {
+		Name: "resource", Doc: "Returns this resource's name.", Results: returns("name", binding.String),
+		Run: func(r *instance, _ args) (any, error) { return r.name, nil },
+	}, {
+		Name: "int64", Doc: "Makes a whole number of up to 64 bits from its digits. One that a Lua number holds exactly is a plain number.",
+		Params: fields{{Name: "value", Type: binding.Int64}}, Results: returns("number", binding.Type{Name: "integer|dlmp.Int64"}),
+		Run: func(_ *instance, a args) (any, error) { return a[0], nil },
+	}}}
+}
+
+func (r *instance) mayReach(other string) error {
+	if !slices.Contains(r.def.Depends, other) && !r.reachesAll {
+		return fmt.Errorf("%s does not depend on %q; add it to depends in %s", r.name, other, resource.ManifestName)
+	}
+	return nil
+}
+
+func (h *Host) exporter(name string) (*instance, error) {
+	if r := h.running(name); r != nil {
+		return r, nil
+	}
+	return nil, fmt.Errorf("%s is not running", name)
+}
+
+// proxy returns a table whose functions call whichever run of the target is up at the time.
+func (r *instance) proxy(target string) *lua.LTable {
+	exports, meta := r.vm.Lua().CreateTable(0, 0), r.vm.Lua().CreateTable(0, 1)
+	meta.RawSetString("__index", binding.Bind(r.vm, r, target, function{
+		Params: fields{{Name: "exports", Type: binding.Raw}, nameParam}, Cost: 200,
+		Run: func(_ *instance, a args) (any, error) {
+			name := text(a, 1)
+			fn := binding.Bind(r.vm, r, target+"."+name, function{
+				Params: fields{{Name: "...", Type: binding.Copied}}, Cost: callCost,
+				Run: func(_ *instance, a args) (any, error) { return r.callExport(target, name, a) },
+			})
+			exports.RawSetString(name, fn)
+			return fn, nil
+		},
+	}))
+	exports.Metatable = meta
+	return exports
+}
+
+func (r *instance) callExport(target, name string, a args) (any, error) {
+	callee, err := r.host.exporter(target)
+	if err != nil {
+		return nil, err
+	}
+	fns := callee.handlers[topic{kind: exportTopic, name: name}]
+	if len(fns) == 0 {
+		var names []string
+		for t := range callee.handlers {
+			if t.kind == exportTopic {
+				names = append(names, t.name)
+			}
+		}
+		return nil, fmt.Errorf("%s exports no such function%s", target, spelling.Suggest(name, slices.Sorted(slices.Values(names))))
+	}
+	var (
+		results  binding.Values
+		finished bool
+		resume   func(any, error)
+	)
+	before := callee.vm.Usage().Instructions
+	callee.start(fns[0], func(values []lua.LValue, failure error) {
+		finished = true
+		if results, err = callee.exported(values, failure); resume != nil {
+			r.host.later(func() { resume(results, err) })
+		}
+	}, a...)
+	// The caller pays for what the export has run, and the export's resource does not:
+	// a caller that loops by mistake must not get its dependency stopped.
+	used := callee.vm.Usage().Instructions - before
+	callee.stepStart += used + callCost
+	if !finished {
+		r.vm.Charge(nil, used, 0)
+		return binding.Wait(func(f func(any, error)) { resume = f }), nil
+	}
+	if err == nil {
+		r.vm.Charge(nil, used, 0)
+	} else {
+		r.stepStart -= used // the export's own error says more than an overrun of the caller would
+	}
+	return results, err
+}
+
+// exported copies what an export returned. Its error is the caller's to handle, but an overrun counts against the exporter.
+func (r *instance) exported(values []lua.LValue, err error) (binding.Values, error) {
+	if fault, ok := errors.AsType[*sandbox.Error](err); ok && fault.Limit != sandbox.NoLimit {
+		r.report(err)
+	}
+	if errors.Is(err, sandbox.ErrCancelled) {
+		return nil, fmt.Errorf("%s stopped before it answered", r.name)
+	}
+	results := make(binding.Values, len(values))
+	for i, value := range values {
+		if results[i], err = r.vm.Copy(value); err != nil {
+			return nil, fmt.Errorf("result %d: %w", i+1, err)
+		}
+	}
+	return results, err
+}

@@ -1,0 +1,101 @@
+package script
+
+import (
+	"math"
+
+	"dlmp/gameserver/facade"
+	"dlmp/gameserver/script/binding"
+	"dlmp/gameserver/world"
+)
+
+var (
+	poseType = binding.Record("dlmp.Pose", "Where a player's feet are, in metres with Z up.",
+		binding.Field{Name: "x", Type: binding.Number}, binding.Field{Name: "y", Type: binding.Number}, binding.Field{Name: "z", Type: binding.Number},
+		binding.Field{Name: "yaw", Type: binding.Number, Optional: true, Doc: "Degrees, anticlockwise from +Y."})
+	scopeType = binding.Whole[world.Scope](0, math.MaxUint32)
+)
+
+func poseOf(record args) world.Pose {
+	n := func(i int) float64 { return binding.Get[float64](record, i) }
+	return world.Pose{Position: world.Vec{n(0), n(1), n(2)}, Yaw: math.Remainder(n(3), 360) * math.Pi / 180}
+}
+
+// fact describes a function that reads one thing about a player.
+func fact(name, doc string, result fields, read func(facade.Player) any) function {
+	return function{Name: name, Doc: doc, Params: fields{playerParam}, Results: result, Run: func(r *instance, a args) (any, error) {
+		p, err := r.host.core.Player(player(a))
+		return read(p), err
+	}}
+}
+
+func playersModule() module {
+	return module{Name: "players", Doc: "Players who have been admitted.", Functions: []function{{
+		Name: "all", Doc: "Returns who is online, in the order of their ids.", Results: returns("players", binding.List(playerType)),
+		Run: func(r *instance, _ args) (any, error) { return r.host.core.Online(), nil },
+	}, {
+		Name: "online", Doc: "Says whether a player is still here. Ask after any wait.", Params: fields{playerParam}, Results: returns("online", binding.Boolean),
+		Run: func(r *instance, a args) (any, error) { return r.host.core.IsOnline(player(a)), nil },
+	}, {
+		Name: "find", Doc: "Returns the player with an id, or with a whole name in any case.", Params: fields{textParam}, Results: maybe("player", playerType), Cost: 2000,
+		Run: func(r *instance, a args) (any, error) {
+			id, err := r.host.core.Find(text(a, 0))
+			return orNil(id, err == nil), nil
+		},
+	}, {
+		Name: "by_account", Doc: "Returns the player who is online with an account.",
+		Params: fields{{Name: "account", Type: binding.String}}, Results: maybe("player", playerType),
+		Run: func(r *instance, a args) (any, error) { return orNil(r.host.core.ByAccount(text(a, 0))), nil },
+	},
+		fact("name", "Returns the name, which is text of the player's choosing.", returns("name", binding.String), func(p facade.Player) any { return p.Name }),
+		fact("account", "Returns the account's permanent id. This is what to store.", returns("account", binding.String), func(p facade.Player) any { return p.Account }),
+		fact("ping", "Returns the round trip in milliseconds.", returns("ping", integerType), func(p facade.Player) any { return p.Ping.Milliseconds() }),
+		fact("is_bot", "Says whether the account calls itself a bot.", returns("bot", binding.Boolean), func(p facade.Player) any { return p.Bot }),
+		fact("is_spawned", "Says whether the player is in the world.", returns("spawned", binding.Boolean), func(p facade.Player) any { return p.Spawned }),
+		fact("scope", "Returns the player's world scope.", returns("scope", scopeType), func(p facade.Player) any { return p.Scope }),
+		fact("pose", "Returns where the player is, or nil before spawning.", maybe("pose", poseType), func(p facade.Player) any {
+			at := p.Pose.Position
+			return orNil(map[string]any{"x": at[0], "y": at[1], "z": at[2], "yaw": p.Pose.Yaw * 180 / math.Pi}, p.Spawned)
+		}),
+		{
+			Name: "may", Doc: "Says whether the player holds a permission. An owner holds them all.",
+			Params: fields{playerParam, {Name: "permission", Type: binding.String}}, Results: returns("allowed", binding.Boolean),
+			Run: func(r *instance, a args) (any, error) {
+				p, err := r.host.core.Player(player(a))
+				return p.May(text(a, 1)), err
+			},
+		}, {
+			Name: "spawn", Doc: "Starts a new life, at a pose or else at a free spawn point of the map.", Cost: sendCost,
+			Params: fields{playerParam, {Name: "pose", Type: poseType, Optional: true}},
+			Run: func(r *instance, a args) (any, error) {
+				var at *world.Pose
+				if a[1] != nil {
+					at = new(poseOf(binding.Get[args](a, 1)))
+				}
+				return nil, r.host.core.Spawn(player(a), at)
+			},
+		}, {
+			Name: "despawn", Doc: "Takes the player out of the world until the next spawn.", Params: fields{playerParam}, Cost: sendCost,
+			Run: func(r *instance, a args) (any, error) { return nil, r.host.core.Despawn(player(a)) },
+		}, {
+			Name: "teleport", Doc: "Moves a spawned player.", Params: fields{playerParam, {Name: "pose", Type: poseType}}, Cost: sendCost,
+			Run: func(r *instance, a args) (any, error) {
+				return nil, r.host.core.Teleport(player(a), poseOf(binding.Get[args](a, 1)))
+			},
+		}, {
+			Name: "set_scope", Doc: "Moves the player to a world scope. Players see only those in the same one; all start in 0.",
+			Params: fields{playerParam, {Name: "scope", Type: scopeType}},
+			Run: func(r *instance, a args) (any, error) {
+				return nil, r.host.core.SetScope(player(a), binding.Get[world.Scope](a, 1))
+			},
+		}, {
+			Name: "kick", Doc: "Disconnects the player, who is shown the reason.", Params: fields{playerParam, {Name: "reason", Type: binding.String, Optional: true}},
+			Run: func(r *instance, a args) (any, error) { return nil, r.host.core.Kick(player(a), text(a, 1)) },
+		}}}
+}
+
+func orNil[T any](value T, present bool) any {
+	if present {
+		return value
+	}
+	return nil
+}

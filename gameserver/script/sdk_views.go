@@ -1,0 +1,176 @@
+package script
+
+import (
+	"fmt"
+
+	lua "github.com/yuin/gopher-lua"
+
+	"dlmp/gameserver/bridge"
+	"dlmp/gameserver/protocol"
+	"dlmp/gameserver/script/binding"
+	"dlmp/gameserver/script/resource"
+	"dlmp/gameserver/world"
+)
+
+var replyType = binding.Record("dlmp.Reply", "What a view's action handler may return.",
+	binding.Field{Name: "state", Type: binding.Object, Optional: true, Doc: "Changes to the view's state, as for `dlmp.views.update`."},
+	binding.Field{Name: "errors", Type: binding.Object, Optional: true, Doc: "Messages by field name, shown beside the fields."},
+	binding.Field{Name: "error", Type: binding.String, Optional: true, Doc: "A message about the action as a whole."},
+	binding.Field{Name: "close", Type: binding.Boolean, Optional: true, Doc: "Closes the view."})
+
+func viewsModule() module {
+	state := func(a args) map[string]any { return binding.Get[map[string]any](a, 2) }
+	// opened describes a function of a view that may or may not be open, and returns whether it was.
+	opened := func(f function, do func(*bridge.Open, args)) function {
+		f.Params, f.Results = append(fields{playerParam, viewParam}, f.Params...), returns("open", binding.Boolean)
+		f.Run = func(r *instance, a args) (any, error) {
+			_, viewer, err := r.viewer(a)
+			if err != nil {
+				return nil, err
+			}
+			open := viewer.Find(r.name, text(a, 1))
+			if open != nil {
+				do(open, a)
+			}
+			return open != nil, nil
+		}
+		return f
+	}
+	return module{Name: "views", Doc: "The views that the manifest declares. State is copied, and may hold tables, strings, numbers and booleans.", Functions: []function{{
+		Name: "open", Doc: "Shows a view to a player. If it is open already, this replaces its state.", Cost: sendCost,
+		Params: fields{playerParam, viewParam, {Name: "state", Type: binding.Object, Optional: true}},
+		Run: func(r *instance, a args) (any, error) {
+			view, viewer, err := r.viewer(a)
+			if err == nil {
+				err = viewer.Open(view.View, state(a))
+			}
+			if err == nil && view.CloseAfter > 0 {
+				r.closeLater(player(a), viewer.Find(r.name, view.Name), view)
+			}
+			return nil, err
+		},
+	},
+		opened(function{
+			Name: "update", Doc: "Sets the given top-level keys of an open view's state and keeps the rest; `dlmp.null` removes one. A closed view stays closed.",
+			Params: fields{{Name: "changes", Type: binding.Object}}, Cost: 100,
+		}, func(open *bridge.Open, a args) { open.Update(state(a)) }),
+		opened(function{Name: "close", Doc: "Closes a view, and says whether it was open.", Cost: 100}, func(open *bridge.Open, _ args) { open.Close() }),
+		opened(function{Name: "is_open", Doc: "Says whether a view is open."}, func(*bridge.Open, args) {}),
+		{
+			Name: "viewers", Doc: "Returns the players who have a view open.", Params: fields{viewParam}, Results: returns("players", binding.List(playerType)), Cost: 2000,
+			Run: func(r *instance, a args) (any, error) {
+				_, err := r.view(text(a, 0))
+				return r.host.core.Viewers(r.name, text(a, 0)), err
+			},
+		}, {
+			Name: "on", Doc: "Sets the handler of a view's action. It is called only for a view that is open for that player, with a form that has passed " +
+				"the manifest's schema. `action_id` is the same when a client sends the same submission again, so store it to make a retry harmless.",
+			Params: fields{viewParam, {Name: "action", Type: binding.String}, {Name: "handler", Type: binding.Callback(
+				"fun(player: dlmp.Player, form: table<string, any>, action_id: string): dlmp.Reply?", replyType)}},
+			Run: func(r *instance, a args) (any, error) {
+				view, err := r.view(text(a, 0))
+				if err != nil {
+					return nil, err
+				}
+				if err := declared("action in "+view.Name+" named", text(a, 1), sortedKeys(view.Actions)); err != nil {
+					return nil, err
+				}
+				t := topic{kind: viewTopic, name: text(a, 1), under: view.Name}
+				if len(r.handlers[t]) > 0 {
+					return nil, fmt.Errorf("%s of %s has a handler already", t.name, t.under)
+				}
+				return nil, r.listen(t, callback(a, 2))
+			},
+		}}}
+}
+
+func (r *instance) view(name string) (*resource.View, error) {
+	if view := r.def.Views[name]; view != nil {
+		return view, nil
+	}
+	return nil, declared("view", name, sortedKeys(r.def.Views))
+}
+
+// viewer resolves the arguments (player, view).
+func (r *instance) viewer(a args) (*resource.View, *bridge.Viewer, error) {
+	view, err := r.view(text(a, 1))
+	if err != nil {
+		return nil, nil, err
+	}
+	viewer, err := r.host.core.Viewer(player(a), r.isAuth())
+	return view, viewer, err
+}
+
+// closeLater starts, or starts again, the time after which a view closes by itself.
+func (r *instance) closeLater(id world.PlayerID, open *bridge.Open, view *resource.View) {
+	key := closerKey{id, view.Name}
+	r.host.timers.cancel(r.closers[key])
+	r.closers[key] = r.host.timers.add(&timer{
+		owner: r, player: id, due: r.host.core.Now() + view.CloseAfter, run: open.Close, release: func() { delete(r.closers, key) },
+	})
+}
+
+type closerKey struct {
+	player world.PlayerID
+	view   string
+}
+
+func (h *Host) runViewAction(s *bridge.Submission) {
+	r := h.running(s.View.Resource)
+	if r == nil {
+		s.Answer(bridge.Refusal("This is restarting. Try again in a moment."))
+		return
+	}
+	failed := func() {
+		s.Answer(bridge.Refusal("Something went wrong on the server."))
+		h.refuse(s.Player)
+	}
+	fns := r.handlers[topic{kind: viewTopic, name: s.Action, under: s.View.Name}]
+	if len(fns) == 0 {
+		r.report(fmt.Errorf("view %s: nothing handles %s; call dlmp.views.on(%q, %q, handler)", s.View.Frame.Name, s.Action, s.View.Name, s.Action))
+		failed()
+		return
+	}
+	r.run(fns[0], func(results []lua.LValue, err error) {
+		if err == nil {
+			if err = r.reply(s, results); err != nil {
+				r.report(fmt.Errorf("%v: the handler's reply: %w", entry{fns[0]}, err))
+			}
+		}
+		if err != nil {
+			failed()
+		}
+	}, s.Player, s.Form, s.ID)
+}
+
+func (r *instance) reply(s *bridge.Submission, results []lua.LValue) error {
+	if len(results) == 0 || results[0] == lua.LNil {
+		s.Answer(nil)
+		return nil
+	}
+	value, err := replyType.Read(r.vm, results[0])
+	if err != nil {
+		return err
+	}
+	reply, _ := value.(args)
+	var problems []protocol.FieldError
+	if message := text(reply, 2); message != "" {
+		problems = bridge.Refusal(message)
+	}
+	byField := binding.Get[map[string]any](reply, 1)
+	for _, field := range sortedKeys(byField) {
+		if len(problems) < protocol.MaxFieldErrors {
+			problems = append(problems, protocol.FieldError{
+				Field: protocol.Line(field, protocol.MaxName), Message: protocol.Line(fmt.Sprint(byField[field]), protocol.MaxText),
+			})
+		}
+	}
+	if changes := binding.Get[map[string]any](reply, 0); changes != nil {
+		s.Open().Update(changes)
+	}
+	s.Answer(problems)
+	if binding.Get[bool](reply, 3) {
+		s.Open().Close()
+	}
+	return nil
+}

@@ -1,0 +1,56 @@
+local MAX_LENGTH = 256
+local REPEAT_SECONDS = 3
+
+---@type table<dlmp.Player, {text: string, at: number}>
+local last_line = {}
+
+---@param player dlmp.Player
+---@param what string
+local function announce(player, what)
+  if dlmp.setting("announce") and not dlmp.players.is_bot(player) then
+    dlmp.chat.tell_all(dlmp.players.name(player) .. " " .. what)
+  end
+end
+
+dlmp.events.on("player_joined", function(player, already_here)
+  dlmp.views.open(player, "box", { max_length = MAX_LENGTH })
+  if not already_here then
+    announce(player, "joined.")
+    dlmp.chat.tell(player, "Welcome to " .. dlmp.server.info().name .. ". Type /help to see the commands.")
+  end
+end)
+
+dlmp.events.on("player_left", function(player, cause)
+  last_line[player] = nil
+  if cause ~= "shutdown" then
+    announce(player, cause == "kicked" and "was kicked." or "left.")
+  end
+end)
+
+dlmp.events.on("chat_proposed", function(player, text)
+  local last = last_line[player]
+  if last and last.text == text and dlmp.time.now() - last.at < REPEAT_SECONDS then
+    dlmp.chat.tell(player, "You just said that.", "error")
+    return false
+  end
+end)
+
+dlmp.events.on("chat", function(player, text)
+  last_line[player] = { text = text, at = dlmp.time.now() }
+  dlmp.log.info("chat", { player = player, name = dlmp.players.name(player), text = text })
+end)
+
+dlmp.commands.add("help", { help = "List the commands." }, function(player)
+  for _, command in ipairs(dlmp.commands.list(player)) do
+    dlmp.chat.tell(player, command.usage .. " — " .. command.help)
+  end
+end)
+
+dlmp.commands.add("kick", {
+  help = "Disconnect a player.",
+  permission = "players.kick",
+  args = { { name = "player", type = "player" }, { name = "reason", type = "text", optional = true } },
+}, function(player, target, reason)
+  dlmp.log.info("kick", { by = dlmp.players.name(player), player = dlmp.players.name(target), reason = reason })
+  dlmp.players.kick(target, reason)
+end)
