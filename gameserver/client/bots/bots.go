@@ -1,0 +1,172 @@
+// Package bots runs a crowd of real clients against a server. They log in as any player does.
+package bots
+
+import (
+	"context"
+	"crypto/ed25519"
+	"crypto/hmac"
+	"crypto/sha256"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"net/http"
+	"sync"
+	"time"
+
+	"dlmp/gameserver/client"
+)
+
+const (
+	// joinsAtOnce keeps the bots within the server's cap on PreAuth, and the site's on password hashes.
+	joinsAtOnce = 16
+	joinTimeout = 2 * time.Minute
+)
+
+// Options describe a run.
+type Options struct {
+	Origin     string
+	HTTPClient *http.Client
+	Secret     []byte // gives the bots their names, passwords and device keys, so the same secret reuses the same accounts
+	Count      int
+	Duration   time.Duration // from the last spawn
+	Scenario   Scenario
+}
+
+// Report is what a run measured. The traffic is that of the timed part.
+type Report struct {
+	Count                   int            `json:"count"`
+	Spawned                 int            `json:"spawned"`
+	Dropped                 int            `json:"dropped"` // spawned, and disconnected before the end
+	StatesReceived          int64          `json:"states_received"`
+	BytesPerClientPerSecond float64        `json:"bytes_per_client_per_second"`
+	Seconds                 float64        `json:"seconds"`
+	Errors                  map[string]int `json:"errors,omitempty"` // how many bots met each
+}
+
+type bot struct {
+	client *client.Client // nil when it did not spawn
+	err    error
+	before client.State
+}
+
+// Run joins the bots, moves them for the duration or until ctx ends, and has them leave.
+func Run(ctx context.Context, o Options) Report {
+	moving, stop := context.WithCancel(ctx)
+	var joining, movers sync.WaitGroup
+	slots := make(chan struct{}, joinsAtOnce)
+	bots := make([]bot, o.Count)
+	for i := range bots {
+		slots <- struct{}{}
+		joining.Go(func() {
+			defer func() { <-slots }()
+			b := &bots[i]
+			if b.client, b.err = o.join(ctx, i); b.err == nil {
+				movers.Go(func() { o.Scenario.walk(moving, b.client, i, o.Count) })
+			}
+		})
+	}
+	joining.Wait()
+
+	report := Report{Count: o.Count, Errors: map[string]int{}}
+	for i := range bots {
+		if b := &bots[i]; b.err == nil {
+			b.before = b.client.State()
+			report.Spawned++
+		}
+	}
+	began := time.Now()
+	if report.Spawned > 0 {
+		pause(ctx, o.Duration)
+	}
+	report.measure(bots, time.Since(began))
+
+	stop()
+	for _, b := range bots {
+		if b.client != nil {
+			movers.Go(b.client.Close)
+		}
+	}
+	movers.Wait()
+	return report
+}
+
+func (r *Report) measure(bots []bot, elapsed time.Duration) {
+	var bytes int64
+	for _, b := range bots {
+		if b.err == nil {
+			after := b.client.State()
+			r.StatesReceived += after.Snapshots - b.before.Snapshots
+			bytes += after.Bytes - b.before.Bytes
+			if b.err = b.client.Err(); b.err != nil {
+				r.Dropped++
+			}
+		}
+		if b.err != nil {
+			r.Errors[b.err.Error()]++
+		}
+	}
+	if r.Seconds = elapsed.Seconds(); r.Spawned > 0 && elapsed > 0 {
+		r.BytesPerClientPerSecond = float64(bytes) / float64(r.Spawned) / r.Seconds
+	}
+}
+
+func pause(ctx context.Context, d time.Duration) {
+	timer := time.NewTimer(d)
+	defer timer.Stop()
+	select {
+	case <-timer.C:
+	case <-ctx.Done():
+	}
+}
+
+func (o Options) derive(purpose string, index int) []byte {
+	mac := hmac.New(sha256.New, o.Secret)
+	fmt.Fprintf(mac, "%s %d", purpose, index)
+	return mac.Sum(nil)
+}
+
+func (o Options) join(ctx context.Context, index int) (*client.Client, error) {
+	ctx, cancel := context.WithTimeout(ctx, joinTimeout)
+	defer cancel()
+	c, err := client.Dial(ctx, o.Origin, client.Options{
+		HTTPClient: o.HTTPClient,
+		DeviceKey: func(server ed25519.PublicKey) (ed25519.PrivateKey, error) {
+			return ed25519.NewKeyFromSeed(o.derive("device "+string(server), index)), nil
+		},
+	})
+	if err != nil {
+		return nil, err
+	}
+	// The end of the name comes from the secret, so that nobody can take a bot's name before it does.
+	err = login(ctx, c, client.Credentials{
+		Name:     fmt.Sprintf("bot%d-%x", index+1, o.derive("name", index)[:2]),
+		Password: base64.RawURLEncoding.EncodeToString(o.derive("password", index)),
+		Bot:      true,
+	})
+	if err == nil {
+		if err = c.Spawn(ctx); errors.Is(err, context.DeadlineExceeded) {
+			err = errors.New("the game mode did not grant a spawn")
+		}
+	}
+	if err != nil {
+		c.Close()
+		return nil, err
+	}
+	return c, nil
+}
+
+// login registers the account if it is not there, and waits as long as the site asks it to.
+func login(ctx context.Context, c *client.Client, credentials client.Credentials) error {
+	for {
+		err := c.Login(ctx, credentials)
+		refusal, _ := errors.AsType[*client.SiteError](err)
+		switch {
+		case refusal != nil && refusal.Code == "wrong_credentials" && !credentials.Register:
+			credentials.Register = true
+		case refusal != nil && refusal.Code == "busy":
+			pause(ctx, max(refusal.RetryAfter, time.Second))
+		default:
+			return err
+		}
+	}
+}

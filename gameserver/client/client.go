@@ -1,0 +1,178 @@
+// Package client is a Downlink client without a screen, for bots, tests and tools.
+//
+// A session goes [Dial], [Client.Login], [Client.Spawn]. The client answers the server's pings by itself,
+// and keeps a [State] that any goroutine may read or wait on.
+package client
+
+import (
+	"cmp"
+	"context"
+	"crypto/ed25519"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"sync"
+	"time"
+
+	"dlmp/gameserver/protocol"
+	"dlmp/gameserver/transport"
+)
+
+// Options configure a client. The zero value works for a server with a trusted certificate.
+type Options struct {
+	// HTTPClient reaches the server and its site. Nil means http.DefaultClient.
+	HTTPClient *http.Client
+
+	// DeviceKey returns this device's key for the server that has proved serverKey. Keep a separate one for each server.
+	// An error ends the handshake, which is the way to pin a server. Nil makes a new key for each connection.
+	DeviceKey func(serverKey ed25519.PublicKey) (ed25519.PrivateKey, error)
+}
+
+// DisconnectError is the server's reason for ending or refusing a session.
+type DisconnectError struct {
+	Cause  string // "quit", "refused", "kicked", "banned", "timeout", "shutdown", "full", "malformed", "flooding", "too_slow" or "lost"
+	Reason string // for the player to read
+}
+
+func (e *DisconnectError) Error() string { return "disconnected (" + e.Cause + "): " + e.Reason }
+
+func public(err error) error {
+	if d, ok := errors.AsType[*protocol.Disconnect](err); ok {
+		return &DisconnectError{Cause: d.Cause.String(), Reason: d.Reason}
+	}
+	return err
+}
+
+// Client is one session. Any goroutine may call its methods.
+type Client struct {
+	base      *url.URL
+	http      *http.Client
+	conn      *transport.ClientConn
+	serverKey ed25519.PublicKey
+	device    ed25519.PrivateKey
+	began     time.Time
+	done      chan struct{}
+
+	mu      sync.Mutex
+	state   State
+	hidden  hidden
+	changed chan struct{} // closed at the next change; nil while nobody waits
+	err     error
+}
+
+// Dial connects to the server at an origin such as "https://play.example.com". The session is then in PreAuth.
+func Dial(ctx context.Context, origin string, o Options) (*Client, error) {
+	base, err := url.Parse(origin)
+	if err != nil {
+		return nil, err
+	}
+	c := &Client{base: base, http: cmp.Or(o.HTTPClient, http.DefaultClient), began: time.Now(), done: make(chan struct{})}
+	c.state.Others, c.state.Views = map[uint32]Other{}, map[string]View{}
+	c.hidden.results = map[string]*protocol.ViewResult{}
+	data, err := c.get(ctx, protocol.ServerInfoPath, 1<<16)
+	if err != nil {
+		return nil, err
+	}
+	var info protocol.ServerInfo
+	if err := json.Unmarshal(data, &info); err != nil || info.WebSocket == "" {
+		return nil, fmt.Errorf("%s is not a Downlink server", origin)
+	}
+	c.conn, err = transport.Dial(ctx, c.http, c.resolve(info.WebSocket), func(serverKey ed25519.PublicKey) (_ ed25519.PrivateKey, err error) {
+		if c.serverKey = serverKey; o.DeviceKey != nil {
+			c.device, err = o.DeviceKey(serverKey)
+		} else {
+			_, c.device, err = ed25519.GenerateKey(nil)
+		}
+		return c.device, err
+	})
+	if err != nil {
+		return nil, public(err)
+	}
+	go c.read()
+	return c, nil
+}
+
+func (c *Client) resolve(path string) *url.URL { return c.base.ResolveReference(&url.URL{Path: path}) }
+
+func (c *Client) get(ctx context.Context, path string, limit int64) ([]byte, error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, c.resolve(path).String(), nil)
+	if err != nil {
+		return nil, err
+	}
+	response, err := c.http.Do(request)
+	if err != nil {
+		return nil, err
+	}
+	defer response.Body.Close()
+	if response.StatusCode != http.StatusOK {
+		return nil, fmt.Errorf("%s: %s", request.URL, response.Status)
+	}
+	return io.ReadAll(io.LimitReader(response.Body, limit))
+}
+
+// StepInterval is the time between the server's steps, and so between a client's moves.
+func (c *Client) StepInterval() time.Duration {
+	return time.Second / time.Duration(max(c.conn.Welcome.StepRate, 1))
+}
+
+// Done is closed when the session has ended.
+func (c *Client) Done() <-chan struct{} { return c.done }
+
+// Err is nil while the session lasts, and then a [*DisconnectError].
+func (c *Client) Err() error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.err
+}
+
+// Close leaves the server.
+func (c *Client) Close() {
+	quit := &protocol.Disconnect{Cause: protocol.CauseQuit, Reason: "You left the server."}
+	c.end(quit)
+	hangUp := time.AfterFunc(time.Second, c.conn.Close)
+	defer hangUp.Stop()
+	_ = c.conn.Send(quit) // the server's answer ends read, so that the socket closes with nothing unread
+	<-c.done
+}
+
+func (c *Client) end(why *protocol.Disconnect) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.err == nil {
+		c.err = public(why)
+	}
+}
+
+func (c *Client) send(m protocol.Message) error {
+	if err := c.Err(); err != nil {
+		return err
+	}
+	return c.conn.Send(m)
+}
+
+func (c *Client) read() {
+	defer close(c.done)
+	defer c.conn.Close()
+	for {
+		messages, err := c.conn.Receive()
+		if err != nil {
+			c.end(&protocol.Disconnect{Cause: protocol.CauseLost, Reason: "The connection was lost: " + err.Error()})
+			return
+		}
+		c.take(messages)
+		var answers []protocol.Message
+		for _, m := range messages {
+			switch m := m.(type) {
+			case *protocol.Ping:
+				answers = append(answers, &protocol.Pong{Echo: m.Time, Time: uint32(time.Since(c.began).Milliseconds())})
+			case *protocol.Disconnect:
+				c.end(m)
+				return
+			}
+		}
+		_ = c.conn.Send(answers...) // if the socket has failed, the next read says so
+	}
+}

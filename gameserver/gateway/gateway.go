@@ -1,0 +1,110 @@
+// Package gateway is the game server's HTTP side: the client's page, the server's description, maps and the files of views.
+// It never touches the step; what it serves comes from a [Shelf].
+package gateway
+
+import (
+	"crypto/ed25519"
+	"encoding/json"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+
+	"dlmp/authsite/token"
+	"dlmp/gameserver/protocol"
+	"dlmp/gameserver/script/resource"
+	"dlmp/gameserver/transport"
+	"dlmp/views"
+	"dlmp/web"
+)
+
+const socketPath = "/ws"
+
+// Paths are the patterns to route here, for a server that shares its port with the site.
+var Paths = []string{"/play", protocol.ServerInfoPath, socketPath, "/maps/", "/views/"}
+
+// Shelf holds what the running resources offer. Its methods return nil for what is not there.
+type Shelf interface {
+	View(resource, view string) *resource.View
+	Map(hash string) *web.File
+}
+
+// Options configure the handler.
+type Options struct {
+	Name, MOTD string
+	MaxPlayers int
+	Players    func() int
+	Key        ed25519.PrivateKey
+	Origins    []*url.URL // the first is where a request for any other host is sent
+	LoginURL   func() (url string, up bool)
+	Shelf      Shelf
+	Socket     http.Handler
+}
+
+type gateway struct{ Options }
+
+// New returns the handler of [Paths] and of the assets.
+func New(o Options) http.Handler {
+	g := gateway{o}
+	mux := http.NewServeMux()
+	mux.HandleFunc("GET /play", g.play)
+	mux.HandleFunc("GET "+protocol.ServerInfoPath, g.describe)
+	mux.HandleFunc("GET /maps/{file}", g.level)
+	mux.HandleFunc("GET /views/{resource}/{view}/{file...}", g.view)
+	mux.Handle("GET "+socketPath, o.Socket)
+	mux.Handle("GET "+web.Prefix, web.Handler())
+	return mux
+}
+
+// known reports whether the request came by one of the server's own addresses.
+// Behind a proxy the scheme cannot be seen, so a host with no port stands for either default.
+func (g gateway) known(r *http.Request) bool {
+	return slices.ContainsFunc(g.Origins, func(origin *url.URL) bool {
+		return transport.Address(origin) == transport.Address(&url.URL{Scheme: origin.Scheme, Host: r.Host})
+	})
+}
+
+func (g gateway) play(w http.ResponseWriter, r *http.Request) {
+	// The handshake and the login form work only from the server's own origins. A proxy may hide the host that
+	// the browser asked for, so the mark in the query keeps this from looping.
+	if !g.known(r) && !r.URL.Query().Has("moved") {
+		http.Redirect(w, r, g.Origins[0].String()+"/play?moved", http.StatusFound)
+		return
+	}
+	frames := "'self'"
+	login, _ := g.LoginURL()
+	if site, err := url.Parse(login); err == nil && site.Host != "" {
+		frames += " " + site.Scheme + "://" + site.Host
+	}
+	h := w.Header()
+	h.Set("Content-Type", "text/html; charset=utf-8")
+	h.Set("Cache-Control", "no-cache")
+	h.Set("X-Content-Type-Options", "nosniff")
+	h.Set("Referrer-Policy", "no-referrer")
+	// frame-src also keeps a view from carrying data away by navigating its own frame.
+	h.Set("Content-Security-Policy", "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; font-src 'self'; "+
+		"connect-src 'self'; frame-src "+frames+"; frame-ancestors 'none'; form-action 'none'; base-uri 'none'")
+	_ = views.Play(g.Name).Render(r.Context(), w) // it fails only when the browser has gone
+}
+
+func (g gateway) describe(w http.ResponseWriter, _ *http.Request) {
+	h := w.Header()
+	h.Set("Content-Type", "application/json")
+	h.Set("Cache-Control", "no-cache")
+	h.Set("Access-Control-Allow-Origin", "*")
+	h.Set("X-Content-Type-Options", "nosniff")
+	key, _ := g.Key.Public().(ed25519.PublicKey)
+	_ = json.NewEncoder(w).Encode(protocol.ServerInfo{
+		Name: g.Name, MOTD: g.MOTD, Key: token.ServerID(key), WebSocket: socketPath, Players: g.Players(), MaxPlayers: g.MaxPlayers,
+		Protocol: protocol.Revisions{Oldest: protocol.OldestRevision, Newest: protocol.Revision},
+	})
+}
+
+func (g gateway) level(w http.ResponseWriter, r *http.Request) {
+	hash, isJSON := strings.CutSuffix(r.PathValue("file"), ".json")
+	if file := g.Shelf.Map(hash); isJSON && file != nil {
+		file.ServeHTTP(w, r)
+	} else {
+		http.NotFound(w, r)
+	}
+}

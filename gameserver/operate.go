@@ -1,0 +1,84 @@
+package gameserver
+
+import (
+	"context"
+	"time"
+
+	"dlmp/authsite/link"
+	"dlmp/authsite/token"
+	"dlmp/gameserver/console"
+)
+
+// rosterInterval is how often the site gets the roster when the number of players has not changed.
+const rosterInterval = time.Second
+
+// await runs do on the step's goroutine, and waits until it has called reply.
+func await[T any](ctx context.Context, s *Server, do func(reply func(T, error))) (T, error) {
+	type outcome struct {
+		value T
+		err   error
+	}
+	var none T
+	done := make(chan outcome, 1)
+	if err := s.inbox.request(func() { do(func(value T, err error) { done <- outcome{value, err} }) }); err != nil {
+		return none, err
+	}
+	select {
+	case o := <-done:
+		return o.value, o.err
+	case <-s.stopped:
+		return none, errStopped
+	case <-ctx.Done():
+		return none, ctx.Err()
+	}
+}
+
+// Console runs a console command. With no words, command is a whole line as a person typed it.
+func (s *Server) Console(ctx context.Context, caller console.Caller, command string, words ...string) (console.Result, error) {
+	return await(ctx, s, func(reply func(console.Result, error)) {
+		if len(words) == 0 {
+			s.sim.Console.RunLine(caller, command, reply)
+		} else {
+			s.sim.Console.Run(caller, command, words, reply)
+		}
+	})
+}
+
+// Complete returns the console lines that a half-typed one may become.
+func (s *Server) Complete(ctx context.Context, caller console.Caller, line string) ([]string, error) {
+	return await(ctx, s, func(reply func([]string, error)) { reply(s.sim.Console.Complete(caller, line), nil) })
+}
+
+// Reload takes in a resource's changed files; see [script.Host.Reload].
+func (s *Server) Reload(ctx context.Context, name string, startIfNew bool) error {
+	_, err := await(ctx, s, func(reply func(struct{}, error)) {
+		s.sim.Host.Reload(name, startIfNew, func(err error) { reply(struct{}{}, err) })
+	})
+	return err
+}
+
+// execute runs an admin's command from the link.
+func (s *Server) execute(ctx context.Context, c token.Command) (string, error) {
+	s.options.Log.Info("admin command", "admin", c.Name, "account", c.Account, "command", c.Command, "args", c.Args)
+	result, err := s.Console(ctx, console.Caller{Name: c.Name, Owner: c.Owner, Permissions: c.Permissions}, c.Command, c.Args...)
+	return result.Text, err
+}
+
+// publish tells the site and /server.json who is online.
+func (s *Server) publish(now time.Duration) {
+	core := s.sim.Core
+	count := int64(core.Server().Players)
+	if s.online.Swap(count) == count && s.publishedAt > 0 && now-s.publishedAt < rosterInterval {
+		return
+	}
+	s.publishedAt = now
+	roster := link.Roster{MaxPlayers: s.options.MaxPlayers}
+	for _, id := range core.Online() {
+		p, _ := core.Player(id)
+		roster.Players = append(roster.Players, link.Player{
+			ID: uint32(id), Account: p.Account, Name: p.Name, Address: p.Address, Bot: p.Bot, Spawned: p.Spawned,
+			PingMS: int(p.Ping.Milliseconds()), JoinedAt: s.epoch.Add(p.JoinedAt),
+		})
+	}
+	s.link.Publish(roster)
+}

@@ -1,0 +1,21 @@
+package protocol
+
+// ServerInfoPath is where a server describes itself.
+const ServerInfoPath = "/server.json"
+
+// ServerInfo is the document at [ServerInfoPath].
+type ServerInfo struct {
+	Name       string    `json:"name"`
+	MOTD       string    `json:"motd"`
+	Key        string    `json:"key"` // Ed25519, in base64url
+	Protocol   Revisions `json:"protocol"`
+	WebSocket  string    `json:"websocket"` // a path
+	Players    int       `json:"players"`
+	MaxPlayers int       `json:"max_players"`
+}
+
+// Revisions is the range that a server accepts.
+type Revisions struct {
+	Oldest uint16 `json:"oldest"`
+	Newest uint16 `json:"newest"`
+}

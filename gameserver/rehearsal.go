@@ -1,0 +1,135 @@
+package gameserver
+
+import (
+	"crypto/ed25519"
+	"errors"
+	"strconv"
+	"time"
+
+	"dlmp/authsite/token"
+	"dlmp/gameserver/console"
+	"dlmp/gameserver/protocol"
+)
+
+// maxSettleSteps ends a [Rehearsal.Settle] on a game that never comes to rest.
+const maxSettleSteps = 10_000
+
+// Rehearsal plays a [Simulation] with a stepped clock and scripted players, for tests in Go and in Lua.
+// Its site is a stand-in that vouches for anyone; all else is the real core. One goroutine may use it.
+type Rehearsal struct {
+	*Simulation
+	interval time.Duration
+	now      time.Duration
+	inputs   []Input
+	actors   int
+	signer   *token.Signer
+	verifier *token.Verifier
+	epoch    time.Time
+}
+
+const rehearsalAudience = "rehearsal"
+
+// NewRehearsal returns a rehearsal at time zero, with no resource running.
+func NewRehearsal(rules Rules, stepRate int) *Rehearsal {
+	r := &Rehearsal{
+		interval: time.Second / time.Duration(stepRate), epoch: rules.Scripts.Epoch,
+		signer:   token.NewSigner(rehearsalAudience, ed25519.NewKeyFromSeed(make([]byte, ed25519.SeedSize))),
+		verifier: token.NewVerifier(rehearsalAudience),
+	}
+	r.verifier.SetKeys(rehearsalAudience, r.signer.Keys())
+	r.Simulation = NewSimulation(rules, rehearsalSite{r}, func(work func() func()) { r.Queue(work()) })
+	return r
+}
+
+type rehearsalSite struct{ *Rehearsal }
+
+func (rehearsalSite) LoginURL() (string, bool) { return "https://site.invalid/login/game", true }
+
+func (s rehearsalSite) VerifyLogin(raw, nonce string, device ed25519.PublicKey) (token.Login, error) {
+	return s.verifier.VerifyLogin(raw, nonce, device, s.epoch.Add(s.now))
+}
+
+// Queue has do run in the next step.
+func (r *Rehearsal) Queue(do func()) { r.inputs = append(r.inputs, Input{Do: do}) }
+
+// step runs one step without moving the clock.
+func (r *Rehearsal) step() {
+	inputs := r.inputs
+	r.inputs = nil
+	r.Step(r.now, inputs)
+}
+
+// Settle steps, with the clock standing still, until all that has been set going has had its effect.
+func (r *Rehearsal) Settle() {
+	r.step()
+	for range maxSettleSteps {
+		if len(r.inputs) == 0 {
+			return
+		}
+		r.step()
+	}
+}
+
+// Advance lets time pass, a step at a time.
+func (r *Rehearsal) Advance(d time.Duration) {
+	for end := r.now + d; r.now < end; r.Settle() {
+		r.now += r.interval
+	}
+}
+
+// Await begins something in a step, and lets time pass until it calls done, for at most a simulated minute.
+func (r *Rehearsal) Await(begin func(done func(error))) error {
+	finished, outcome := false, errors.New("there was no answer within a minute")
+	r.Queue(func() { begin(func(err error) { finished, outcome = true, err }) })
+	r.Settle()
+	for end := r.now + time.Minute; !finished && r.now < end; {
+		r.Advance(r.interval)
+	}
+	return outcome
+}
+
+// Start starts resources.
+func (r *Rehearsal) Start(names ...string) error {
+	return r.Await(func(done func(error)) { r.Host.Start(names, done) })
+}
+
+// Command runs a console command as the operator.
+func (r *Rehearsal) Command(line string) (result console.Result, err error) {
+	err = r.Await(func(done func(error)) {
+		r.Console.RunLine(console.Caller{Name: "console", Owner: true}, line, func(answer console.Result, err error) {
+			result = answer
+			done(err)
+		})
+	})
+	return result, err
+}
+
+// Close shuts the game down as a server would.
+func (r *Rehearsal) Close() error {
+	return r.Await(func(done func(error)) {
+		r.Core.RemoveAll(shuttingDown)
+		r.Host.StopAll(done)
+	})
+}
+
+// Connect returns an actor in PreAuth, or one that has been turned away.
+func (r *Rehearsal) Connect() *Actor {
+	a := &Actor{
+		Views: map[string]*ActorView{}, Sees: map[uint32]protocol.Pose{},
+		rehearsal: r, device: make([]byte, ed25519.PublicKeySize), results: map[string]*protocol.ViewResult{},
+	}
+	copy(a.device, strconv.Itoa(r.actors))
+	r.actors++
+	r.Queue(func() { a.ID = r.Core.Accept(a, a.device, "127.0.0.1") })
+	r.Settle()
+	return a
+}
+
+// Join connects an actor, logs it in and asks for a spawn. Whatever fails, the actor's Ended says.
+// An account that is not given follows from the name.
+func (r *Rehearsal) Join(login token.Login) *Actor {
+	a := r.Connect()
+	a.Login(login)
+	a.Do(&protocol.SpawnRequest{})
+	return a
+}

@@ -1,0 +1,182 @@
+package gameserver
+
+import (
+	"cmp"
+	"context"
+	"crypto/ed25519"
+	"errors"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"dlmp/gameserver/admission"
+	"dlmp/gameserver/gateway"
+	"dlmp/gameserver/protocol"
+	"dlmp/gameserver/transport"
+	"dlmp/gameserver/world"
+)
+
+// Options configure a [Server].
+type Options struct {
+	Rules
+	StepRate  int
+	Resources []string // to start
+
+	Key                   ed25519.PrivateKey
+	Origins               []*url.URL // what the server answers to; the first is the one to prefer
+	Aliases               []*url.URL // further addresses for the handshake, from which /play is not served
+	ConnectionsPerAddress int
+	Exempt                func(netip.Addr) bool
+
+	// How to reach the site, and the token with which to enrol there if it does not know the key.
+	SiteURL        string
+	SiteClient     *http.Client
+	EnrolmentToken string
+}
+
+// Server runs a [Simulation] against the clock and the network. Any goroutine may call its methods.
+type Server struct {
+	options  Options
+	inbox    *inbox
+	link     *admission.Link
+	listener *transport.Listener
+	handler  http.Handler
+	ready    chan struct{}
+	stopped  chan struct{}
+	online   atomic.Int64
+
+	// These belong to the step's goroutine.
+	sim         *Simulation
+	epoch       time.Time
+	peers       []peer
+	inputs      []Input
+	arrivals    []transport.Arrival
+	publishedAt time.Duration
+}
+
+type peer struct {
+	id   world.PlayerID
+	conn *transport.Conn
+}
+
+// New returns a server that does nothing until [Server.Run].
+func New(o Options) *Server {
+	s := &Server{options: o, inbox: newInbox(), ready: make(chan struct{}), stopped: make(chan struct{}), epoch: time.Now()}
+	origins := make([]string, len(o.Origins))
+	for i, origin := range o.Origins {
+		origins[i] = origin.String()
+	}
+	s.link = admission.NewLink(admission.LinkOptions{
+		SiteURL: o.SiteURL, HTTPClient: o.SiteClient, Key: o.Key, EnrolmentToken: o.EnrolmentToken,
+		Name: o.Name, Origins: origins, Log: o.Log, Execute: s.execute,
+	})
+	o.Scripts.Epoch = s.epoch
+	o.Scripts.Stopwatch = func() time.Duration { return time.Since(s.epoch) }
+	s.sim = NewSimulation(o.Rules, s.link, s.inbox.offload)
+	s.listener = transport.NewListener(transport.Options{
+		Key: o.Key, Origins: slices.Concat(o.Origins, o.Aliases), StepRate: uint8(o.StepRate),
+		ConnectionsPerAddress: o.ConnectionsPerAddress, Exempt: o.Exempt, Accept: s.accept,
+	})
+	s.handler = gateway.New(gateway.Options{
+		Name: o.Name, MOTD: o.MOTD, MaxPlayers: o.MaxPlayers, Players: func() int { return int(s.online.Load()) },
+		Key: o.Key, Origins: o.Origins, LoginURL: s.link.LoginURL, Shelf: s.sim.Host.Shelf(), Socket: s.listener,
+	})
+	return s
+}
+
+// ServeHTTP serves the paths in [gateway.Paths].
+func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) { s.handler.ServeHTTP(w, r) }
+
+// Ready is closed once the first resources have started or failed, and the link to the site is up.
+func (s *Server) Ready() <-chan struct{} { return s.ready }
+
+var shuttingDown = protocol.Disconnect{Cause: protocol.CauseShutdown, Reason: "The server is shutting down."}
+
+// Run steps the game until ctx ends. It then removes every player, stops the resources, and returns when nothing
+// of the server is left running. Call it once.
+func (s *Server) Run(ctx context.Context) {
+	linkCtx, stopLink := context.WithCancel(context.WithoutCancel(ctx))
+	var helpers sync.WaitGroup
+	helpers.Go(func() { s.link.Run(linkCtx) })
+	s.inbox.deliver(func() {
+		s.sim.Host.Start(s.options.Resources, func(error) { // the host has logged any failure, and the rest play on
+			helpers.Go(func() {
+				select {
+				case <-s.link.Up():
+					close(s.ready)
+				case <-linkCtx.Done():
+				}
+			})
+		})
+	})
+
+	ticker := time.NewTicker(time.Second / time.Duration(s.options.StepRate))
+	defer ticker.Stop()
+	for s.step(); ctx.Err() == nil; s.step() {
+		select {
+		case <-ticker.C:
+		case <-ctx.Done():
+		}
+	}
+
+	s.inbox.close()
+	finished := false
+	s.inbox.deliver(func() {
+		s.sim.Core.RemoveAll(shuttingDown)
+		s.sim.Host.StopAll(func(error) { finished = true })
+	})
+	for s.step(); !finished; s.step() {
+		<-ticker.C
+	}
+	close(s.stopped)
+	stopLink()
+	s.listener.Close()
+	s.inbox.working.Wait()
+	helpers.Wait()
+}
+
+func (s *Server) accept(conn *transport.Conn) {
+	err := s.inbox.request(func() {
+		s.peers = append(s.peers, peer{s.sim.Core.Accept(conn, conn.Device, conn.Address.String()), conn})
+	})
+	switch {
+	case errors.Is(err, errStopped):
+		conn.Close(shuttingDown)
+	case err != nil:
+		conn.Close(protocol.Disconnect{Cause: protocol.CauseFull, Reason: "The server is too busy. Try again in a moment."})
+	}
+}
+
+func (s *Server) step() {
+	s.collect()
+	now := time.Since(s.epoch)
+	s.sim.Step(now, s.inputs)
+	for _, p := range s.peers {
+		p.conn.Flush()
+	}
+	clear(s.inputs)
+	s.publish(now)
+}
+
+// collect gathers a step's inputs: what the players sent, in the order of arrival, then who left, then the inbox.
+func (s *Server) collect() {
+	s.inputs = s.inputs[:0]
+	var departures []Input
+	s.peers = slices.DeleteFunc(s.peers, func(p peer) bool {
+		var ended *protocol.Disconnect
+		s.arrivals, ended = p.conn.Drain(s.arrivals[:0])
+		for _, a := range s.arrivals {
+			s.inputs = append(s.inputs, Input{Player: p.id, At: a.At.Sub(s.epoch), Message: a.Message})
+		}
+		if ended != nil {
+			departures = append(departures, Input{Do: func() { s.sim.Core.Remove(p.id, *ended) }})
+		}
+		return ended != nil
+	})
+	slices.SortStableFunc(s.inputs, func(a, b Input) int { return cmp.Compare(a.At, b.At) })
+	s.inputs = s.inbox.drain(append(s.inputs, departures...))
+}

@@ -1,0 +1,72 @@
+// Package gameserver is the simulation plane. A [Simulation] is the game as a function of its inputs;
+// a [Server] gives it a clock, sockets and a goroutine.
+//
+// No package beneath this one imports it. Of the site it knows only token and link.
+package gameserver
+
+import (
+	"log/slog"
+	"time"
+
+	"dlmp/gameserver/admission"
+	"dlmp/gameserver/bridge"
+	"dlmp/gameserver/console"
+	"dlmp/gameserver/facade"
+	"dlmp/gameserver/protocol"
+	"dlmp/gameserver/script"
+	"dlmp/gameserver/world"
+)
+
+// Rules are what a game is played by.
+type Rules struct {
+	Name, MOTD     string
+	MaxPlayers     int
+	ViewDistance   float64
+	MaxPreAuth     int
+	PreAuthTimeout time.Duration
+	Seed           uint64
+	Scripts        script.Options // without Offload and Log, which the simulation fills in
+	Log            *slog.Logger
+}
+
+// Simulation is one game. It never reads a clock or waits, so the same inputs give the same outputs.
+// One goroutine may use it, and its parts only from within an [Input].
+type Simulation struct {
+	Core    *facade.Core
+	Console *console.Console
+	Host    *script.Host
+}
+
+// NewSimulation returns a game with no resource running.
+func NewSimulation(rules Rules, site admission.Site, offload bridge.Offload) *Simulation {
+	core := facade.New(facade.Options{
+		Name: rules.Name, MOTD: rules.MOTD, MaxPlayers: rules.MaxPlayers, ViewDistance: rules.ViewDistance, Seed: rules.Seed,
+		Gate: admission.NewGate(site, rules.MaxPreAuth, rules.PreAuthTimeout), Offload: offload, Log: rules.Log,
+	})
+	con := console.New(core)
+	rules.Scripts.Offload, rules.Scripts.Log = offload, rules.Log
+	return &Simulation{Core: core, Console: con, Host: script.New(core, con, rules.Scripts)}
+}
+
+// Input is a message from a player or, when Do is set, anything else that must happen on the step's goroutine.
+type Input struct {
+	Player  world.PlayerID
+	At      time.Duration // when the message arrived
+	Message protocol.Message
+	Do      func()
+}
+
+// Step runs one step at the given time: each input with the events that it causes, then the timers, then replication.
+func (s *Simulation) Step(now time.Duration, inputs []Input) {
+	s.Core.BeginStep(now)
+	for _, in := range inputs {
+		if in.Do != nil {
+			in.Do()
+		} else {
+			s.Core.Receive(in.Player, in.At, in.Message)
+		}
+		s.Core.Settle()
+	}
+	s.Host.Tick()
+	s.Core.EndStep()
+}
