@@ -65,7 +65,7 @@ type TLS struct {
 type Game struct {
 	MaxPlayers     int      `toml:"max_players" range:"1 to 4096" doc:"How many players may be in the game at once."`
 	TickRate       int      `toml:"tick_rate" range:"1 to 120" doc:"Simulation steps per second."`
-	Resources      []string `toml:"resources" range:"0 to 1024" doc:"The resources to start."`
+	Resources      []string `toml:"resources" range:"0 to 1024" doc:"The resources to start, each after those that it depends on. \"*\" stands for every folder in resources/."`
 	AuthResource   string   `toml:"auth_resource" doc:"The resource that admits players. While it is not running, nobody gets in."`
 	Addresses      []string `toml:"addresses" range:"0 to 24" doc:"Further origins that the server answers to, besides web.public_url."`
 	ViewDistance   float64  `toml:"view_distance" range:"1 to 100000" doc:"How far players see each other, in metres."`
@@ -98,7 +98,7 @@ func Default() Config {
 		Game: Game{
 			MaxPlayers:     128,
 			TickRate:       20,
-			Resources:      []string{"login", "chat", "scoreboard", "freeroam"},
+			Resources:      []string{"login", "chat", "scoreboard", "freeroam", "*"},
 			AuthResource:   "login",
 			ViewDistance:   250,
 			PreAuthTimeout: Duration(5 * time.Minute),

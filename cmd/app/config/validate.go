@@ -93,7 +93,7 @@ func (c *Config) checkGameAddresses() error {
 func (c *Config) checkResources() error {
 	for i, name := range c.Game.Resources {
 		key := []string{"game", "resources", strconv.Itoa(i)}
-		if err := checkResourceName(name); err != nil {
+		if err := checkResourceName(name); err != nil && name != "*" {
 			return c.Errorf(key, "%w", err)
 		}
 		if slices.Contains(c.Game.Resources[:i], name) {

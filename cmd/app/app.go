@@ -1,0 +1,143 @@
+// Package app is the dlmp command. Authors who compile their own views in build a binary around it:
+//
+//	func main() {
+//		app.Main(app.Options{Components: views.Components{"arena.Board": views.Typed(arena.Board)}})
+//	}
+//
+// It wires the game server and the site together. The packages beneath it may change between releases.
+package app
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"runtime/debug"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+
+	"dlmp/cmd/app/config"
+	"dlmp/gameserver/script/resource"
+	"dlmp/resources"
+	"dlmp/views"
+)
+
+// Options extend the command. The zero value is dlmp as it ships.
+type Options struct {
+	// Components are compiled views that manifests may name, beside the bundled ones.
+	Components views.Components
+}
+
+// Process is what a command sees of its surroundings. Args leaves out the program's name.
+type Process struct {
+	Args, Environ  []string
+	Stdin          io.Reader // nil is empty
+	Stdout, Stderr io.Writer
+}
+
+// Main runs the process's command line and exits. An interrupt ends the command gracefully, and a second one at once.
+func Main(o Options) {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop)
+	os.Exit(Run(ctx, o, Process{Args: os.Args[1:], Environ: os.Environ(), Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr}))
+}
+
+type commandLine struct {
+	Dir     string           `default:"." placeholder:"DIR" help:"The server's directory, which holds server.toml, resources/ and data/."`
+	JSON    bool             `help:"Print one JSON value on standard output."`
+	Version kong.VersionFlag `help:"Print the version."`
+
+	Serve   serveCommand   `cmd:"" help:"Run the game server and its site. Fills an empty directory with a working server."`
+	Check   checkCommand   `cmd:"" help:"Validate the configuration, manifests, scripts, templates and maps. Starts nothing."`
+	Console consoleCommand `cmd:"" help:"Give the running server a command or, with none, open its console."`
+	Bots    botsCommand    `cmd:"" help:"Play the running server with real clients, and report what they saw."`
+}
+
+// invocation is one run of a command.
+type invocation struct {
+	Options
+	Process
+	dir     string
+	json    bool
+	printed bool // the one JSON value
+}
+
+// exit is how kong's help and version leave [Run].
+type exit int
+
+// Run runs a command line until it is done or ctx ends, and returns its exit code: 0, 1 for a failure, or 2 for a wrong use.
+func Run(ctx context.Context, o Options, p Process) (code int) {
+	defer func() {
+		switch r := recover().(type) {
+		case nil:
+		case exit:
+			code = int(r)
+		default:
+			panic(r)
+		}
+	}()
+	var line commandLine
+	parser := kong.Must(&line, kong.Name("dlmp"), kong.Writers(p.Stdout, p.Stderr), kong.Exit(func(code int) { panic(exit(code)) }),
+		kong.Description("Downlink: a multiplayer game server that you extend with Lua and HTML."),
+		kong.Vars{"version": "dlmp " + version()}, kong.ConfigureHelp(kong.HelpOptions{Compact: true}), kong.BindTo(ctx, (*context.Context)(nil)))
+	if len(p.Args) == 0 {
+		p.Args = []string{"--help"}
+	}
+	if p.Stdin == nil {
+		p.Stdin = strings.NewReader("")
+	}
+	in := &invocation{Options: o, Process: p, json: slices.Contains(p.Args, "--json")}
+	parsed, err := parser.Parse(p.Args)
+	if err != nil {
+		in.fail(fmt.Errorf("%w (see dlmp --help)", err))
+		return 2
+	}
+	in.dir, in.json = line.Dir, line.JSON
+	if err := parsed.Run(in); err != nil {
+		in.fail(err)
+		return 1
+	}
+	return 0
+}
+
+func (in *invocation) fail(err error) {
+	if in.json && !in.printed {
+		in.print("", map[string]string{"error": err.Error()})
+	}
+	fmt.Fprintln(in.Stderr, "dlmp:", err)
+}
+
+// print writes a command's result: the text, or with --json the data.
+func (in *invocation) print(text string, data any) {
+	if in.json {
+		in.printed = true
+		encoder := json.NewEncoder(in.Stdout)
+		encoder.SetEscapeHTML(false)
+		_ = encoder.Encode(data) // there is nowhere to report a failure to write
+	} else if text != "" {
+		fmt.Fprintln(in.Stdout, text)
+	}
+}
+
+func (in *invocation) catalog(cfg config.Config) *resource.Catalog {
+	components := resources.Components()
+	maps.Copy(components, in.Components)
+	return &resource.Catalog{
+		Dir: filepath.Join(in.dir, "resources"), Bundled: resources.Files(), Components: components, Settings: cfg.Settings,
+		SettingError: func(name, key string, err error) error { return cfg.Errorf([]string{"settings", name, key}, "%w", err) },
+	}
+}
+
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(devel)"
+}

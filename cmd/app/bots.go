@@ -1,0 +1,86 @@
+package app
+
+import (
+	"bytes"
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"maps"
+	"net/http"
+	"slices"
+	"time"
+
+	"dlmp/cmd/app/control"
+	"dlmp/gameserver/client/bots"
+)
+
+const maxBots = 10_000
+
+type botsCommand struct {
+	Count     int           `default:"10" help:"How many bots."`
+	Duration  time.Duration `default:"30s" help:"How long they play, from the last spawn."`
+	Transport string        `default:"ws" enum:"ws" help:"The carrier: ${enum}."`
+	Scenario  bots.Scenario `default:"roam" enum:"roam,crowd" help:"roam spreads them out; crowd keeps them all in view."`
+}
+
+func (c botsCommand) Validate() error {
+	if c.Count < 1 || c.Count > maxBots {
+		return fmt.Errorf("--count must be from 1 to %d", maxBots)
+	}
+	if c.Duration <= 0 {
+		return errors.New("--duration must be above 0")
+	}
+	return nil
+}
+
+func (c botsCommand) Run(ctx context.Context, in *invocation) error {
+	endpoint, release, err := control.NewClient(in.dir).Lease(ctx)
+	if err != nil {
+		return err
+	}
+	defer release()
+	web := localClient(endpoint)
+	defer web.CloseIdleConnections()
+	report := bots.Run(ctx, bots.Options{
+		Origin: endpoint.Origin, HTTPClient: web, Secret: endpoint.BotSecret, Count: c.Count, Duration: c.Duration, Scenario: c.Scenario,
+	})
+	in.print(fmt.Sprintf("%d of %d bots spawned and %d dropped. In %.1f s they received %d states, at %.0f bytes a second each.",
+		report.Spawned, report.Count, report.Dropped, report.Seconds, report.StatesReceived, report.BytesPerClientPerSecond), report)
+	var failures []error
+	for _, message := range slices.Sorted(maps.Keys(report.Errors)) {
+		failures = append(failures, fmt.Errorf("%d bots: %s", report.Errors[message], message))
+	}
+	return errors.Join(failures[:min(len(failures), 5)]...)
+}
+
+// localClient sends every request to the server's own port, whatever proxy or name stands before its public URL,
+// and trusts only the certificate that the server has named.
+func localClient(e control.Endpoint) *http.Client {
+	return &http.Client{Transport: localTransport{endpoint: e, Transport: &http.Transport{
+		MaxIdleConnsPerHost: 64,
+		TLSClientConfig: &tls.Config{
+			InsecureSkipVerify: true, //nolint:gosec // VerifyConnection pins the certificate instead
+			VerifyConnection: func(state tls.ConnectionState) error {
+				if !bytes.Equal(state.PeerCertificates[0].Raw, e.Certificate) {
+					return errors.New("something other than the server answers on its port")
+				}
+				return nil
+			},
+		},
+	}}}
+}
+
+type localTransport struct {
+	*http.Transport
+	endpoint control.Endpoint
+}
+
+func (t localTransport) RoundTrip(r *http.Request) (*http.Response, error) {
+	local := r.Clone(r.Context())
+	local.Host, local.URL.Host, local.URL.Scheme = r.URL.Host, t.endpoint.Address, "https"
+	if t.endpoint.Certificate == nil {
+		local.URL.Scheme = "http"
+	}
+	return t.Transport.RoundTrip(local)
+}

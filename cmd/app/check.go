@@ -1,0 +1,102 @@
+package app
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+
+	"dlmp/cmd/app/certs"
+	"dlmp/cmd/app/config"
+	"dlmp/gameserver/script/resource"
+	"dlmp/gameserver/spelling"
+)
+
+type checkCommand struct{}
+
+func (checkCommand) Run(in *invocation) error {
+	if _, err := os.Stat(in.dir); err != nil {
+		return fmt.Errorf("there is no directory %s", in.dir)
+	}
+	cfg, err := config.Load(in.dir, in.Environ)
+	if err != nil {
+		return err
+	}
+	catalog := in.catalog(cfg)
+	if err := checkNames(cfg, catalog); err != nil {
+		return err
+	}
+	faults := []error{checkAuthResource(cfg, catalog), checkMaps(cfg, catalog)}
+	if cfg.TLS.Mode == config.TLSFiles {
+		_, err := certs.FromFiles(cfg.TLS.CertFile, cfg.TLS.KeyFile)
+		faults = append(faults, err)
+	}
+	var checked []string
+	for _, entry := range catalog.Plan(slices.Concat(cfg.Game.Resources, []string{resource.Own}, slices.Sorted(maps.Keys(cfg.Settings))), nil) {
+		checked, faults = append(checked, entry.Name), append(faults, entry.Err)
+	}
+	problems := []string{}
+	for _, fault := range faults {
+		if fault != nil && !slices.Contains(problems, fault.Error()) {
+			problems = append(problems, fault.Error())
+		}
+	}
+	report := map[string]any{"ok": len(problems) == 0, "resources": checked, "problems": problems}
+	if len(problems) > 0 {
+		in.print("", report)
+		return errors.New(strings.Join(problems, "\ndlmp: "))
+	}
+	in.print(fmt.Sprintf("The configuration is valid, and so are %d resources: %s.", len(checked), strings.Join(checked, ", ")), report)
+	return nil
+}
+
+// checkNames finds a resource's name, or the name of one of its settings, that is misspelt in the configuration.
+func checkNames(cfg config.Config, catalog *resource.Catalog) error {
+	names := catalog.Names()
+	check := func(name string, key ...string) error {
+		if slices.Contains(names, name) {
+			return nil
+		}
+		return cfg.Errorf(key, "there is no resource %q%s", name, spelling.Suggest(name, names))
+	}
+	for i, name := range cfg.Game.Resources {
+		if err := check(name, "game", "resources", strconv.Itoa(i)); err != nil && name != resource.Own {
+			return err
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(cfg.Settings)) {
+		if err := check(name, "settings", name); err != nil {
+			return err
+		}
+		if _, err := catalog.Load(name); errors.Is(err, resource.ErrSetting) {
+			return err
+		}
+	}
+	return nil
+}
+
+// checkAuthResource says when nobody could get in because the auth resource would not be started.
+func checkAuthResource(cfg config.Config, catalog *resource.Catalog) error {
+	auth := cfg.Game.AuthResource
+	if slices.ContainsFunc(catalog.Plan(cfg.Game.Resources, nil), func(e resource.Entry) bool { return e.Name == auth }) {
+		return nil
+	}
+	return cfg.Errorf([]string{"game", "auth_resource"}, "game.resources does not start %q%s, so nobody could get in",
+		auth, spelling.Suggest(auth, slices.DeleteFunc(catalog.Names(), func(name string) bool { return name == auth })))
+}
+
+func checkMaps(cfg config.Config, catalog *resource.Catalog) error {
+	var owners []string
+	for _, entry := range catalog.Plan(cfg.Game.Resources, nil) {
+		if entry.Err == nil && entry.Resource.Map != nil {
+			owners = append(owners, entry.Name)
+		}
+	}
+	if len(owners) > 1 {
+		return cfg.Errorf([]string{"game", "resources"}, "%s each have a map, and only one may run", strings.Join(owners, " and "))
+	}
+	return nil
+}

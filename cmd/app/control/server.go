@@ -1,0 +1,108 @@
+// Package control is the private channel between a running server and the dlmp commands of its directory:
+// HTTP over the socket in data/. Whoever can open that socket is the operator. Loopback alone confers nothing.
+package control
+
+import (
+	"context"
+	"encoding/json"
+	"net/http"
+	"net/netip"
+	"sync/atomic"
+
+	"dlmp/gameserver/console"
+)
+
+const maxRequest = 64 << 10
+
+var operator = console.Caller{Name: "console", Owner: true}
+
+// Game is the running game server.
+type Game interface {
+	Console(ctx context.Context, caller console.Caller, command string, words ...string) (console.Result, error)
+	Complete(ctx context.Context, caller console.Caller, line string) ([]string, error)
+}
+
+// Endpoint is what bots on the server's machine need to reach its web port and log in.
+type Endpoint struct {
+	Origin      string // the public URL
+	Address     string // host and port to dial
+	Certificate []byte // the leaf that the port shows, or nil without TLS
+	BotSecret   []byte // from which this server's bots get their names and passwords
+}
+
+type request struct {
+	Command string
+	Words   []string
+}
+
+type response struct {
+	Text  string
+	Data  json.RawMessage `json:",omitempty"`
+	Error string
+}
+
+// Lease lifts the per-address limits for this machine while a command holds it open.
+type Lease struct {
+	address netip.Addr // from which local processes connect, if that is not loopback
+
+	holders atomic.Int64
+	closed  chan struct{}
+}
+
+// NewLease returns a lease that nobody holds.
+func NewLease(address netip.Addr) *Lease {
+	return &Lease{address: address, closed: make(chan struct{})}
+}
+
+// Exempts reports whether the limits are lifted for an address.
+func (l *Lease) Exempts(address netip.Addr) bool {
+	return l.holders.Load() > 0 && (address.IsLoopback() || address == l.address)
+}
+
+// Close ends the requests that hold the lease.
+func (l *Lease) Close() { close(l.closed) }
+
+// Handler serves the socket.
+func Handler(game Game, lease *Lease, endpoint Endpoint) http.Handler {
+	mux := http.NewServeMux()
+	mux.Handle("POST /run", answer(func(ctx context.Context, r request) (console.Result, error) {
+		return game.Console(ctx, operator, r.Command, r.Words...)
+	}))
+	mux.Handle("POST /complete", answer(func(ctx context.Context, r request) (console.Result, error) {
+		lines, err := game.Complete(ctx, operator, r.Command)
+		return console.Result{Data: lines}, err
+	}))
+	// The lease lasts as long as the request, so a command that is killed cannot leave the limits lifted.
+	mux.HandleFunc("GET /lease", func(w http.ResponseWriter, r *http.Request) {
+		lease.holders.Add(1)
+		defer lease.holders.Add(-1)
+		_ = json.NewEncoder(w).Encode(endpoint)
+		_ = http.NewResponseController(w).Flush()
+		select {
+		case <-r.Context().Done():
+		case <-lease.closed:
+		}
+	})
+	return mux
+}
+
+func answer(run func(context.Context, request) (console.Result, error)) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		var (
+			asked  request
+			result console.Result
+			out    response
+		)
+		err := json.NewDecoder(http.MaxBytesReader(w, r.Body, maxRequest)).Decode(&asked)
+		if err == nil {
+			result, err = run(r.Context(), asked)
+		}
+		if err == nil && result.Data != nil {
+			out.Data, err = json.Marshal(result.Data)
+		}
+		if out.Text = result.Text; err != nil {
+			out = response{Error: err.Error()}
+		}
+		_ = json.NewEncoder(w).Encode(out)
+	}
+}
