@@ -53,6 +53,10 @@ func TestLoginTakesATokenOnlyFromTheSitesFrame(t *testing.T) {
 
 	welcome.Eval(`parent.postMessage({type: "dlmp.login", token: "from.a.view"}, "*")`, nil)
 	r.Eval(`postMessage({type: "dlmp.login", token: "from.the.page"}, "*")`, nil)
+	form.Click("input")
+	r.Wait("document.activeElement.parentElement.id === 'login'")
+	welcome.Eval("window.focus()", nil)
+	welcome.Wait("!document.hasFocus()")
 	welcome.Click("button")
 	next[*protocol.ViewAction](r)
 	form.Eval(`parent.postMessage({type: "dlmp.height", height: 222}, "*"); parent.postMessage({type: "dlmp.login", token: "a.b.c"}, "*")`, nil)

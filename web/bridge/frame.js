@@ -25,6 +25,8 @@ const maxHeight = 10_000;
 
 export class ViewFrame {
   element = document.createElement("section");
+  /** When the view last said that it was clicked, by performance.now(). */
+  pressedAt = -Infinity;
 
   #host;
   #calls;
@@ -234,6 +236,9 @@ export class ViewFrame {
       case "focused":
         if (this.#focused && !this.holdsKeyboard) this.#iframe?.focus();
         return this.#post({ type: "handed" });
+      case "pressed":
+        this.pressedAt = performance.now();
+        return;
       case "escape":
         return this.#focused ? this.#host.close(true) : undefined;
       case "close":

@@ -68,6 +68,11 @@ listen((message) => {
   }
 });
 
+// The host sees nothing of the pointer over a frame in another process, and must tell a click from a grab of focus.
+for (const type of ["pointerdown", "pointerup"]) {
+  addEventListener(type, (event) => event.isTrusted && post({ type: "pressed" }), { capture: true });
+}
+
 addEventListener("focusin", ({ target }) => {
   if (target instanceof Element) lastActive = target;
 });

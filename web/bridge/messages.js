@@ -37,7 +37,7 @@
  * @typedef {{type: "shown", height: number, scheme: string}
  *   | {type: "action", call: number, name: string, fields: string}
  *   | {type: "say", text: string}
- *   | {type: "focused" | "escape" | "close"}} Up
+ *   | {type: "focused" | "pressed" | "escape" | "close"}} Up
  */
 
 /** Older lines are forgotten. */

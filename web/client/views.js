@@ -7,6 +7,8 @@ import { typedKey } from "../bridge/messages.js";
 
 /** Focus can pass from one frame to another with no event in this page, so it is also checked this often. */
 const guardInterval = 100;
+/** A view that gets the keyboard within this many milliseconds of a click got it by that click. */
+const clickWindow = 1000;
 
 /**
  * @typedef {object} ViewsListener
@@ -31,6 +33,8 @@ export class Views {
   #suspended = false;
   /** @type {Element | null} what last had the keyboard by right */
   #rightful = null;
+  /** @type {ViewFrame | undefined} a clickable view whose word of a click may still be on its way */
+  #suspect;
   // All views together leave a third of the connection's pace to the player's keys.
   #budget = new Bucket(20, 30);
 
@@ -44,7 +48,7 @@ export class Views {
     this.#home = home;
     this.#listener = listener;
     addEventListener("keydown", (event) => this.#keyDown(event), { capture: true });
-    addEventListener("blur", () => setTimeout(() => this.#guard()));
+    addEventListener("blur", () => this.#clickable || setTimeout(() => this.#guard()));
     setInterval(() => this.#guard(), guardInterval);
     home.addEventListener("pointerdown", () => {
       if (this.#focused && !this.#focused.spec.focus) this.#dismiss(this.#focused, false);
@@ -221,9 +225,16 @@ export class Views {
   #guard() {
     const active = document.activeElement;
     const holder = [...this.#frames.values()].find((frame) => frame.holdsKeyboard);
-    const clicked = this.#clickable && !this.#focused && (active === this.#rightful || active?.matches(":hover"));
-    if (!holder || holder === this.#focused || clicked) {
+    const clickable = this.#clickable && !this.#focused;
+    const warned = holder === this.#suspect;
+    this.#suspect = undefined;
+    const clicked = holder && (active === this.#rightful || performance.now() - holder.pressedAt < clickWindow);
+    if (!holder || holder === this.#focused || (clickable && clicked)) {
       this.#rightful = active;
+      return;
+    }
+    if (clickable && !warned) {
+      this.#suspect = holder;
       return;
     }
     const previous = this.#rightful;

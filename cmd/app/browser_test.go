@@ -1,0 +1,97 @@
+package app_test
+
+import (
+	"fmt"
+	"testing"
+
+	"dlmp/web/browsertest"
+)
+
+// A browserPlayer is someone at /play, with a browser profile of their own.
+type browserPlayer struct {
+	*browsertest.Browser
+
+	chat *browsertest.Document
+}
+
+func openPlay(t *testing.T, s *testServer) browserPlayer {
+	t.Helper()
+	b := browsertest.New(t)
+	b.Resize(640, 480) // the world is drawn in software
+	b.Goto(s.PlayURL)
+	return browserPlayer{Browser: b, chat: b.Frame("/views/chat/box")}
+}
+
+func (p browserPlayer) submitLogin(form *browsertest.Document, name string) {
+	form.Fill("[name=name]", name)
+	form.Fill("[name=password]", password+"\n")
+}
+
+func (p browserPlayer) register(name string) {
+	p.Frame("/login/game").Click("a[href*='/register']")
+	p.submitLogin(p.Frame("/login/game/register"), name)
+}
+
+func (p browserPlayer) waitInGame() {
+	p.Wait(`document.querySelector("[data-spawned][data-controls] [data-view='chat.box'][data-shown]") && document.activeElement.id === "world"`)
+}
+
+// say presses a key that opens the chat, and types a line without waiting for that.
+func (p browserPlayer) say(key, line string) {
+	p.Press(key)
+	p.Type(line + "\n")
+	p.waitInGame()
+}
+
+func (p browserPlayer) waitEnding(screen, title, reason string) {
+	p.WaitText(fmt.Sprintf("[data-screen=%s] #screen-title", screen), title)
+	p.WaitText("#screen-reason", reason)
+	p.Screenshot(screen)
+}
+
+func TestARefusedPlayerIsToldWhyAndCanTryAgain(t *testing.T) {
+	s := startServer(t, files{
+		"resources/login/resource.toml": `scripts = ["server.lua"]`,
+		"resources/login/server.lua": `
+			dlmp.events.on("session_started", function(player) dlmp.auth.request_login(player) end)
+			dlmp.events.on("login_verified", function(player) dlmp.auth.refuse(player, "<b>Members</b> only.") end)`,
+	})
+	p := openPlay(t, s)
+	p.register("Ada")
+	p.waitEnding("refused", "The server refused you", "<b>Members</b> only.")
+	p.Click("#retry")
+	p.WaitText("#login-origin", s.URL)
+
+	s.Stop()
+	p.waitEnding("shutdown", "The server stopped", "")
+	p.Click("#retry")
+	p.WaitText("#retry-note", "not answering")
+}
+
+func TestAReboundKeyOutlastsALostConnection(t *testing.T) {
+	s := startServer(t, nil)
+	p := openPlay(t, s)
+	p.register("Ada")
+	p.waitInGame()
+
+	p.Click("#open-menu")
+	p.Click("#open-keys")
+	p.Click("[data-binding='chat.say']")
+	p.Press("KeyW")
+	p.WaitText("[data-binding=forward] + .conflict", "Chat has this key")
+	p.Press("Enter") // the row's button still has the focus
+	p.Press("KeyY")
+	p.WaitText("[data-binding='chat.say']", "Y")
+	p.Wait("!document.querySelector('.conflict')")
+
+	// The page's next packet breaks its socket.
+	p.Eval("WebSocket.prototype.send = function () { this.close(); }", nil)
+	p.waitEnding("lost", "Connection lost", "Check your network")
+	p.Click("#retry")
+	p.submitLogin(p.Frame("/login/game"), "ada")
+	p.waitInGame()
+
+	p.Press("KeyT") // if it still opened the chat, the line would start with y
+	p.say("KeyY", "back again")
+	p.chat.WaitText("li", "Ada back again")
+}
