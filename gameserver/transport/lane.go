@@ -45,10 +45,10 @@ func (l *sendLane) acknowledge(offset uint32) error {
 		return nil
 	}
 	n := int(offset - l.offset)
-	if n > l.sent {
+	if n > len(l.buf) {
 		return errors.New("a packet acknowledges bytes that were never sent")
 	}
-	l.buf, l.offset, l.sent = l.buf[n:], offset, l.sent-n
+	l.buf, l.offset, l.sent = l.buf[n:], offset, max(l.sent-n, 0)
 	if len(l.buf) == 0 {
 		l.buf = nil // an idle session keeps no buffer
 	}
