@@ -12,6 +12,8 @@ import (
 	"dlmp/gameserver/world"
 )
 
+//go:generate go test -run TestTheReferenceIsCurrent . -update
+
 // The SDK is described once, in the sdk_*.go files. The bindings, their errors, the editor stubs and docs/sdk.md all follow from it.
 type (
 	module   = binding.Module[*instance]
