@@ -111,13 +111,21 @@ func TestAViewWithoutFocusGetsNeitherPointerNorKeyboard(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
 	r.join(waveAction)
-	view := r.openView(protocol.ViewOpen{View: 1, Name: "greedy", Place: "full"}, "<input>")
+	view := r.openView(protocol.ViewOpen{View: 5, Name: "greedy", Place: "full"}, "<input>")
 	expectValue(t, r.Document, "document.elementFromPoint(400, 300).id", `"world"`)
 
 	view.Eval("window.focus(); document.querySelector('input').focus()", nil)
 	view.Wait("!document.hasFocus()")
 	r.Press("KeyG")
 	r.expectAction("test.wave", true)
+
+	shop := r.openView(shopView, "<input autofocus>")
+	shop.Type("a")
+	shop.Wait("document.activeElement.value === 'a'")
+	view.Eval("document.querySelector('input').focus()", nil)
+	shop.Type("b")
+	shop.Wait("document.activeElement.value === 'ab'")
+	r.Press("Escape")
 
 	view.Eval("setInterval(() => window.focus(), 20)", nil)
 	r.Wait("frames.length === 0")

@@ -157,6 +157,8 @@ func TestBindingsDecideWhichActionTakesAKey(t *testing.T) {
 		{"unbinding and reset", `on("A").set("jump", ""); const before = on("A").does("Space"); on("A").reset(); return [...before, ...on("A").does("Space")]`, `["", "jump"]`},
 		{"damaged storage", `localStorage["dlmp.keys"] = "{"; localStorage["dlmp.keys.A"] = '{"a.gun": 5}'; return on("A").does("Space", "Digit1")`, `["jump", "a.gun"]`},
 	} {
-		t.Run(c.name, func(t *testing.T) { expectValue(t, r.Document, "(() => { localStorage.clear(); "+c.script+" })()", c.want) })
+		t.Run(c.name, func(t *testing.T) {
+			expectValue(t, r.Document, "(() => { localStorage.clear(); "+c.script+" })()", c.want)
+		})
 	}
 }

@@ -234,7 +234,7 @@ export class ViewFrame {
       case "say":
         return this.#say(message.text);
       case "focused":
-        if (this.#focused && !this.holdsKeyboard) this.#iframe?.focus();
+        if (this.#focused && !this.holdsKeyboard) this.#iframe?.contentWindow?.focus();
         return this.#post({ type: "handed" });
       case "pressed":
         this.pressedAt = performance.now();

@@ -37,7 +37,10 @@ export class LoginForm {
     for (const [name, value] of Object.entries(query)) address.searchParams.set(name, value);
 
     const frame = Object.assign(document.createElement("iframe"), { title: "Log in", src: address.href });
-    frame.addEventListener("load", () => document.activeElement instanceof HTMLIFrameElement || frame.focus());
+    frame.addEventListener(
+      "load",
+      () => document.activeElement instanceof HTMLIFrameElement || frame.contentWindow?.focus(),
+    );
     const timer = setTimeout(() => this.#trouble.removeAttribute("hidden"), patience);
     signal.addEventListener("abort", () => {
       clearTimeout(timer);

@@ -221,7 +221,10 @@ export class Views {
     else this.#dismiss(frame, true);
   }
 
-  /** Takes the keyboard back from a view that helped itself to it. */
+  /**
+   * Takes the keyboard back from a view that helped itself to it. This relies on frames being focused through their
+   * windows: an iframe element that was focused itself stays the activeElement when another frame takes over.
+   */
   #guard() {
     const active = document.activeElement;
     const holder = [...this.#frames.values()].find((frame) => frame.holdsKeyboard);
@@ -239,7 +242,8 @@ export class Views {
     }
     const previous = this.#rightful;
     this.#home.focus();
-    if (previous instanceof HTMLElement && previous !== active) previous.focus();
+    if (this.#focused) this.#focused.focus();
+    else if (previous instanceof HTMLIFrameElement && previous !== active) previous.contentWindow?.focus();
     holder.reprimand();
   }
 }
