@@ -24,16 +24,19 @@ export function loseFocus() {
   if (document.activeElement instanceof HTMLElement) document.activeElement.blur();
 }
 
+/** @param {Element | null} target */
+function focusOn(target) {
+  window.focus();
+  if (target instanceof HTMLElement) target.focus();
+}
+
 /** @param {string} prefill */
 function takeFocus(prefill) {
   root.toggleAttribute("data-focused", true);
   held = [];
   inherited = true;
-  window.focus();
   const chat = document.querySelector(`[data-chat-form] ${fields}`);
-  const target =
-    chat ?? (lastActive?.isConnected ? lastActive : document.querySelector("[autofocus], [data-autofocus]"));
-  if (target instanceof HTMLElement) target.focus();
+  focusOn(chat ?? (lastActive?.isConnected ? lastActive : document.querySelector("[autofocus], [data-autofocus]")));
   if (chat instanceof HTMLInputElement && prefill) chat.value = prefill;
   post({ type: "focused" });
 }
@@ -62,6 +65,8 @@ listen((message) => {
     // The host has the keyboard again, as after a click beside a modal view.
     if (!held && hasFocus()) takeFocus("");
   } else if (message.type === "handed") {
+    // Word that the host took the keyboard from another view can arrive after this one took it, and undo that here.
+    if (hasFocus() && !document.hasFocus()) focusOn(lastActive);
     const keys = held ?? [];
     held = undefined;
     for (const key of keys) type(key);
