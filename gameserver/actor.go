@@ -24,6 +24,7 @@ type Actor struct {
 	Sees      map[uint32]protocol.Pose
 	Views     map[string]*ActorView // the open ones, by "resource.view"
 	Lines     []string              // server messages, and chat as "name: text"
+	Actions   []string              // those declared, as "resource.action"
 	Received  []protocol.Message    // all that came on the reliable lane
 	Deaf      bool                  // it answers no ping
 
@@ -70,6 +71,11 @@ func (a *Actor) Send(sent protocol.Message) {
 		a.nonce = m.Nonce
 	case *protocol.Admitted:
 		a.Admitted = true
+	case *protocol.Actions:
+		a.Actions = nil
+		for _, action := range m.List {
+			a.Actions = append(a.Actions, action.Name)
+		}
 	case *protocol.Spawn:
 		a.Placement = new(m.Placement)
 	case *protocol.Teleport:
@@ -145,6 +151,9 @@ func (a *Actor) Login(login token.Login) {
 func (a *Actor) MoveTo(x, y, z float32) {
 	move := &protocol.Move{Placement: *cmp.Or(a.Placement, &protocol.Placement{})}
 	move.Pose.Position = [3]float32{x, y, z}
+	if a.Placement != nil {
+		a.Placement.Pose = move.Pose
+	}
 	a.Do(move)
 }
 

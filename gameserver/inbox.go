@@ -53,8 +53,15 @@ func (b *inbox) deliver(then func()) {
 	b.waiting = append(b.waiting, then)
 }
 
-// offload is the simulation's bridge.Offload.
-func (b *inbox) offload(work func() (then func())) {
+func (b *inbox) Expect() (deliver func(then func())) {
+	b.working.Add(1)
+	return func(then func()) {
+		b.deliver(then)
+		b.working.Done()
+	}
+}
+
+func (b *inbox) Offload(work func() (then func())) {
 	b.working.Go(func() {
 		b.slots <- struct{}{}
 		then := work()

@@ -4,6 +4,7 @@ import (
 	"crypto/ed25519"
 	"errors"
 	"strconv"
+	"sync"
 	"time"
 
 	"dlmp/authsite/token"
@@ -12,7 +13,7 @@ import (
 )
 
 // maxSettleSteps ends a [Rehearsal.Settle] on a game that never comes to rest.
-const maxSettleSteps = 10_000
+const maxSettleSteps = 100_000
 
 // Rehearsal plays a [Simulation] with a stepped clock and scripted players, for tests in Go and in Lua.
 // Its site is a stand-in that vouches for anyone; all else is the real core. One goroutine may use it.
@@ -25,6 +26,11 @@ type Rehearsal struct {
 	signer   *token.Signer
 	verifier *token.Verifier
 	epoch    time.Time
+
+	expected  int // outcomes that other goroutines still owe
+	mu        sync.Mutex
+	arrival   sync.Cond
+	delivered []func()
 }
 
 const rehearsalAudience = "rehearsal"
@@ -36,24 +42,48 @@ func NewRehearsal(rules Rules, stepRate int) *Rehearsal {
 		signer:   token.NewSigner(rehearsalAudience, ed25519.NewKeyFromSeed(make([]byte, ed25519.SeedSize))),
 		verifier: token.NewVerifier(rehearsalAudience),
 	}
+	r.arrival.L = &r.mu
 	r.verifier.SetKeys(rehearsalAudience, r.signer.Keys())
-	r.Simulation = NewSimulation(rules, rehearsalSite{r}, func(work func() func()) { r.Queue(work()) })
+	r.Simulation = NewSimulation(rules, surroundings{r}, surroundings{r})
 	return r
 }
 
-type rehearsalSite struct{ *Rehearsal }
+// surroundings are the site and the other goroutines, as the simulation sees them.
+type surroundings struct{ *Rehearsal }
 
-func (rehearsalSite) LoginURL() (string, bool) { return "https://site.invalid/login/game", true }
+func (s surroundings) Offload(work func() func()) { s.Queue(work()) }
 
-func (s rehearsalSite) VerifyLogin(raw, nonce string, device ed25519.PublicKey) (token.Login, error) {
+func (s surroundings) Expect() func(func()) {
+	s.expected++
+	return func(then func()) {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.delivered = append(s.delivered, then)
+		s.arrival.Signal()
+	}
+}
+
+func (surroundings) LoginURL() (string, bool) { return "https://site.invalid/login/game", true }
+
+func (s surroundings) VerifyLogin(raw, nonce string, device ed25519.PublicKey) (token.Login, error) {
 	return s.verifier.VerifyLogin(raw, nonce, device, s.epoch.Add(s.now))
 }
 
 // Queue has do run in the next step.
 func (r *Rehearsal) Queue(do func()) { r.inputs = append(r.inputs, Input{Do: do}) }
 
-// step runs one step without moving the clock.
-func (r *Rehearsal) step() {
+// StepOnce runs one step without moving the clock. With no input at hand, it first waits for the next answer
+// of a database, if one is owed.
+func (r *Rehearsal) StepOnce() {
+	r.mu.Lock()
+	for len(r.inputs) == 0 && r.expected > 0 && len(r.delivered) == 0 {
+		r.arrival.Wait()
+	}
+	if len(r.inputs) == 0 && len(r.delivered) > 0 { // one at a time, so that a test can stop between any two
+		r.Queue(r.delivered[0])
+		r.delivered, r.expected = r.delivered[1:], r.expected-1
+	}
+	r.mu.Unlock()
 	inputs := r.inputs
 	r.inputs = nil
 	r.Step(r.now, inputs)
@@ -61,12 +91,12 @@ func (r *Rehearsal) step() {
 
 // Settle steps, with the clock standing still, until all that has been set going has had its effect.
 func (r *Rehearsal) Settle() {
-	r.step()
+	r.StepOnce()
 	for range maxSettleSteps {
-		if len(r.inputs) == 0 {
+		if len(r.inputs) == 0 && r.expected == 0 {
 			return
 		}
-		r.step()
+		r.StepOnce()
 	}
 }
 

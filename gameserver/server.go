@@ -76,7 +76,7 @@ func New(o Options) *Server {
 	})
 	o.Scripts.Epoch = s.epoch
 	o.Scripts.Stopwatch = func() time.Duration { return time.Since(s.epoch) }
-	s.sim = NewSimulation(o.Rules, s.link, s.inbox.offload)
+	s.sim = NewSimulation(o.Rules, s.link, s.inbox)
 	s.listener = transport.NewListener(transport.Options{
 		Key: o.Key, Origins: slices.Concat(o.Origins, o.Aliases), StepRate: uint8(o.StepRate),
 		ConnectionsPerAddress: o.ConnectionsPerAddress, Exempt: o.Exempt, Accept: s.accept,

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"dlmp/gameserver/admission"
-	"dlmp/gameserver/bridge"
 	"dlmp/gameserver/console"
 	"dlmp/gameserver/facade"
 	"dlmp/gameserver/protocol"
@@ -25,7 +24,7 @@ type Rules struct {
 	MaxPreAuth     int
 	PreAuthTimeout time.Duration
 	Seed           uint64
-	Scripts        script.Options // without Offload and Log, which the simulation fills in
+	Scripts        script.Options // without Offload, Expect and Log, which the simulation fills in
 	Log            *slog.Logger
 }
 
@@ -37,14 +36,22 @@ type Simulation struct {
 	Host    *script.Host
 }
 
+// Outside is how a simulation has work done off its goroutine. Each outcome comes back as an [Input].
+type Outside interface {
+	// Offload runs work that needs a processor, and queues the function that it returns.
+	Offload(work func() (then func()))
+	// Expect announces an outcome that another goroutine will deliver, once.
+	Expect() (deliver func(then func()))
+}
+
 // NewSimulation returns a game with no resource running.
-func NewSimulation(rules Rules, site admission.Site, offload bridge.Offload) *Simulation {
+func NewSimulation(rules Rules, site admission.Site, outside Outside) *Simulation {
 	core := facade.New(facade.Options{
 		Name: rules.Name, MOTD: rules.MOTD, MaxPlayers: rules.MaxPlayers, ViewDistance: rules.ViewDistance, Seed: rules.Seed,
-		Gate: admission.NewGate(site, rules.MaxPreAuth, rules.PreAuthTimeout), Offload: offload, Log: rules.Log,
+		Gate: admission.NewGate(site, rules.MaxPreAuth, rules.PreAuthTimeout), Offload: outside.Offload, Log: rules.Log,
 	})
 	con := console.New(core)
-	rules.Scripts.Offload, rules.Scripts.Log = offload, rules.Log
+	rules.Scripts.Offload, rules.Scripts.Expect, rules.Scripts.Log = outside.Offload, outside.Expect, rules.Log
 	return &Simulation{Core: core, Console: con, Host: script.New(core, con, rules.Scripts)}
 }
 

@@ -12,7 +12,7 @@ import (
 	"dlmp/views"
 )
 
-//go:embed */*.toml */*.lua */views */maps
+//go:embed */*.toml */*.lua */views */maps */migrations */tests
 var files embed.FS
 
 // Files has a folder for each bundled resource.

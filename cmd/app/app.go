@@ -58,6 +58,11 @@ type commandLine struct {
 	Check   checkCommand   `cmd:"" help:"Validate the configuration, manifests, scripts, templates and maps. Starts nothing."`
 	Console consoleCommand `cmd:"" help:"Give the running server a command or, with none, open its console."`
 	Bots    botsCommand    `cmd:"" help:"Play the running server with real clients, and report what they saw."`
+
+	New   newCommand   `cmd:"" group:"Writing resources" help:"Write a working resource, with a view, a migration and a test."`
+	Test  testCommand  `cmd:"" group:"Writing resources" help:"Run a resource's Lua tests against the real core."`
+	Lua   luaCommand   `cmd:"" group:"Writing resources" help:"Run one Lua file in the resource sandbox."`
+	Stubs stubsCommand `cmd:"" group:"Writing resources" help:"Write this version's SDK definitions for the Lua language server."`
 }
 
 // invocation is one run of a command.

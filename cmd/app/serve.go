@@ -2,6 +2,8 @@ package app
 
 import (
 	"context"
+	"crypto/ed25519"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -21,20 +23,25 @@ import (
 	"dlmp/cmd/app/control"
 	"dlmp/cmd/app/datadir"
 	"dlmp/cmd/app/proxy"
+	"dlmp/cmd/app/watch"
 	"dlmp/gameserver"
 	"dlmp/gameserver/gateway"
 	"dlmp/gameserver/script"
 	"dlmp/gameserver/script/resource"
 	"dlmp/gameserver/script/sandbox"
+	"dlmp/gameserver/storage"
 )
 
 // shutdownGrace is how long HTTP requests under way have to finish.
 const shutdownGrace = 3 * time.Second
 
-type serveCommand struct{}
+type serveCommand struct {
+	Dev bool `help:"Reload resources as their files are saved, and show their errors in the game."`
+}
 
 // server is a running `dlmp serve`. What it has opened closes in reverse.
 type server struct {
+	dev     bool
 	cfg     config.Config
 	catalog *resource.Catalog
 	dir     *datadir.Dir
@@ -46,10 +53,10 @@ type server struct {
 	closers []func()
 }
 
-func (serveCommand) Run(ctx context.Context, in *invocation) error {
+func (c serveCommand) Run(ctx context.Context, in *invocation) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	s := &server{}
+	s := &server{dev: c.Dev}
 	defer func() {
 		for _, closer := range slices.Backward(s.closers) {
 			closer()
@@ -80,6 +87,11 @@ func (serveCommand) Run(ctx context.Context, in *invocation) error {
 	s.closers = append(s.closers, func() { _ = s.site.Close() }) // its event streams would hold up the shutdown above
 	if err := s.openConsole(failed); err != nil {
 		return err
+	}
+	if s.dev {
+		if err := s.watch(ctx); err != nil {
+			return err
+		}
 	}
 
 	var game sync.WaitGroup
@@ -158,10 +170,15 @@ func (s *server) open(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	game := rules(cfg, s.catalog, s.log)
+	game.Scripts.Dev = s.dev
+	if game.Scripts.Storage, err = s.openStorage(ctx); err != nil {
+		return err
+	}
 	inside := newPipeListener()
 	s.serveHTTP(inside, s.site, nil)
 	s.game = gameserver.New(gameserver.Options{
-		Rules: rules(cfg, s.catalog, s.log), StepRate: cfg.Game.TickRate, Resources: cfg.Game.Resources,
+		Rules: game, StepRate: cfg.Game.TickRate, Resources: cfg.Game.Resources,
 		Key: gameKey, Origins: s.web.origins, Aliases: s.web.aliases(),
 		ConnectionsPerAddress: cfg.Limits.ConnectionsPerAddress, Exempt: s.lease.Exempts,
 		SiteURL: "http://site.internal", SiteClient: &http.Client{Transport: &http.Transport{DialContext: inside.dial}}, EnrolmentToken: enrolment,
@@ -169,6 +186,39 @@ func (s *server) open(ctx context.Context) error {
 	if cfg.Game.UDPListen != "" {
 		s.log.Warn("game.udp_listen has no effect: this version has no UDP carrier")
 	}
+	return nil
+}
+
+func (s *server) openStorage(ctx context.Context) (*storage.Store, error) {
+	// The key names this server's namespaces in PostgreSQL, and gives their roles' passwords.
+	key, err := s.dir.Key("storage.key")
+	if err != nil {
+		return nil, err
+	}
+	store, err := storage.Open(ctx, storage.Options{
+		Dir: s.dir.Path("storage"), PostgresURL: s.cfg.Storage.PostgresURL, Timeout: time.Duration(s.cfg.Storage.Timeout),
+		Server: hex.EncodeToString(key[ed25519.SeedSize:]), Secret: key.Seed(),
+	})
+	if err != nil {
+		return nil, s.cfg.Errorf([]string{"storage", "postgres_url"}, "%w", err)
+	}
+	s.closers = append(s.closers, func() { _ = store.Close() })
+	return store, nil
+}
+
+// watch has the game take in each resource whose files change.
+func (s *server) watch(ctx context.Context) error {
+	watcher, err := watch.New(s.catalog.Dir, s.log)
+	if err != nil {
+		return err
+	}
+	var watching sync.WaitGroup
+	watching.Go(func() {
+		watcher.Run(ctx, func(name string) {
+			_ = s.game.Reload(ctx, name, slices.Contains(s.cfg.Game.Resources, resource.Own)) // the game reports any failure
+		})
+	})
+	s.closers = append(s.closers, watching.Wait)
 	return nil
 }
 
@@ -238,6 +288,9 @@ func (s *server) announce(ctx context.Context, in *invocation) error {
 	if owner != "" {
 		text += fmt.Sprintf("  Owner   %s\n          This link works once. Open it to create the owner's account.\n", owner)
 		links["owner_url"] = owner
+	}
+	if s.dev {
+		text += "\nSaved files in " + s.catalog.Dir + " go live at once.\n"
 	}
 	if s.cfg.TLS.Mode == config.TLSGenerated {
 		text += "\nThe certificate is self-signed, so a browser warns the first time. Choose to go on.\n"

@@ -15,6 +15,7 @@ import (
 	"dlmp/gameserver/facade"
 	"dlmp/gameserver/script/resource"
 	"dlmp/gameserver/script/sandbox"
+	"dlmp/gameserver/storage"
 )
 
 // Options configure a [Host].
@@ -25,12 +26,22 @@ type Options struct {
 	Offload      bridge.Offload
 	Log          *slog.Logger
 
+	// Storage holds the resources' databases. It may be nil if none has migrations.
+	Storage *storage.Store
+	// Expect is called before work begins whose end comes on another goroutine. That goroutine calls
+	// deliver once, and then runs in a later step.
+	Expect func() (deliver func(then func()))
+
 	// Epoch is the date at step time zero.
 	Epoch time.Time
 	// Stopwatch measures how long scripts take, for the profile alone. It may be nil.
 	Stopwatch func() time.Duration
 	// Dev shows resources' errors to the players.
 	Dev bool
+	// LuaLog takes the lines of dlmp.log. Nil means Log.
+	LuaLog *slog.Logger
+	// Print takes the lines of print as they are, in place of the log. It may be nil.
+	Print func(line string)
 	// OnError hears of each error in a resource. It may be nil.
 	OnError func(resource string, err error)
 }
@@ -44,9 +55,10 @@ type Host struct {
 
 	instances []*instance // in the order in which they started
 	failures  map[string]error
-	wanted    map[string]bool // asked to run and not stopped by an operator since, whether or not they do run
-	known     []string        // the catalog's names, as of the last look
-	jobs      []job           // the first is under way
+	wanted    map[string]bool          // true once asked to run, whether or not it does; false once an operator has stopped it
+	closing   map[string]chan struct{} // closed when the database of a resource's last run is
+	known     []string                 // the catalog's names, as of the last look
+	jobs      []job                    // the first is under way
 	timers    timers
 	commands  map[string]*command
 }
@@ -55,9 +67,11 @@ type Host struct {
 func New(core *facade.Core, con *console.Console, o Options) *Host {
 	defaults := sandbox.DefaultLimits()
 	o.Limits = sandbox.Limits{Instructions: cmp.Or(o.Limits.Instructions, defaults.Instructions), Memory: cmp.Or(o.Limits.Memory, defaults.Memory)}
+	o.LuaLog = cmp.Or(o.LuaLog, o.Log)
 	h := &Host{
 		options: o, core: core, console: con,
 		failures: map[string]error{}, wanted: map[string]bool{}, commands: map[string]*command{},
+		closing: map[string]chan struct{}{},
 	}
 	core.Listen(h)
 	for _, c := range h.consoleCommands() {
@@ -81,6 +95,9 @@ func (h *Host) Tick() {
 		h.core.Settle()
 	}
 }
+
+// Busy reports whether any timer is set, which includes a handler that sleeps.
+func (h *Host) Busy() bool { return len(h.timers.byID) > 0 }
 
 // later runs f behind the events that are waiting, outside any script.
 func (h *Host) later(f func()) { h.core.Post(f) }

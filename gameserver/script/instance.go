@@ -15,6 +15,7 @@ import (
 	"dlmp/gameserver/script/binding"
 	"dlmp/gameserver/script/resource"
 	"dlmp/gameserver/script/sandbox"
+	"dlmp/gameserver/storage"
 )
 
 const (
@@ -51,7 +52,8 @@ type instance struct {
 	vm    *binding.VM
 	phase phase
 
-	reachesAll bool // a test may import any resource
+	db *storage.Namespace // nil when it has no migrations
+	tx *storage.Tx        // of the handler that is running, if that is inside a transaction
 
 	handlers        map[topic][]*lua.LFunction
 	held            int // handlers of every kind
@@ -96,13 +98,20 @@ func (h *Host) newInstance(def *resource.Resource) *instance {
 		closers:  map[closerKey]*timer{},
 		logRate:  rate.NewLimiter(logLinesPerSecond, logBurst),
 	}
+	printLine := h.options.Print
+	if printLine == nil {
+		printLine = func(line string) { r.log(h.options.LuaLog, slog.LevelInfo, line) }
+	}
 	r.vm = binding.NewVM(sandbox.New(sandbox.Options{
 		Limits: h.options.Limits,
 		Seed:   h.core.Seed(),
-		Print:  func(line string) { r.log(slog.LevelInfo, line) },
+		Print:  printLine,
 		Module: def.Module,
 	}))
-	r.vm.Around = r.enter
+	r.vm.Suspended = func() func(func()) {
+		tx := r.tx
+		return func(resume func()) { r.enter(tx, resume) }
+	}
 	binding.Install(r.vm, r, sdk)
 	return r
 }
@@ -126,8 +135,8 @@ func (r *instance) listen(t topic, fn *lua.LFunction) error {
 	return nil
 }
 
-// enter runs some of the resource's Lua, and accounts for it.
-func (r *instance) enter(run func()) {
+// enter runs some of the resource's Lua, inside a transaction or nil, and accounts for it.
+func (r *instance) enter(tx *storage.Tx, run func()) {
 	if r.phase == stopped {
 		return
 	}
@@ -136,7 +145,9 @@ func (r *instance) enter(run func()) {
 		defer func() { r.profile.time += stopwatch() - began }()
 	}
 	r.profile.calls++
+	r.tx = tx
 	run()
+	r.tx = nil
 
 	r.stepStart -= callCost
 	if used, limit := r.vm.Usage().Instructions, callsPerStep*r.host.options.Limits.Instructions; used-r.stepStart > limit {
@@ -155,7 +166,7 @@ type outcome func(results []lua.LValue, err error)
 
 // run starts a handler that may wait, and reports its error. done may be nil.
 func (r *instance) run(fn *lua.LFunction, done outcome, args ...any) {
-	r.start(fn, func(results []lua.LValue, err error) {
+	r.start(nil, fn, func(results []lua.LValue, err error) {
 		if err != nil {
 			r.report(err)
 		}
@@ -166,20 +177,20 @@ func (r *instance) run(fn *lua.LFunction, done outcome, args ...any) {
 }
 
 // start is run without the report. It calls done exactly once.
-func (r *instance) start(fn *lua.LFunction, done outcome, args ...any) {
+func (r *instance) start(tx *storage.Tx, fn *lua.LFunction, done outcome, args ...any) {
 	if r.phase == stopped {
 		done(nil, sandbox.ErrCancelled)
 		return
 	}
 	r.lastEntry = entry{fn}
-	r.enter(func() { r.vm.Start(fn, done, r.vm.Values(args...)...) })
+	r.enter(tx, func() { r.vm.Start(fn, done, r.vm.Values(args...)...) })
 }
 
 // ask calls a handler that may not wait.
 func (r *instance) ask(fn *lua.LFunction, args ...any) (results []lua.LValue, err error) {
 	err = sandbox.ErrCancelled
 	r.lastEntry = entry{fn}
-	r.enter(func() { results, err = r.vm.Call(fn, r.vm.Values(args...)...) })
+	r.enter(nil, func() { results, err = r.vm.Call(fn, r.vm.Values(args...)...) })
 	if err != nil {
 		r.report(err)
 	}
@@ -202,15 +213,10 @@ func (r *instance) report(err error) {
 		return
 	}
 	r.profile.errors++
-	fault, _ := errors.AsType[*sandbox.Error](err)
-	var details []any
-	if fault != nil && fault.Traceback != "" {
-		details = []any{"traceback", fault.Traceback}
-	}
-	if r.log(slog.LevelError, err.Error(), details...) {
+	if r.log(r.host.options.Log, slog.LevelError, err.Error(), traceback(err)...) {
 		r.host.show(r.name, err)
 	}
-	if fault == nil || fault.Limit == sandbox.NoLimit {
+	if !isOverrun(err) {
 		return
 	}
 	now := r.host.core.Now()
@@ -218,11 +224,30 @@ func (r *instance) report(err error) {
 	if len(r.overruns) >= maxOverruns && r.phase == running {
 		r.phase = stopping
 		r.host.later(func() {
-			r.host.free(r)
+			r.host.Kill(r.name)
 			r.host.fail(r.name, fmt.Errorf("stopped after %d overruns within a minute; the last was %w", maxOverruns, err))
-			r.host.syncMap()
 		})
 	}
+}
+
+// reportOverrun is for a call whose ordinary errors are its caller's to handle.
+func (r *instance) reportOverrun(err error) {
+	if isOverrun(err) {
+		r.report(err)
+	}
+}
+
+func isOverrun(err error) bool {
+	fault, ok := errors.AsType[*sandbox.Error](err)
+	return ok && fault.Limit != sandbox.NoLimit
+}
+
+// traceback returns the log's attribute for an error that has one.
+func traceback(err error) []any {
+	if fault, ok := errors.AsType[*sandbox.Error](err); ok && fault.Traceback != "" {
+		return []any{"traceback", fault.Traceback}
+	}
+	return nil
 }
 
 // show tells those who develop a resource about its error.
@@ -236,7 +261,7 @@ func (h *Host) show(name string, err error) {
 }
 
 // log writes a line, unless the resource is over its rate.
-func (r *instance) log(level slog.Level, line string, details ...any) (written bool) {
+func (r *instance) log(to *slog.Logger, level slog.Level, line string, details ...any) (written bool) {
 	if !r.logRate.AllowN(time.Unix(0, int64(r.host.core.Now())), 1) {
 		r.unlogged++
 		return false
@@ -245,6 +270,6 @@ func (r *instance) log(level slog.Level, line string, details ...any) (written b
 	if r.unlogged > 0 {
 		details, r.unlogged = append(details, "lines_dropped_before", r.unlogged), 0
 	}
-	r.host.options.Log.Log(context.Background(), level, protocol.Line(line, maxLogLine), details...) //nolint:sloglint // the script chooses the message
+	to.Log(context.Background(), level, protocol.Line(line, maxLogLine), details...) //nolint:sloglint // the script chooses the message
 	return true
 }

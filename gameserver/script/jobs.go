@@ -67,6 +67,11 @@ func (h *Host) Start(names []string, done func(error)) {
 	})
 }
 
+// StartLoaded starts a resource that is in no folder.
+func (h *Host) StartLoaded(def *resource.Resource, done func(error)) {
+	h.enqueue(done, func(finish func(error)) { h.start(def, finish) })
+}
+
 func (h *Host) startAll(plan []resource.Entry, failed error, finish func(error)) {
 	if len(plan) == 0 {
 		finish(failed)
@@ -118,13 +123,15 @@ func (h *Host) Stop(name string, done func(stopped []string, err error)) {
 	var names []string
 	h.enqueue(func(err error) { done(names, err) }, func(finish func(error)) {
 		if h.find(name) == nil {
-			delete(h.wanted, name)
+			if h.wanted[name] {
+				h.wanted[name] = false
+			}
 			finish(fmt.Errorf("%s is not running", name))
 			return
 		}
 		names = h.withDependants(name, nil)
 		for _, each := range names {
-			delete(h.wanted, each)
+			h.wanted[each] = false
 		}
 		h.stopAll(names, func() { finish(nil) })
 	})
@@ -149,10 +156,11 @@ func (h *Host) Restart(name string, done func(error)) {
 }
 
 // Reload takes in changed files with as little upset as it can: when only the files of views differ, open views
-// change in place and nothing restarts. It leaves alone a resource that nobody asked for, unless told to start it.
+// change in place and nothing restarts. It leaves alone a resource that an operator stopped and, unless
+// startIfNew, one that nobody asked for.
 func (h *Host) Reload(name string, startIfNew bool, done func(error)) {
 	h.enqueue(done, func(finish func(error)) {
-		if h.wanted[name] || (startIfNew && !slices.Contains(h.known, name)) {
+		if wanted, asked := h.wanted[name]; wanted || (startIfNew && !asked) {
 			h.replace(name, true, finish)
 		} else {
 			finish(nil)
@@ -167,6 +175,9 @@ func (h *Host) replace(name string, gently bool, finish func(error)) {
 	h.plan(names, []string{name}, func(plan []resource.Entry) {
 		entry := plan[slices.IndexFunc(plan, func(e resource.Entry) bool { return e.Name == name })]
 		switch r := h.running(name); {
+		case gently && errors.Is(entry.Err, resource.ErrUnknown): // its folder is gone
+			delete(h.failures, name)
+			h.stopAll(affected, func() { finish(nil) })
 		case entry.Err != nil:
 			h.fail(name, entry.Err)
 			finish(entry.Err)
@@ -207,8 +218,11 @@ func (h *Host) startWaiting(name string, failed error, finish func(error)) {
 
 func (r *instance) replaceViews(def *resource.Resource) {
 	h := r.host
-	r.def = def
 	delete(h.failures, r.name)
+	if def.Digest == r.def.Digest {
+		return
+	}
+	r.def = def
 	h.shelf.resources.Store(r.name, def)
 	for _, name := range sortedKeys(def.Views) {
 		h.core.ReplaceView(def.Views[name].View)

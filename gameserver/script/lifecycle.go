@@ -9,6 +9,7 @@ import (
 	lua "github.com/yuin/gopher-lua"
 
 	"dlmp/gameserver/script/resource"
+	"dlmp/gameserver/storage"
 )
 
 const (
@@ -24,7 +25,20 @@ func (h *Host) start(def *resource.Resource, done func(error)) {
 		done(err)
 		return
 	}
-	r := h.newInstance(def)
+	h.openStorage(def, func(db *storage.Namespace, err error) {
+		if err != nil {
+			done(err)
+			return
+		}
+		r := h.newInstance(def)
+		r.db = db
+		h.launch(r, done)
+	})
+}
+
+// launch runs a new instance's scripts, and then lets it have events.
+func (h *Host) launch(r *instance, done func(error)) {
+	def := r.def
 	h.instances = append(h.instances, r)
 	h.shelf.resources.Store(r.name, def)
 	if def.Map != nil {
@@ -75,7 +89,7 @@ func (r *instance) runScripts(next int, done func(error)) {
 		done(nil)
 		return
 	}
-	r.start(r.vm.Function(r.def.Scripts[next]), func(_ []lua.LValue, err error) {
+	r.start(nil, r.vm.Function(r.def.Scripts[next]), func(_ []lua.LValue, err error) {
 		r.host.later(func() {
 			if err != nil {
 				done(err)
@@ -121,6 +135,14 @@ func (h *Host) stop(r *instance, done func()) {
 	}
 }
 
+// Kill stops a resource at once, as a crash would: it gets no event, and its waiting handlers never go on.
+func (h *Host) Kill(name string) {
+	if r := h.find(name); r != nil {
+		h.free(r)
+		h.syncMap()
+	}
+}
+
 // free takes away all that a resource has made.
 func (h *Host) free(r *instance) {
 	if r.phase == stopped {
@@ -128,6 +150,7 @@ func (h *Host) free(r *instance) {
 	}
 	r.phase = stopped
 	r.vm.Close()
+	r.closeStorage()
 	h.instances = slices.DeleteFunc(slices.Clone(h.instances), func(other *instance) bool { return other == r })
 	h.shelf.resources.Delete(r.name)
 	h.timers.cancelWhere(func(t *timer) bool { return t.owner == r })
@@ -156,7 +179,7 @@ func (h *Host) fail(name string, err error) {
 	if h.running(name) != nil {
 		message = "resource keeps its old version"
 	}
-	h.options.Log.Error(message, "resource", name, "error", err.Error()) //nolint:sloglint // one of two constants
+	h.options.Log.Error(message, append([]any{"resource", name, "error", err.Error()}, traceback(err)...)...) //nolint:sloglint // one of two constants
 	h.show(name, err)
 }
 

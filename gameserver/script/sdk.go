@@ -12,8 +12,6 @@ import (
 	"dlmp/gameserver/world"
 )
 
-//go:generate go test -run TestTheReferenceIsCurrent . -update
-
 // The SDK is described once, in the sdk_*.go files. The bindings, their errors, the editor stubs and docs/sdk.md all follow from it.
 type (
 	module   = binding.Module[*instance]
@@ -28,7 +26,7 @@ var sdk []module
 func init() {
 	sdk = []module{
 		rootModule(), eventsModule(), timersModule(), timeModule(), playersModule(), chatModule(), commandsModule(),
-		actionsModule(), viewsModule(), jsonModule(), logModule(), serverModule(), consoleModule(), authModule(),
+		actionsModule(), viewsModule(), dbModule(), jsonModule(), logModule(), serverModule(), consoleModule(), authModule(),
 	}
 }
 

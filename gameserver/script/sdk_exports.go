@@ -58,7 +58,7 @@ func rootModule() module {
 }
 
 func (r *instance) mayReach(other string) error {
-	if !slices.Contains(r.def.Depends, other) && !r.reachesAll {
+	if !slices.Contains(r.def.Depends, other) {
 		return fmt.Errorf("%s does not depend on %q; add it to depends in %s", r.name, other, resource.ManifestName)
 	}
 	return nil
@@ -90,20 +90,39 @@ func (r *instance) proxy(target string) *lua.LTable {
 	return exports
 }
 
+// export finds a running resource's exported function.
+func (h *Host) export(target, name string) (*instance, *lua.LFunction, error) {
+	callee, err := h.exporter(target)
+	if err != nil {
+		return nil, nil, err
+	}
+	if fns := callee.handlers[topic{kind: exportTopic, name: name}]; len(fns) > 0 {
+		return callee, fns[0], nil
+	}
+	var names []string
+	for t := range callee.handlers {
+		if t.kind == exportTopic {
+			names = append(names, t.name)
+		}
+	}
+	slices.Sort(names)
+	return nil, nil, fmt.Errorf("%s exports no %q%s", target, name, spelling.Suggest(name, names))
+}
+
+// CallExport calls an export from outside any resource, with values as [binding.VM.Copy] makes them.
+func (h *Host) CallExport(target, name string, values []any, done func(binding.Values, error)) {
+	callee, fn, err := h.export(target, name)
+	if err != nil {
+		done(nil, err)
+		return
+	}
+	callee.start(nil, fn, func(results []lua.LValue, err error) { done(callee.exported(results, err)) }, values...)
+}
+
 func (r *instance) callExport(target, name string, a args) (any, error) {
-	callee, err := r.host.exporter(target)
+	callee, _, err := r.host.export(target, name)
 	if err != nil {
 		return nil, err
-	}
-	fns := callee.handlers[topic{kind: exportTopic, name: name}]
-	if len(fns) == 0 {
-		var names []string
-		for t := range callee.handlers {
-			if t.kind == exportTopic {
-				names = append(names, t.name)
-			}
-		}
-		return nil, fmt.Errorf("%s exports no such function%s", target, spelling.Suggest(name, slices.Sorted(slices.Values(names))))
 	}
 	var (
 		results  binding.Values
@@ -111,33 +130,27 @@ func (r *instance) callExport(target, name string, a args) (any, error) {
 		resume   func(any, error)
 	)
 	before := callee.vm.Usage().Instructions
-	callee.start(fns[0], func(values []lua.LValue, failure error) {
-		finished = true
-		if results, err = callee.exported(values, failure); resume != nil {
+	r.host.CallExport(target, name, a, func(values binding.Values, failure error) {
+		if results, err, finished = values, failure, true; resume != nil {
 			r.host.later(func() { resume(results, err) })
 		}
-	}, a...)
+	})
 	// The caller pays for what the export has run, and the export's resource does not:
 	// a caller that loops by mistake must not get its dependency stopped.
 	used := callee.vm.Usage().Instructions - before
 	callee.stepStart += used + callCost
-	if !finished {
-		r.vm.Charge(nil, used, 0)
-		return binding.Wait(func(f func(any, error)) { resume = f }), nil
+	if err != nil && used >= r.host.options.Limits.Instructions {
+		return nil, err // the export overran, and that has been counted against it
 	}
-	if err == nil {
-		r.vm.Charge(nil, used, 0)
-	} else {
-		r.stepStart -= used // the export's own error says more than an overrun of the caller would
+	if r.vm.Charge(nil, used, 0); !finished {
+		return binding.Wait(func(f func(any, error)) { resume = f }), nil
 	}
 	return results, err
 }
 
 // exported copies what an export returned. Its error is the caller's to handle, but an overrun counts against the exporter.
 func (r *instance) exported(values []lua.LValue, err error) (binding.Values, error) {
-	if fault, ok := errors.AsType[*sandbox.Error](err); ok && fault.Limit != sandbox.NoLimit {
-		r.report(err)
-	}
+	r.reportOverrun(err)
 	if errors.Is(err, sandbox.ErrCancelled) {
 		return nil, fmt.Errorf("%s stopped before it answered", r.name)
 	}

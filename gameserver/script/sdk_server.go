@@ -55,7 +55,7 @@ func logModule() module {
 					}
 					attrs = append(attrs, protocol.Line(key, protocol.MaxName), value)
 				}
-				r.log(level, text(a, 0), slog.Group("details", attrs[:min(len(attrs), 2*maxLogDetails)]...))
+				r.log(r.host.options.LuaLog, level, text(a, 0), slog.Group("details", attrs[:min(len(attrs), 2*maxLogDetails)]...))
 				return nil, nil
 			},
 		}

@@ -27,12 +27,13 @@ const (
 // duration, the characters of a text or the items of a list, and its `oneof` tag
 // lists the words that it takes.
 type Config struct {
-	Server Server `toml:"server"`
-	Web    Web    `toml:"web"`
-	TLS    TLS    `toml:"tls"`
-	Game   Game   `toml:"game"`
-	Limits Limits `toml:"limits"`
-	Log    Log    `toml:"log"`
+	Server  Server  `toml:"server"`
+	Web     Web     `toml:"web"`
+	TLS     TLS     `toml:"tls"`
+	Game    Game    `toml:"game"`
+	Storage Storage `toml:"storage"`
+	Limits  Limits  `toml:"limits"`
+	Log     Log     `toml:"log"`
 	// Settings holds each resource's own table, by the resource's name.
 	Settings map[string]map[string]any `toml:"settings"`
 
@@ -74,6 +75,12 @@ type Game struct {
 	UDPListen      string   `toml:"udp_listen" doc:"Reserved for the host and port of the UDP carrier, which this version lacks."`
 }
 
+// Storage is where resources keep their data.
+type Storage struct {
+	PostgresURL string   `toml:"postgres_url" doc:"A PostgreSQL URL whose role may create roles and schemas. Empty means a SQLite file for each resource, in data/storage/."`
+	Timeout     Duration `toml:"timeout" range:"100ms to 5m" doc:"How long one statement, or one whole transaction, may take."`
+}
+
 // Limits bounds what one address or one resource can use.
 type Limits struct {
 	ConnectionsPerAddress int `toml:"connections_per_address" range:"1 to 65536" doc:"Game connections that one IP address may hold."`
@@ -104,7 +111,8 @@ func Default() Config {
 			PreAuthTimeout: Duration(5 * time.Minute),
 			MaxPreAuth:     256,
 		},
-		Limits: Limits{ConnectionsPerAddress: 16, RegistrationsPerHour: 10, FailedLoginsPerMinute: 10, LuaMemoryMB: 64},
-		Log:    Log{Level: "info", Format: "text"},
+		Storage: Storage{Timeout: Duration(5 * time.Second)},
+		Limits:  Limits{ConnectionsPerAddress: 16, RegistrationsPerHour: 10, FailedLoginsPerMinute: 10, LuaMemoryMB: 64},
+		Log:     Log{Level: "info", Format: "text"},
 	}
 }

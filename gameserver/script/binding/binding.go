@@ -61,8 +61,9 @@ type Wait func(resume func(result any, err error))
 type VM struct {
 	*sandbox.State
 
-	// Around wraps each resumption of a waiting script, so that its owner can account for it. It may be nil.
-	Around func(resume func())
+	// Suspended is called as a script begins to wait. What it returns wraps the script's resumption,
+	// so that the owner can account for it and restore what belongs to it. It must be set if any function waits.
+	Suspended func() (around func(resume func()))
 
 	null      *lua.LUserData
 	int64Meta *lua.LTable
@@ -111,7 +112,8 @@ func Bind[R any](vm *VM, receiver R, name string, f Function[R]) *lua.LFunction 
 		}
 		if wait, ok := result.(Wait); ok {
 			return vm.Wait(state, func(task *sandbox.Task) {
-				wait(func(result any, err error) { vm.resume(task, name, result, err) })
+				around := vm.Suspended()
+				wait(func(result any, err error) { around(func() { vm.resume(task, name, result, err) }) })
 			})
 		}
 		results := vm.results(result)
@@ -123,17 +125,10 @@ func Bind[R any](vm *VM, receiver R, name string, f Function[R]) *lua.LFunction 
 }
 
 func (vm *VM) resume(task *sandbox.Task, name string, result any, err error) {
-	resume := func() {
-		if err != nil {
-			task.Fail(name + ": " + err.Error())
-		} else {
-			task.Resume(vm.results(result)...)
-		}
-	}
-	if vm.Around == nil {
-		resume()
+	if err != nil {
+		task.Fail(name + ": " + err.Error())
 	} else {
-		vm.Around(resume)
+		task.Resume(vm.results(result)...)
 	}
 }
 

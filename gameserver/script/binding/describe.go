@@ -62,11 +62,20 @@ func (p *page) line(format string, args ...any) {
 	p.WriteString(strings.TrimRight(fmt.Sprintf(format, args...), " ") + "\n")
 }
 
+// StubsHeader starts a file of [Stubs].
+const StubsHeader = `---@meta
+-- Written by dlmp for editors. The server does not run this file.
+
+dlmp = {}
+
+---An explicit nothing, for where nil would leave no trace.
+---@type userdata
+dlmp.null = nil
+`
+
 // Stubs returns the LuaLS definitions of the modules.
 func Stubs[R any](modules []Module[R]) string {
 	var p page
-	p.line("---@meta\n-- Written by dlmp for editors. The server does not run this file.\n")
-	p.line("dlmp = {}\n\n---An explicit nothing, for where nil would leave no trace.\n---@type userdata\ndlmp.null = nil")
 	for _, t := range declared(modules) {
 		p.line("\n---%s", t.Doc)
 		if t.Fields == nil {

@@ -19,7 +19,7 @@ const Own = "*"
 
 // Catalog finds resources by name. One in the operator's folder takes the place of a bundled one of that name.
 type Catalog struct {
-	Dir        string // the operator's resources/
+	Dir        string // the operator's resources/, or "" for none
 	Bundled    fs.FS
 	Components views.Components
 
@@ -70,13 +70,15 @@ func (c *Catalog) With(name string, use func(fs.FS) error) error {
 	if err := CheckName(name); err != nil {
 		return err
 	}
-	root, err := os.OpenRoot(filepath.Join(c.Dir, name))
-	if err == nil {
-		defer root.Close()
-		return use(root.FS())
-	}
-	if !errors.Is(err, fs.ErrNotExist) {
-		return err
+	if c.Dir != "" {
+		root, err := os.OpenRoot(filepath.Join(c.Dir, name))
+		if err == nil {
+			defer root.Close()
+			return use(root.FS())
+		}
+		if !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
 	}
 	if !slices.Contains(namesIn(c.Bundled), name) {
 		return fmt.Errorf("%w %q%s", ErrUnknown, name, spelling.Suggest(name, c.Names()))

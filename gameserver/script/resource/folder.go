@@ -10,6 +10,7 @@ import (
 	"path"
 	"strings"
 
+	"dlmp/gameserver/script/sandbox"
 	"dlmp/gameserver/spelling"
 	"dlmp/gameserver/textfile"
 )
@@ -34,7 +35,7 @@ func newFolder(name string, files fs.FS) *folder {
 }
 
 // label is how messages name a file.
-func (f *folder) label(name string) string { return f.name + "/" + name }
+func (f *folder) label(name string) string { return path.Join(f.name, name) }
 
 func (f *folder) digest() string { return hex.EncodeToString(f.sum.Sum(nil)) }
 
@@ -101,6 +102,14 @@ func (f *folder) readText(name string) ([]byte, error) {
 		return nil, err
 	}
 	return textfile.Decode(f.label(name), data)
+}
+
+func (f *folder) compile(name string) (*sandbox.Chunk, error) {
+	source, err := f.readText(name)
+	if err != nil {
+		return nil, err
+	}
+	return sandbox.Compile(f.label(name), source)
 }
 
 // Ignored reports whether a file or folder of this name is no part of a resource.

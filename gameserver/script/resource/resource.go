@@ -15,6 +15,7 @@ import (
 	"dlmp/gameserver/facade"
 	"dlmp/gameserver/maps"
 	"dlmp/gameserver/script/sandbox"
+	"dlmp/gameserver/storage"
 	"dlmp/gameserver/stricttoml"
 	"dlmp/views"
 	"dlmp/web"
@@ -22,6 +23,8 @@ import (
 
 // TestFolder holds a resource's Lua tests, which the server does not load.
 const TestFolder = "tests"
+
+const migrationFolder = "migrations"
 
 // Resource is one version of a resource. It never changes, so any goroutine may read it.
 type Resource struct {
@@ -33,10 +36,15 @@ type Resource struct {
 	Settings    map[string]any
 	Actions     []facade.Action
 	Views       map[string]*View
-	Map         *Map // nil when it has none
+	Map         *Map                                    // nil when it has none
+	Migrations  map[storage.Backend][]storage.Migration // empty when it has no storage
 
 	// Code is a digest of all but the files of its views. Two versions with the same code need no restart between them.
 	Code string
+	// Digest covers those files too.
+	Digest string
+
+	load func(file string) (*sandbox.Chunk, error) // finds modules on demand, for a resource made by FromFile
 }
 
 // Map is a resource's map, as the core and as clients need it.
@@ -61,13 +69,17 @@ func Load(name string, files fs.FS, components views.Components) (*Resource, err
 		return nil, err
 	}
 	r := &Resource{Name: name, Description: l.manifest.Description, Depends: l.manifest.Depends, Settings: l.manifest.Settings}
-	for _, load := range []func(*Resource) error{l.loadScripts, l.loadActions, l.loadMap} {
+	for _, load := range []func(*Resource) error{l.loadScripts, l.loadActions, l.loadMap, l.loadMigrations} {
 		if err := load(r); err != nil {
 			return nil, err
 		}
 	}
 	r.Code = l.digest()
-	return r, l.loadViews(r)
+	if err := l.loadViews(r); err != nil {
+		return nil, err
+	}
+	r.Digest = l.digest()
+	return r, nil
 }
 
 func (l *loader) loadScripts(r *Resource) error {
@@ -80,11 +92,7 @@ func (l *loader) loadScripts(r *Resource) error {
 		if path.Ext(name) != ".lua" || strings.HasPrefix(name, TestFolder+"/") {
 			continue
 		}
-		source, err := l.readText(name)
-		if err != nil {
-			return err
-		}
-		if r.Modules[name], err = sandbox.Compile(l.label(name), source); err != nil {
+		if r.Modules[name], err = l.compile(name); err != nil {
 			return err
 		}
 	}
@@ -126,12 +134,56 @@ func (l *loader) loadMap(r *Resource) error {
 	return nil
 }
 
+func (l *loader) loadMigrations(r *Resource) error {
+	if _, err := fs.Stat(l.files, migrationFolder); errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	names, err := l.list(migrationFolder)
+	if err != nil {
+		return err
+	}
+	r.Migrations = map[storage.Backend][]storage.Migration{}
+	for _, name := range names {
+		if !strings.EqualFold(path.Ext(name), ".sql") {
+			continue
+		}
+		backend := storage.Backend(strings.TrimPrefix(path.Dir(name), migrationFolder+"/"))
+		if backend != storage.SQLite && backend != storage.Postgres {
+			return fmt.Errorf("%s: a migration belongs in migrations/sqlite or migrations/postgres", l.label(name))
+		}
+		text, err := l.readText(name)
+		if err != nil {
+			return err
+		}
+		r.Migrations[backend] = append(r.Migrations[backend], storage.Migration{Name: path.Base(name), SQL: string(text)})
+	}
+	for _, backend := range []storage.Backend{storage.SQLite, storage.Postgres} {
+		if err := storage.CheckMigrations(backend, r.Migrations[backend]); err != nil {
+			return r.MigrationError(backend, err)
+		}
+	}
+	return nil
+}
+
+// MigrationError completes the path with which an error of package storage starts.
+func (r *Resource) MigrationError(backend storage.Backend, err error) error {
+	if first, _, _ := strings.Cut(err.Error(), ":"); strings.EqualFold(path.Ext(first), ".sql") {
+		return fmt.Errorf("%s/%s/%s/%w", r.Name, migrationFolder, backend, err)
+	}
+	return fmt.Errorf("the storage of %s: %w", r.Name, err)
+}
+
 // Module finds the file for require: "a.b" is a/b.lua, or a/b/init.lua.
 func (r *Resource) Module(name string) (*sandbox.Chunk, error) {
 	file := strings.ReplaceAll(name, ".", "/")
 	for _, candidate := range []string{file + ".lua", file + "/init.lua"} {
 		if chunk := r.Modules[candidate]; chunk != nil {
 			return chunk, nil
+		}
+		if r.load != nil && fs.ValidPath(candidate) {
+			if chunk, err := r.load(candidate); !errors.Is(err, fs.ErrNotExist) {
+				return chunk, err
+			}
 		}
 	}
 	return nil, fmt.Errorf("%s has no module %q: require finds only the resource's own files, and \"a.b\" means a/b.lua", r.Name, name)

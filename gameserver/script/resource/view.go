@@ -170,5 +170,5 @@ func (l viewLoader) template() (views.Component, error) {
 		}
 		sources[i] = views.Source{Name: name, Text: string(text)}
 	}
-	return views.ParseHTML(l.label(""), sources[0], sources[1:]...)
+	return views.ParseHTML(l.folder.name+"/", sources[0], sources[1:]...)
 }

@@ -1,0 +1,73 @@
+package app
+
+import (
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"dlmp/cmd/app/config"
+	"dlmp/cmd/app/luatest"
+	"dlmp/cmd/app/scaffold"
+	"dlmp/gameserver/script"
+	"dlmp/gameserver/script/binding"
+	"dlmp/gameserver/script/resource"
+	"dlmp/resources"
+)
+
+type newCommand struct {
+	Name string `arg:"" help:"The resource's name: lower-case letters, digits, _ and -."`
+	From string `placeholder:"BUNDLED" help:"Copy a bundled resource. Under the same name, the copy takes its place."`
+}
+
+func (c newCommand) Run(in *invocation) error {
+	if err := resource.CheckName(c.Name); err != nil {
+		return err
+	}
+	cfg, err := config.Load(in.dir, in.Environ)
+	if err != nil {
+		return err
+	}
+	bundled := &resource.Catalog{Bundled: resources.Files()}
+	if c.From == "" && slices.Contains(bundled.Names(), c.Name) && slices.Contains(cfg.Game.Resources, c.Name) {
+		return fmt.Errorf("this server runs the bundled %s, and a new one would take its place; choose another name, or start from a copy with --from %s", c.Name, c.Name)
+	}
+	folder := filepath.Join(in.dir, "resources", c.Name)
+	if c.From == "" {
+		err = scaffold.New(folder)
+	} else {
+		err = bundled.With(c.From, func(files fs.FS) error { return scaffold.Copy(folder, files) })
+	}
+	if err == nil {
+		_, err = scaffold.WriteStubs(in.dir, stubs())
+	}
+	if err != nil {
+		return err
+	}
+	flag := ""
+	if in.dir != "." {
+		flag = fmt.Sprintf(" --dir %q", in.dir)
+	}
+	text := fmt.Sprintf("Wrote %s.\n\n  dlmp test %s%s\n  dlmp serve --dev%s\n", folder, c.Name, flag, flag)
+	if c.From == "" {
+		text += "\nIn the game, press N or type /" + c.Name + ".\n"
+	}
+	if !slices.Contains(cfg.Game.Resources, resource.Own) && !slices.Contains(cfg.Game.Resources, c.Name) {
+		text += fmt.Sprintf("\nTo have it start, add %q to game.resources in %s.\n", c.Name, config.FileName)
+	}
+	in.print(strings.TrimSpace(text), map[string]string{"name": c.Name, "path": folder})
+	return nil
+}
+
+type stubsCommand struct{}
+
+func (stubsCommand) Run(in *invocation) error {
+	path, err := scaffold.WriteStubs(in.dir, stubs())
+	if err == nil {
+		in.print("Wrote "+path+".", map[string]string{"path": path})
+	}
+	return err
+}
+
+func stubs() string { return binding.StubsHeader + script.Stubs() + luatest.Stubs() }
