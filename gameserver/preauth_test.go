@@ -86,13 +86,17 @@ func TestABrokenAuthResourceAdmitsNobody(t *testing.T) {
 		"handles nothing":        {"", ""},
 		"errs on arrival":        {`dlmp.events.on("session_started", function() error("boom") end)`, "boom"},
 		"errs after admitting":   {ask + `dlmp.events.on("login_verified", function(p) dlmp.auth.admit(p) error("boom") end)`, "boom"},
+		"errs after a wait":      {ask + `dlmp.events.on("login_verified", function(p) dlmp.auth.admit(p) dlmp.timers.sleep(1) error("boom") end)`, "boom"},
+		"errs in a timer":        {ask + `dlmp.events.on("login_verified", function(p) dlmp.timers.after(1, function() dlmp.auth.admit(p) error("boom") end) end)`, "boom"},
 		"overruns":               {ask + `dlmp.events.on("login_verified", function(p) dlmp.auth.admit(p) while true do end end)`, "instruction limit"},
 		"admits without a login": {`dlmp.events.on("session_started", dlmp.auth.admit)`, "no verified login"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			g := newGame(t, files{"login/server.lua": c.script})
 			_ = g.Start("login", "freeroam")
-			a := g.Join(token.Login{Name: "Ada"})
+			a := g.Connect()
+			a.Login(token.Login{Name: "Ada"})
+			g.Advance(2 * time.Second)
 			if wantEnded(t, a, protocol.CauseRefused, "login is not working"); a.Admitted {
 				t.Error("the session was admitted")
 			}
@@ -144,8 +148,12 @@ func TestPreAuthHasACapAndATimeout(t *testing.T) {
 func TestAFullServerRefusesWithAReason(t *testing.T) {
 	g := play(t, nil, func(r *gameserver.Rules) { r.MaxPlayers = 1 })
 	slow := g.Connect()
-	g.join("Ada")
+	g.ConnectFrom("laptop").Login(token.Login{Name: "Ada"})
 	wantEnded(t, g.Connect(), protocol.CauseFull, "full")
+	back := g.ConnectFrom("laptop")
+	if back.Login(token.Login{Name: "Ada"}); !back.Admitted {
+		t.Errorf("a player could not take the place of its own session: %v", back.Ended)
+	}
 	slow.Login(token.Login{Name: "Bo"})
 	wantEnded(t, slow, protocol.CauseFull, "full")
 }
@@ -153,7 +161,7 @@ func TestAFullServerRefusesWithAReason(t *testing.T) {
 func TestASecondLoginToAnAccountEndsTheFirst(t *testing.T) {
 	g := play(t, nil)
 	first, second := g.join("Ada"), g.join("Ada")
-	wantEnded(t, first, protocol.CauseKicked, "somewhere else")
+	wantEnded(t, first, protocol.CauseReplaced, "somewhere else")
 	if online := g.Core.Online(); len(online) != 1 || online[0] != second.ID {
 		t.Errorf("online: %v", online)
 	}

@@ -144,12 +144,17 @@ func (r *Rehearsal) Close() error {
 
 // Connect returns an actor in PreAuth, or one that has been turned away.
 func (r *Rehearsal) Connect() *Actor {
+	r.actors++
+	return r.ConnectFrom(strconv.Itoa(r.actors))
+}
+
+// ConnectFrom is Connect from a named device.
+func (r *Rehearsal) ConnectFrom(device string) *Actor {
 	a := &Actor{
 		Views: map[string]*ActorView{}, Sees: map[uint32]protocol.Pose{},
 		rehearsal: r, device: make([]byte, ed25519.PublicKeySize), results: map[string]*protocol.ViewResult{},
 	}
-	copy(a.device, strconv.Itoa(r.actors))
-	r.actors++
+	copy(a.device, device)
 	r.Queue(func() { a.ID = r.Core.Accept(a, a.device, "127.0.0.1") })
 	r.Settle()
 	return a

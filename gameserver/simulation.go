@@ -69,10 +69,13 @@ func (s *Simulation) Step(now time.Duration, inputs []Input) {
 	for _, in := range inputs {
 		if in.Do != nil {
 			in.Do()
-		} else {
-			s.Core.Receive(in.Player, in.At, in.Message)
+			s.Core.Settle()
+			continue
 		}
-		s.Core.Settle()
+		s.Host.ForMessage(func() {
+			s.Core.Receive(in.Player, in.At, in.Message)
+			s.Core.Settle()
+		})
 	}
 	s.Host.Tick()
 	s.Core.EndStep()

@@ -51,6 +51,33 @@ func TestChatFailsClosed(t *testing.T) {
 	g.wantPrinted("fine  <b>")
 }
 
+func TestNoLineSlipsPastAFilterAsItRestarts(t *testing.T) {
+	g := play(t, files{"filter/server.lua": `dlmp.timers.sleep(1) dlmp.events.on("chat_proposed", function(_, text) return text ~= "rude" end)`})
+	ada, bo := g.join("Ada"), g.join("Bo")
+	g.Queue(func() { g.Host.Restart("filter", func(error) {}) })
+	g.Settle()
+	say(ada, "rude")
+	wantLines(t, ada, "The server could not check that line, so it was not sent.")
+	g.Advance(time.Second)
+	say(ada, "rude")
+	say(ada, "kind")
+	wantLines(t, bo, "Ada: kind")
+}
+
+func TestACrowdCannotGetASoundResourceStopped(t *testing.T) {
+	g := play(t, files{"r/resource.toml": "[actions.a]", "r/server.lua": `dlmp.actions.on("a", function() for _ = 1, 3000 do end print("pressed") end)`},
+		func(r *gameserver.Rules) { r.Scripts.Limits.Instructions = 10_000 })
+	for _, a := range []*gameserver.Actor{g.join("Ada"), g.join("Bo"), g.join("Cy"), g.join("Di")} {
+		for i := range 96 {
+			a.Queue(&protocol.Action{Name: "r.a", Pressed: i%2 == 0})
+		}
+	}
+	g.Settle()
+	if presses := len(g.printed()); presses != 4*15 {
+		t.Errorf("%d presses reached Lua", presses)
+	}
+}
+
 func TestChatHasALengthAndARate(t *testing.T) {
 	g := play(t, nil)
 	ada, bo := g.join("Ada"), g.join("Bo")
@@ -201,7 +228,9 @@ func TestAClientLearnsTheRoundTripAndTheServersClock(t *testing.T) {
 	a := g.join("Ada")
 	a.Deaf = true
 	g.Advance(time.Second)
-	a.Queue(&protocol.Pong{Echo: uint32(g.Core.Now().Milliseconds()) - 80})
+	for _, trip := range []uint32{70, 80, 90, 60, 900} {
+		a.Queue(&protocol.Pong{Echo: uint32(g.Core.Now().Milliseconds()) - trip})
+	}
 	g.Settle()
 	if p, _ := g.Core.Player(a.ID); p.Ping != 80*time.Millisecond {
 		t.Errorf("the server measured %v", p.Ping)

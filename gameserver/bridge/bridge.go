@@ -13,6 +13,9 @@ import (
 // MaxOpen is how many views one player may have open.
 const MaxOpen = 16
 
+// maxStateKeys keeps a run of updates, each with a new key, from growing a state for ever.
+const maxStateKeys = 1024
+
 // Sender takes a player's messages.
 type Sender interface {
 	Send(protocol.Message)
@@ -103,7 +106,7 @@ func (v *Viewer) All() []*Open { return slices.Clone(v.open) }
 func (o *Open) View() *View { return o.view }
 
 // Update sets the given top-level keys of the state and keeps the others. A nil value removes its key.
-func (o *Open) Update(changes map[string]any) {
+func (o *Open) Update(changes map[string]any) error {
 	state := make(map[string]any, len(o.state)+len(changes)) // a render under way still reads the old one
 	for _, from := range []map[string]any{o.state, changes} {
 		for key, value := range from {
@@ -112,8 +115,12 @@ func (o *Open) Update(changes map[string]any) {
 			}
 		}
 	}
+	if len(state) > maxStateKeys {
+		return fmt.Errorf("the state of %s would have more than %d top-level keys", o.view.Frame.Name, maxStateKeys)
+	}
 	o.state = state
 	o.markStale()
+	return nil
 }
 
 // Replace switches to a newer declaration of the same view, and keeps the state.

@@ -27,13 +27,18 @@ type Options struct {
 	HTTPClient *http.Client
 
 	// DeviceKey returns this device's key for the server that has proved serverKey. Keep a separate one for each server.
-	// An error ends the handshake, which is the way to pin a server. Nil makes a new key for each connection.
+	// An error ends the handshake, which is the way to pin a server. [KeysIn] keeps them in files.
+	// Nil makes a new key for each connection.
 	DeviceKey func(serverKey ed25519.PublicKey) (ed25519.PrivateKey, error)
+
+	// Site is the origin to which passwords may go, such as "https://accounts.example.com". Empty means the server's own.
+	// A server that names any other gets no login.
+	Site string
 }
 
 // DisconnectError is the server's reason for ending or refusing a session.
 type DisconnectError struct {
-	Cause  string // "quit", "refused", "kicked", "banned", "timeout", "shutdown", "full", "malformed", "flooding", "too_slow" or "lost"
+	Cause  string // "quit", "refused", "kicked", "banned", "timeout", "shutdown", "full", "malformed", "flooding", "too_slow", "lost", "replaced" or "unknown"
 	Reason string // for the player to read
 }
 
@@ -49,6 +54,7 @@ func public(err error) error {
 // Client is one session. Any goroutine may call its methods.
 type Client struct {
 	base      *url.URL
+	site      *url.URL
 	http      *http.Client
 	conn      *transport.ClientConn
 	serverKey ed25519.PublicKey
@@ -69,7 +75,11 @@ func Dial(ctx context.Context, origin string, o Options) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &Client{base: base, http: cmp.Or(o.HTTPClient, http.DefaultClient), began: time.Now(), done: make(chan struct{})}
+	site, err := url.Parse(cmp.Or(o.Site, origin))
+	if err != nil {
+		return nil, err
+	}
+	c := &Client{base: base, site: site, http: cmp.Or(o.HTTPClient, http.DefaultClient), began: time.Now(), done: make(chan struct{})}
 	c.state.Others, c.state.Views = map[uint32]Other{}, map[string]View{}
 	c.hidden.results = map[string]*protocol.ViewResult{}
 	data, err := c.get(ctx, protocol.ServerInfoPath, 1<<16)

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"net/url"
 	"strconv"
@@ -15,6 +16,7 @@ import (
 
 	"dlmp/authsite/token"
 	"dlmp/gameserver/protocol"
+	"dlmp/gameserver/transport"
 )
 
 // Credentials name an account. The password goes to the site and never over the game's connection.
@@ -68,17 +70,28 @@ func (c *Client) FetchToken(ctx context.Context, credentials Credentials) (strin
 	if err != nil {
 		return "", err
 	}
-	if c.base.Scheme == "https" && request.URL.Scheme != "https" {
-		return "", fmt.Errorf("the server asks for the password to go to %s, which is not encrypted", asked.URL)
+	if originOf(request.URL) != originOf(c.site) {
+		return "", fmt.Errorf("the server asks for the password to go to %s://%s; set Options.Site to trust that", request.URL.Scheme, request.URL.Host)
 	}
 	request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
 	request.Header.Set("Accept", "application/json")
-	response, err := c.http.Do(request)
+	direct := *c.http
+	direct.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+	response, err := direct.Do(request)
 	if err != nil {
 		return "", err
 	}
 	defer response.Body.Close()
 	return readToken(response)
+}
+
+// originOf gives one spelling to an origin, and to all the names of this machine.
+func originOf(u *url.URL) string {
+	host, port, _ := net.SplitHostPort(transport.Address(u))
+	if host == "127.0.0.1" || host == "::1" {
+		host = "localhost"
+	}
+	return u.Scheme + " " + host + " " + port
 }
 
 func readToken(response *http.Response) (string, error) {

@@ -4,10 +4,14 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"dlmp/gameserver/protocol"
 	"dlmp/gameserver/world"
 )
+
+// A player's presses of all actions share a rate. One past it is ignored, and so is its release.
+const pressesPerSecond, pressBurst = 15, 15
 
 // Action is an input that a resource declares, for players to bind a key to.
 type Action struct {
@@ -47,7 +51,7 @@ func (c *Core) act(s *session, m *protocol.Action) {
 	}
 	a := c.actions[i]
 	inContext := a.Info.Context == protocol.PlayContext || slices.Contains(s.contexts, context{a.Resource, a.Info.Context})
-	if m.Pressed && !inContext {
+	if m.Pressed && (!inContext || !s.presses.AllowN(time.Unix(0, int64(c.now)), 1)) {
 		return
 	}
 	if s.held == nil {

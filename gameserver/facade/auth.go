@@ -46,15 +46,22 @@ func (c *Core) RequestLogin(id world.PlayerID) error {
 	})
 }
 
-// Admit lets in a session whose login the core has verified. [PlayerJoined] follows, unless it is turned away first.
-func (c *Core) Admit(id world.PlayerID) error {
+// CheckAdmit says why [Core.Admit] would not let a session in.
+func (c *Core) CheckAdmit(id world.PlayerID) error {
 	return c.inPreAuth(id, func(s *session) error {
 		if s.login == nil {
 			return fmt.Errorf("player %d has no verified login", id)
 		}
-		c.Post(admission{s})
 		return nil
 	})
+}
+
+// Admit lets in a waiting session whose login the core has verified, and does nothing for any other.
+// [PlayerJoined] follows, unless the session is turned away first.
+func (c *Core) Admit(id world.PlayerID) {
+	if c.IsWaiting(id) && c.CheckAdmit(id) == nil {
+		c.Post(admission{c.sessions[id]})
+	}
 }
 
 // Refuse turns away a session in PreAuth.
@@ -81,7 +88,7 @@ func (c *Core) admit(s *session) {
 		return
 	}
 	if earlier := c.byAccount[s.login.Account]; earlier != nil {
-		c.Remove(earlier.id, protocol.Disconnect{Cause: protocol.CauseKicked, Reason: "Your account logged in from somewhere else."})
+		c.Remove(earlier.id, protocol.Disconnect{Cause: protocol.CauseReplaced, Reason: "Your account logged in from somewhere else."})
 	}
 	if len(c.byAccount) >= c.options.MaxPlayers {
 		c.Remove(s.id, c.full())
@@ -92,7 +99,7 @@ func (c *Core) admit(s *session) {
 		open.Close()
 	}
 	s.phase, s.joinedAt, s.body = playing, c.now, c.world.Add(s.id, s.login.Name)
-	s.talk = rate.NewLimiter(linesPerSecond, lineBurst)
+	s.talk, s.presses = rate.NewLimiter(linesPerSecond, lineBurst), rate.NewLimiter(pressesPerSecond, pressBurst)
 	c.byAccount[s.login.Account] = s
 	s.peer.Send(&protocol.Admitted{Player: uint32(s.id), Name: s.login.Name})
 	s.peer.Send(c.actionList())

@@ -76,8 +76,8 @@ type (
 		Err  error
 	}
 
-	// admission is the auth resource's decision. It waits in the queue so that a handler
-	// which fails after deciding still admits nobody.
+	// admission is the auth resource's decision. It waits in the queue, so that another
+	// of its handlers for the same event can still fail or refuse.
 	admission struct{ session *session }
 )
 

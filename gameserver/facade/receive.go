@@ -37,7 +37,8 @@ func (c *Core) receiveAlways(s *session, at time.Duration, m protocol.Message) (
 		s.peer.Send(&protocol.Pong{Echo: m.Time + millis(c.now-at), Time: millis(c.now)})
 	case *protocol.Pong:
 		if trip := time.Duration(millis(at)-m.Echo) * time.Millisecond; trip < silenceTimeout {
-			s.answeredAt, s.roundTrip = c.now, trip
+			s.answeredAt = c.now
+			s.measured(trip)
 		}
 	case *protocol.ViewAction:
 		c.submit(s, m)

@@ -38,9 +38,12 @@ type session struct {
 	phase   phase
 	peer    Peer
 	address string
+	device  ed25519.PublicKey
 	views   *bridge.Viewer
 
-	pingedAt, answeredAt, roundTrip time.Duration
+	pingedAt, answeredAt time.Duration
+	trips                []time.Duration // the last few round trips
+	roundTrip            time.Duration   // their median, so that one stall of a client does not show as its ping
 
 	login *token.Login  // once verified
 	body  *world.Player // once admitted
@@ -48,6 +51,7 @@ type session struct {
 	joinedAt   time.Duration
 	wantsSpawn bool
 	talk       *rate.Limiter
+	presses    *rate.Limiter
 	noticeStep uint32 // the step for which notices counts
 	notices    int
 	contexts   []context
@@ -57,10 +61,10 @@ type session struct {
 // Accept starts a session in PreAuth, or closes the peer with the reason why not. Either way the id is new.
 func (c *Core) Accept(peer Peer, device ed25519.PublicKey, address string) world.PlayerID {
 	c.lastID++
-	s := &session{id: c.lastID, peer: peer, address: address, answeredAt: c.now, pingedAt: c.now - pingInterval}
+	s := &session{id: c.lastID, peer: peer, address: address, device: device, answeredAt: c.now, pingedAt: c.now - pingInterval}
 	s.views = c.views.NewViewer(s.id, peer)
 	c.sessions[s.id] = s
-	if len(c.byAccount) >= c.options.MaxPlayers {
+	if len(c.byAccount) >= c.options.MaxPlayers && !c.isPlaying(device) {
 		c.Remove(s.id, c.full())
 	} else if err := c.options.Gate.Enter(s.id, device, c.now); err != nil {
 		c.Remove(s.id, refusal(err))
@@ -68,6 +72,16 @@ func (c *Core) Accept(peer Peer, device ed25519.PublicKey, address string) world
 		c.Post(SessionStarted{s.id})
 	}
 	return s.id
+}
+
+// isPlaying reports whether a device has a player online. That may be a dead connection, whose place its owner can take.
+func (c *Core) isPlaying(device ed25519.PublicKey) bool {
+	for _, s := range c.byAccount {
+		if s.device.Equal(device) {
+			return true
+		}
+	}
+	return false
 }
 
 // Remove is the one way out: quit, kick, timeout, a broken client and shutdown all come here.
@@ -123,6 +137,13 @@ func (c *Core) keepAlive() {
 	for _, id := range silent {
 		c.Remove(id, protocol.Disconnect{Cause: protocol.CauseTimeout, Reason: "Your client stopped answering."})
 	}
+}
+
+// measured records a round trip.
+func (s *session) measured(trip time.Duration) {
+	const kept = 5
+	s.trips = append(s.trips[max(0, len(s.trips)+1-kept):], trip)
+	s.roundTrip = slices.Sorted(slices.Values(s.trips))[(len(s.trips)-1)/2]
 }
 
 func millis(d time.Duration) uint32 { return uint32(d.Milliseconds()) }

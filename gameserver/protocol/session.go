@@ -81,10 +81,11 @@ const (
 	CauseFlooding
 	CauseTooSlow
 	CauseLost
+	CauseReplaced // by a newer session of the same account
 )
 
 func (c Cause) String() string {
-	names := [...]string{"quit", "refused", "kicked", "banned", "timeout", "shutdown", "full", "malformed", "flooding", "too_slow", "lost"}
+	names := [...]string{"quit", "refused", "kicked", "banned", "timeout", "shutdown", "full", "malformed", "flooding", "too_slow", "lost", "replaced"}
 	if int(c) < len(names) {
 		return names[c]
 	}

@@ -2,11 +2,11 @@ package script
 
 import (
 	"fmt"
-	"slices"
 
 	lua "github.com/yuin/gopher-lua"
 
 	"dlmp/gameserver/facade"
+	"dlmp/gameserver/protocol"
 	"dlmp/gameserver/script/binding"
 	"dlmp/gameserver/world"
 )
@@ -38,12 +38,13 @@ var (
 	playerSpawnedEvent = coreEvent{name: "player_spawned", params: fields{playerParam}, doc: "A player's life began."}
 	playerLeftEvent    = coreEvent{
 		name: "player_left", params: fields{playerParam, {Name: "cause", Type: binding.String}, {Name: "reason", Type: binding.String}},
-		doc: "A player left. The id works until the handler returns or waits. The cause is `quit`, `lost`, `kicked`, `timeout`, " +
+		doc: "A player left. The id works until the handler returns or waits. The cause is `quit`, `lost`, `kicked`, `replaced`, `timeout`, " +
 			"`shutdown`, `malformed`, `flooding` or `too_slow`; more may be added.",
 	}
 	chatProposedEvent = coreEvent{
 		name: "chat_proposed", params: fields{playerParam, textParam},
-		doc: "Asked before a chat line is sent. Returning `false` refuses it, and so does a handler that errs, overruns or tries to wait.",
+		doc: "Asked before a chat line is sent. Returning `false` refuses it, and so does a handler that errs, overruns or tries to wait, " +
+			"or whose resource is restarting. A resource that has been stopped has no say.",
 	}
 	chatEvent          = coreEvent{name: "chat", params: fields{playerParam, textParam}, doc: "A chat line was sent to every player."}
 	viewDismissedEvent = coreEvent{
@@ -137,17 +138,29 @@ func (r *instance) catchUp() {
 // Allow asks every resource about a proposal, and fails closed.
 func (h *Host) Allow(proposal facade.Proposal) bool {
 	chat, known := proposal.(facade.ChatProposed)
-	return known && h.allows(chatProposedEvent.name, chat.Player, chat.Text)
+	if !known {
+		return false
+	}
+	allowed, sound := h.poll(chatProposedEvent.name, chat.Player, chat.Text)
+	if !sound { // a handler that refuses on purpose says why itself
+		_ = h.core.Tell(chat.Player, protocol.ToneError, "The server could not check that line, so it was not sent.")
+	}
+	return allowed
 }
 
-func (h *Host) allows(name string, args ...any) bool {
-	return !slices.ContainsFunc(h.instances, func(r *instance) bool {
-		// A resource that is stopping still has its say, so that nothing slips past a filter as it restarts.
-		return slices.ContainsFunc(r.handlers[topic{name: name}], func(fn *lua.LFunction) bool {
-			results, err := r.ask(fn, args...)
-			return err != nil || (len(results) > 0 && results[0] == lua.LFalse)
-		})
-	})
+// poll asks the handlers of a refusable event. It is not sound when one fails, or is away because its resource restarts.
+func (h *Host) poll(name string, args ...any) (allowed, sound bool) {
+	if h.unguarded[name] {
+		return false, false
+	}
+	for _, r := range h.instances {
+		for _, fn := range r.handlers[topic{name: name}] {
+			if results, err := r.ask(fn, args...); err != nil || (len(results) > 0 && results[0] == lua.LFalse) {
+				return false, err == nil
+			}
+		}
+	}
+	return true, true
 }
 
 // askAuth hands an event about a session in PreAuth to the auth resource. If that cannot take it, the session is refused.

@@ -61,6 +61,11 @@ type Host struct {
 	jobs      []job                    // the first is under way
 	timers    timers
 	commands  map[string]*command
+	unguarded map[string]bool // refusable events that lost a handler in the job under way
+
+	depth     int    // how many resources are running Lua: more than one inside an export
+	messages  uint64 // counts players' messages
+	inMessage bool
 }
 
 // New returns a host with no resource running. It listens to the core and adds its commands to the console.
@@ -71,7 +76,7 @@ func New(core *facade.Core, con *console.Console, o Options) *Host {
 	h := &Host{
 		options: o, core: core, console: con,
 		failures: map[string]error{}, wanted: map[string]bool{}, commands: map[string]*command{},
-		closing: map[string]chan struct{}{},
+		closing: map[string]chan struct{}{}, unguarded: map[string]bool{},
 	}
 	core.Listen(h)
 	for _, c := range h.consoleCommands() {
@@ -88,7 +93,7 @@ func (h *Host) Shelf() *Shelf { return &h.shelf }
 // Tick runs the timers that are due, each followed by the events that it causes.
 func (h *Host) Tick() {
 	for _, r := range h.instances {
-		r.stepStart = r.vm.Usage().Instructions
+		r.budget.step = 0
 	}
 	for _, t := range h.timers.due(h.core.Now()) {
 		h.timers.fire(t, h.core.Now())

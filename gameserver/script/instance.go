@@ -1,37 +1,21 @@
 package script
 
 import (
-	"context"
-	"errors"
 	"fmt"
 	"log/slog"
-	"slices"
 	"time"
 
 	lua "github.com/yuin/gopher-lua"
 	"golang.org/x/time/rate"
 
-	"dlmp/gameserver/protocol"
 	"dlmp/gameserver/script/binding"
 	"dlmp/gameserver/script/resource"
 	"dlmp/gameserver/script/sandbox"
 	"dlmp/gameserver/storage"
+	"dlmp/gameserver/world"
 )
 
-const (
-	// callsPerStep is how many calls' worth of instructions a resource may run in one step before that is an overrun.
-	callsPerStep = 5
-	// callCost is what entering a handler counts towards that, so that a storm of empty handlers ends too.
-	callCost = 100
-
-	// A resource with maxOverruns within overrunWindow is stopped.
-	maxOverruns   = 3
-	overrunWindow = time.Minute
-
-	logLinesPerSecond, logBurst = 100, 1000
-	maxLogLine                  = 4096
-	maxHandlers                 = 4096
-)
+const maxHandlers = 4096
 
 type phase uint8
 
@@ -52,8 +36,8 @@ type instance struct {
 	vm    *binding.VM
 	phase phase
 
-	db *storage.Namespace // nil when it has no migrations
-	tx *storage.Tx        // of the handler that is running, if that is inside a transaction
+	db   *storage.Namespace // nil when it has no migrations
+	task *task              // the one that is running, or nil
 
 	handlers        map[topic][]*lua.LFunction
 	held            int // handlers of every kind
@@ -64,11 +48,18 @@ type instance struct {
 	logRate  *rate.Limiter
 	unlogged int
 
-	stepStart int64 // its instruction count when the step's budget began
+	budget    budget
 	lastEntry entry
 	overruns  []time.Duration // when the recent ones happened
 	profile   profile
 	onIdle    func() // called once when no handler waits any more
+}
+
+// task is what belongs to one run of a handler, across its waits.
+type task struct {
+	tx     *storage.Tx      // when it is the body of a transaction
+	outer  *task            // then, the task that began that
+	admits []world.PlayerID // sessions to let in if it ends well
 }
 
 type profile struct {
@@ -109,8 +100,8 @@ func (h *Host) newInstance(def *resource.Resource) *instance {
 		Module: def.Module,
 	}))
 	r.vm.Suspended = func() func(func()) {
-		tx := r.tx
-		return func(resume func()) { r.enter(tx, resume) }
+		t := r.task
+		return func(resume func()) { r.enter(t, resume) }
 	}
 	binding.Install(r.vm, r, sdk)
 	return r
@@ -135,38 +126,12 @@ func (r *instance) listen(t topic, fn *lua.LFunction) error {
 	return nil
 }
 
-// enter runs some of the resource's Lua, inside a transaction or nil, and accounts for it.
-func (r *instance) enter(tx *storage.Tx, run func()) {
-	if r.phase == stopped {
-		return
-	}
-	if stopwatch := r.host.options.Stopwatch; stopwatch != nil {
-		began := stopwatch()
-		defer func() { r.profile.time += stopwatch() - began }()
-	}
-	r.profile.calls++
-	r.tx = tx
-	run()
-	r.tx = nil
-
-	r.stepStart -= callCost
-	if used, limit := r.vm.Usage().Instructions, callsPerStep*r.host.options.Limits.Instructions; used-r.stepStart > limit {
-		r.stepStart = used
-		r.report(&sandbox.Error{Limit: sandbox.InstructionLimit, Message: fmt.Sprintf(
-			"%s: its handlers together ran more than %d instructions in one step", r.lastEntry, limit)})
-	}
-	if idle := r.onIdle; idle != nil && r.vm.Waiting() == 0 {
-		r.onIdle = nil
-		r.host.later(idle)
-	}
-}
-
 // outcome takes a handler's results, or its error.
 type outcome func(results []lua.LValue, err error)
 
 // run starts a handler that may wait, and reports its error. done may be nil.
 func (r *instance) run(fn *lua.LFunction, done outcome, args ...any) {
-	r.start(nil, fn, func(results []lua.LValue, err error) {
+	r.start(&task{}, fn, func(results []lua.LValue, err error) {
 		if err != nil {
 			r.report(err)
 		}
@@ -177,24 +142,37 @@ func (r *instance) run(fn *lua.LFunction, done outcome, args ...any) {
 }
 
 // start is run without the report. It calls done exactly once.
-func (r *instance) start(tx *storage.Tx, fn *lua.LFunction, done outcome, args ...any) {
+func (r *instance) start(t *task, fn *lua.LFunction, done outcome, args ...any) {
 	if r.phase == stopped {
 		done(nil, sandbox.ErrCancelled)
 		return
 	}
-	r.lastEntry = entry{fn}
-	r.enter(tx, func() { r.vm.Start(fn, done, r.vm.Values(args...)...) })
+	r.noteEntry(fn)
+	r.enter(t, func() {
+		r.vm.Start(fn, func(results []lua.LValue, err error) {
+			r.conclude(t, err)
+			done(results, err)
+		}, r.vm.Values(args...)...)
+	})
 }
 
 // ask calls a handler that may not wait.
 func (r *instance) ask(fn *lua.LFunction, args ...any) (results []lua.LValue, err error) {
 	err = sandbox.ErrCancelled
-	r.lastEntry = entry{fn}
-	r.enter(nil, func() { results, err = r.vm.Call(fn, r.vm.Values(args...)...) })
-	if err != nil {
+	r.noteEntry(fn)
+	t := &task{}
+	r.enter(t, func() { results, err = r.vm.Call(fn, r.vm.Values(args...)...) })
+	if r.conclude(t, err); err != nil {
 		r.report(err)
 	}
 	return results, err
+}
+
+// noteEntry keeps the place to blame when no single call has overrun. An SDK function used as a handler has none.
+func (r *instance) noteEntry(fn *lua.LFunction) {
+	if fn.Proto != nil {
+		r.lastEntry = entry{fn}
+	}
 }
 
 // entry is a handler, which prints as the place where it is defined.
@@ -202,74 +180,7 @@ type entry struct{ fn *lua.LFunction }
 
 func (e entry) String() string {
 	if e.fn == nil || e.fn.Proto == nil {
-		return "?"
+		return "an SDK function"
 	}
-	return fmt.Sprintf("%s:%d", e.fn.Proto.SourceName, e.fn.Proto.LineDefined)
-}
-
-// report logs an error, and stops a resource that keeps overrunning.
-func (r *instance) report(err error) {
-	if errors.Is(err, sandbox.ErrCancelled) {
-		return
-	}
-	r.profile.errors++
-	if r.log(r.host.options.Log, slog.LevelError, err.Error(), traceback(err)...) {
-		r.host.show(r.name, err)
-	}
-	if !isOverrun(err) {
-		return
-	}
-	now := r.host.core.Now()
-	r.overruns = append(slices.DeleteFunc(r.overruns, func(at time.Duration) bool { return now-at > overrunWindow }), now)
-	if len(r.overruns) >= maxOverruns && r.phase == running {
-		r.phase = stopping
-		r.host.later(func() {
-			r.host.Kill(r.name)
-			r.host.fail(r.name, fmt.Errorf("stopped after %d overruns within a minute; the last was %w", maxOverruns, err))
-		})
-	}
-}
-
-// reportOverrun is for a call whose ordinary errors are its caller's to handle.
-func (r *instance) reportOverrun(err error) {
-	if isOverrun(err) {
-		r.report(err)
-	}
-}
-
-func isOverrun(err error) bool {
-	fault, ok := errors.AsType[*sandbox.Error](err)
-	return ok && fault.Limit != sandbox.NoLimit
-}
-
-// traceback returns the log's attribute for an error that has one.
-func traceback(err error) []any {
-	if fault, ok := errors.AsType[*sandbox.Error](err); ok && fault.Traceback != "" {
-		return []any{"traceback", fault.Traceback}
-	}
-	return nil
-}
-
-// show tells those who develop a resource about its error.
-func (h *Host) show(name string, err error) {
-	if h.options.Dev {
-		h.core.TellAll(protocol.ToneError, err.Error())
-	}
-	if h.options.OnError != nil {
-		h.options.OnError(name, err)
-	}
-}
-
-// log writes a line, unless the resource is over its rate.
-func (r *instance) log(to *slog.Logger, level slog.Level, line string, details ...any) (written bool) {
-	if !r.logRate.AllowN(time.Unix(0, int64(r.host.core.Now())), 1) {
-		r.unlogged++
-		return false
-	}
-	details = append([]any{"resource", r.name}, details...)
-	if r.unlogged > 0 {
-		details, r.unlogged = append(details, "lines_dropped_before", r.unlogged), 0
-	}
-	to.Log(context.Background(), level, protocol.Line(line, maxLogLine), details...) //nolint:sloglint // the script chooses the message
-	return true
+	return fmt.Sprintf("%s:%d", e.fn.Proto.SourceName, max(e.fn.Proto.LineDefined, 1))
 }

@@ -31,6 +31,7 @@ func (h *Host) runJob() {
 	j := h.jobs[0]
 	j.run(func(err error) {
 		h.syncMap()
+		clear(h.unguarded)
 		if h.jobs = h.jobs[1:]; len(h.jobs) > 0 {
 			h.later(h.runJob)
 		}

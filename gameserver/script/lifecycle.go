@@ -89,7 +89,7 @@ func (r *instance) runScripts(next int, done func(error)) {
 		done(nil)
 		return
 	}
-	r.start(nil, r.vm.Function(r.def.Scripts[next]), func(_ []lua.LValue, err error) {
+	r.start(&task{}, r.vm.Function(r.def.Scripts[next]), func(_ []lua.LValue, err error) {
 		r.host.later(func() {
 			if err != nil {
 				done(err)
@@ -107,6 +107,9 @@ func (h *Host) stop(r *instance, done func()) {
 		return
 	}
 	r.phase = stopping
+	if len(r.handlers[topic{name: chatProposedEvent.name}]) > 0 {
+		h.unguarded[chatProposedEvent.name] = true
+	}
 	for _, fn := range r.handlers[topic{name: stopEvent.name}] {
 		r.run(fn, nil)
 	}

@@ -3,8 +3,8 @@ package script
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
-	"dlmp/gameserver/facade"
 	"dlmp/gameserver/script/binding"
 )
 
@@ -20,25 +20,45 @@ func (r *instance) mustBeAuth() error {
 	return nil
 }
 
+// conclude carries out the admissions of a task that has ended, or refuses those sessions if it failed.
+func (r *instance) conclude(t *task, err error) {
+	for _, id := range t.admits {
+		switch {
+		case err != nil:
+			r.host.refuse(id)
+		case t.outer != nil:
+			t.outer.admits = append(t.outer.admits, id)
+		default:
+			r.host.core.Admit(id)
+		}
+	}
+}
+
 func authModule() module {
-	guarded := func(do func(*facade.Core, args) error) func(*instance, args) (any, error) {
+	guarded := func(do func(*instance, args) error) func(*instance, args) (any, error) {
 		return func(r *instance, a args) (any, error) {
 			if err := r.mustBeAuth(); err != nil {
 				return nil, err
 			}
-			return nil, do(r.host.core, a)
+			return nil, do(r, a)
 		}
 	}
 	return module{Name: "auth", Doc: "For the resource named by `game.auth_resource`, which alone reaches sessions in PreAuth. If its handler fails, the session is refused.", Functions: []function{{
 		Name: "request_login", Doc: "Shows the site's login form. `login_verified` follows a good login.", Params: fields{playerParam},
-		Run: guarded(func(core *facade.Core, a args) error { return core.RequestLogin(player(a)) }),
+		Run: guarded(func(r *instance, a args) error { return r.host.core.RequestLogin(player(a)) }),
 	}, {
-		Name: "admit", Doc: "Lets in a session whose login was verified, once this handler has ended. Its views close, and `player_joined` follows.", Params: fields{playerParam},
-		Run: guarded(func(core *facade.Core, a args) error { return core.Admit(player(a)) }),
+		Name: "admit", Doc: "Lets in a session whose login was verified, once this handler has ended without an error. Its views close, and `player_joined` follows.", Params: fields{playerParam},
+		Run: guarded(func(r *instance, a args) error {
+			err := r.host.core.CheckAdmit(player(a))
+			if err == nil && !slices.Contains(r.task.admits, player(a)) {
+				r.task.admits = append(r.task.admits, player(a))
+			}
+			return err
+		}),
 	}, {
 		Name: "refuse", Doc: "Turns a session away with a reason.", Params: fields{playerParam, {Name: "reason", Type: binding.String, Optional: true}},
-		Run: guarded(func(core *facade.Core, a args) error {
-			return core.Refuse(player(a), cmp.Or(text(a, 1), "This server did not let you in."))
+		Run: guarded(func(r *instance, a args) error {
+			return r.host.core.Refuse(player(a), cmp.Or(text(a, 1), "This server did not let you in."))
 		}),
 	}}}
 }

@@ -62,7 +62,7 @@ func dbModule() module {
 				if r.db == nil {
 					return nil, errNoStorage
 				}
-				if r.tx != nil {
+				if r.task.tx != nil {
 					return nil, errors.New("a transaction is open already, and they do not nest")
 				}
 				return binding.Wait(func(resume func(any, error)) { r.transact(callback(a, 0), resume) }), nil
@@ -85,7 +85,7 @@ func dbModule() module {
 
 // transact runs body as a task of its own, which carries the transaction through each of its waits.
 func (r *instance) transact(body *lua.LFunction, resume func(any, error)) {
-	release := r.vm.Hold(body)
+	release, outer := r.vm.Hold(body), r.task
 	finish := func(tx *storage.Tx) outcome {
 		return func(results []lua.LValue, failure error) {
 			r.reportOverrun(failure)
@@ -103,7 +103,7 @@ func (r *instance) transact(body *lua.LFunction, resume func(any, error)) {
 			if release(); err != nil {
 				resume(nil, err)
 			} else {
-				r.start(tx, body, finish(tx))
+				r.start(&task{tx: tx, outer: outer}, body, finish(tx))
 			}
 		})
 	})

@@ -116,7 +116,7 @@ func (h *Host) CallExport(target, name string, values []any, done func(binding.V
 		done(nil, err)
 		return
 	}
-	callee.start(nil, fn, func(results []lua.LValue, err error) { done(callee.exported(results, err)) }, values...)
+	callee.start(&task{}, fn, func(results []lua.LValue, err error) { done(callee.exported(results, err)) }, values...)
 }
 
 func (r *instance) callExport(target, name string, a args) (any, error) {
@@ -135,10 +135,7 @@ func (r *instance) callExport(target, name string, a args) (any, error) {
 			r.host.later(func() { resume(results, err) })
 		}
 	})
-	// The caller pays for what the export has run, and the export's resource does not:
-	// a caller that loops by mistake must not get its dependency stopped.
 	used := callee.vm.Usage().Instructions - before
-	callee.stepStart += used + callCost
 	if err != nil && used >= r.host.options.Limits.Instructions {
 		return nil, err // the export overran, and that has been counted against it
 	}

@@ -10,12 +10,14 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	lua "github.com/yuin/gopher-lua"
+
 	"dlmp/gameserver/script/binding"
 )
 
 func jsonModule() module {
 	return module{Name: "json", Doc: "JSON, in which null is `dlmp.null` and whole numbers keep all 64 bits.", Functions: []function{{
-		Name: "encode", Doc: "Returns JSON with its keys in order. A table with the keys 1 to n is an array; any other is an object, an empty one too.",
+		Name: "encode", Doc: "Returns JSON with its keys in order. A table with the keys 1 to n is an array; any other is an object. An empty one is an array only if it came as a list, or through `array`.",
 		Params: fields{{Name: "value", Type: binding.Data}}, Results: returns("json", binding.String), Cost: 100,
 		Run: func(r *instance, a args) (any, error) {
 			if !allUTF8(a[0]) {
@@ -29,6 +31,13 @@ func jsonModule() module {
 			}
 			r.vm.Charge(nil, int64(out.Len()), 0)
 			return strings.TrimSuffix(out.String(), "\n"), nil
+		},
+	}, {
+		Name: "array", Doc: "Marks a table, by its metatable, to be encoded as `[]` when it is empty.",
+		Params: fields{{Name: "list", Type: binding.Table}}, Results: returns("list", binding.Table),
+		Run: func(r *instance, a args) (any, error) {
+			r.vm.MarkList(binding.Get[*lua.LTable](a, 0))
+			return a[0], nil
 		},
 	}, {
 		Name: "decode", Doc: "Returns the value, or nil and what is wrong with the text.", Cost: 100,

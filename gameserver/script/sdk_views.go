@@ -21,7 +21,7 @@ var replyType = binding.Record("dlmp.Reply", "What a view's action handler may r
 func viewsModule() module {
 	state := func(a args) map[string]any { return binding.Get[map[string]any](a, 2) }
 	// opened describes a function of a view that may or may not be open, and returns whether it was.
-	opened := func(f function, do func(*bridge.Open, args)) function {
+	opened := func(f function, do func(*bridge.Open, args) error) function {
 		f.Params, f.Results = append(fields{playerParam, viewParam}, f.Params...), returns("open", binding.Boolean)
 		f.Run = func(r *instance, a args) (any, error) {
 			_, viewer, err := r.viewer(a)
@@ -30,9 +30,9 @@ func viewsModule() module {
 			}
 			open := viewer.Find(r.name, text(a, 1))
 			if open != nil {
-				do(open, a)
+				err = do(open, a)
 			}
-			return open != nil, nil
+			return open != nil, err
 		}
 		return f
 	}
@@ -53,9 +53,12 @@ func viewsModule() module {
 		opened(function{
 			Name: "update", Doc: "Sets the given top-level keys of an open view's state and keeps the rest; `dlmp.null` removes one. A closed view stays closed.",
 			Params: fields{{Name: "changes", Type: binding.Object}}, Cost: 100,
-		}, func(open *bridge.Open, a args) { open.Update(state(a)) }),
-		opened(function{Name: "close", Doc: "Closes a view, and says whether it was open.", Cost: 100}, func(open *bridge.Open, _ args) { open.Close() }),
-		opened(function{Name: "is_open", Doc: "Says whether a view is open."}, func(*bridge.Open, args) {}),
+		}, func(open *bridge.Open, a args) error { return open.Update(state(a)) }),
+		opened(function{Name: "close", Doc: "Closes a view, and says whether it was open.", Cost: 100}, func(open *bridge.Open, _ args) error {
+			open.Close()
+			return nil
+		}),
+		opened(function{Name: "is_open", Doc: "Says whether a view is open."}, func(*bridge.Open, args) error { return nil }),
 		{
 			Name: "viewers", Doc: "Returns the players who have a view open.", Params: fields{viewParam}, Results: returns("players", binding.List(playerType)), Cost: 2000,
 			Run: func(r *instance, a args) (any, error) {
@@ -166,7 +169,9 @@ func (r *instance) reply(s *bridge.Submission, results []lua.LValue) error {
 		}
 	}
 	if changes := binding.Get[map[string]any](reply, 0); changes != nil {
-		s.Open().Update(changes)
+		if err := s.Open().Update(changes); err != nil {
+			return err
+		}
 	}
 	s.Answer(problems)
 	if binding.Get[bool](reply, 3) {

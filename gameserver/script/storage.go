@@ -55,8 +55,8 @@ var errNoStorage = errors.New("this resource has no database; give it one with a
 // into values for Lua, off the step's goroutine.
 func (r *instance) query(sql string, params []any, shape func(storage.Result) any, done func(any, error)) {
 	run := r.db.Run
-	if r.tx != nil {
-		run = r.tx.Run
+	if r.task != nil && r.task.tx != nil {
+		run = r.task.tx.Run
 	}
 	deliver := r.host.options.Expect()
 	run(sql, params, func(result storage.Result, err error) {

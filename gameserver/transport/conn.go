@@ -40,9 +40,9 @@ type Conn struct {
 	Device  ed25519.PublicKey
 	Address netip.Addr
 
-	socket                   socket
-	wake                     chan struct{} // tells the writer that there may be a packet to send
-	packets, bytes, messages *rate.Limiter
+	socket            socket
+	wake              chan struct{} // tells the writer that there may be a packet to send
+	packets, messages *rate.Limiter
 
 	mu    sync.Mutex
 	end   endpoint
@@ -56,7 +56,6 @@ func newConn(address netip.Addr) *Conn {
 		Address:  address,
 		wake:     make(chan struct{}, 1),
 		packets:  rate.NewLimiter(packetsPerSecond, packetBurst),
-		bytes:    rate.NewLimiter(bytesPerSecond, byteBurst),
 		messages: rate.NewLimiter(messagesPerSecond, messageBurst),
 		end:      endpoint{side: protocol.Server},
 	}
@@ -153,7 +152,7 @@ func (c *Conn) receive(data []byte, now time.Time) {
 	if c.ended != nil {
 		return
 	}
-	if !c.packets.AllowN(now, 1) || !c.bytes.AllowN(now, len(data)) {
+	if !c.packets.AllowN(now, 1) {
 		c.closeLocked(flooding)
 		return
 	}

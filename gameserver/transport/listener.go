@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/coder/websocket"
+	"golang.org/x/time/rate"
 
 	"dlmp/gameserver/protocol"
 )
@@ -86,7 +87,8 @@ func (l *Listener) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, "There are too many connections. Try again shortly.", status)
 		return
 	}
-	ws, err := websocket.Accept(w, r, &websocket.AcceptOptions{
+	meter := &meter{bytes: rate.NewLimiter(bytesPerSecond, byteBurst)}
+	ws, err := websocket.Accept(meteredWriter{w, meter}, r, &websocket.AcceptOptions{
 		InsecureSkipVerify: true, // the origin was checked above
 		OnPingReceived:     func(context.Context, []byte) bool { return conn.packets.Allow() },
 	})
@@ -105,6 +107,7 @@ func (l *Listener) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		}
 		l.handshakeEnded()
 		if err == nil {
+			meter.flooded = func() { conn.Close(flooding) }
 			l.options.Accept(conn)
 			conn.run()
 		}
@@ -145,7 +148,7 @@ func (l *Listener) enter(address netip.Addr) (crowded bool, status int) {
 	exempt := l.options.Exempt != nil && l.options.Exempt(address)
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	excess := l.byNetwork[network(address)] + 1 - l.options.ConnectionsPerAddress
+	excess := l.byNetwork[Network(address)] + 1 - l.options.ConnectionsPerAddress
 	switch {
 	case l.closing.Err() != nil || l.handshakes >= maxHandshakes:
 		return false, http.StatusServiceUnavailable
@@ -153,7 +156,7 @@ func (l *Listener) enter(address netip.Addr) (crowded bool, status int) {
 		return false, http.StatusTooManyRequests
 	}
 	l.handshakes++
-	l.byNetwork[network(address)]++
+	l.byNetwork[Network(address)]++
 	l.sockets.Add(1)
 	return !exempt && excess > 0, http.StatusOK
 }
@@ -167,15 +170,15 @@ func (l *Listener) handshakeEnded() {
 func (l *Listener) leave(address netip.Addr) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	key := network(address)
+	key := Network(address)
 	if l.byNetwork[key]--; l.byNetwork[key] == 0 {
 		delete(l.byNetwork, key)
 	}
 	l.sockets.Done()
 }
 
-// network is what one subscriber has: an IPv4 address, or an IPv6 /64.
-func network(address netip.Addr) netip.Prefix {
+// Network is what one subscriber has: an IPv4 address, or an IPv6 /64.
+func Network(address netip.Addr) netip.Prefix {
 	prefix, _ := address.Prefix(min(address.BitLen(), 64))
 	return prefix
 }

@@ -209,6 +209,13 @@ func TestABrokenClientIsDroppedWithAReason(t *testing.T) {
 		"invented ack": {func(c *ClientConn) error {
 			return c.socket.write(packet(c, func(h *protocol.Header) { h.Ack = 9 }))
 		}, protocol.CauseMalformed, "never sent"},
+		"flood of empty frames": {func(c *ClientConn) error {
+			message, err := c.socket.(*webSocket).conn.Writer(context.Background(), websocket.MessageBinary)
+			for i := 0; i < byteBurst && err == nil; i++ {
+				_, err = message.Write(nil)
+			}
+			return nil
+		}, protocol.CauseFlooding, "too fast"},
 		"flood of packets":  {repeat(4*packetBurst, &protocol.Move{}), protocol.CauseFlooding, "too fast"},
 		"flood of messages": {repeat(4*messageBurst, &protocol.Chat{Text: "x"}), protocol.CauseFlooding, "too fast"},
 		"flood of bytes":    {repeat(messageBurst-1, &protocol.ViewAction{Fields: strings.Repeat("x", protocol.MaxViewFields)}), protocol.CauseFlooding, "too fast"},

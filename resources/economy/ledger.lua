@@ -53,7 +53,8 @@ local function apply(id, account, amount, reason)
     record(nil, account, opening, "starting balance")
   end
   record(id, account, amount, reason)
-  return dlmp.db.one("UPDATE wallets SET balance = balance + ? WHERE account = ? RETURNING balance", amount, account).balance
+  dlmp.db.exec("UPDATE wallets SET balance = balance + ? WHERE account = ?", amount, account)
+  return ledger.balance(account)
 end
 
 ---@param account string

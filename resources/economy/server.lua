@@ -23,7 +23,7 @@ end)
 
 local PLAYER_AND_AMOUNT = { { name = "player", type = "player" }, { name = "amount", type = "integer" } }
 
-dlmp.commands.add("pay", { help = "Give money to another player.", args = PLAYER_AND_AMOUNT }, function(player, to, amount)
+dlmp.commands.add("pay", { help = "Give money away.", args = PLAYER_AND_AMOUNT }, function(player, to, amount)
   if to == player then
     return "You cannot pay yourself."
   elseif amount < 1 or amount > ledger.MAX then

@@ -21,7 +21,8 @@ local function show(viewer)
   for i = 1, math.min(#players, MAX_ROWS) do
     rows[i] = row(i == MAX_ROWS and math.max(players[i], viewer) or players[i], viewer)
   end
-  dlmp.views.open(viewer, "board", { name = server.name, total = #players, max_players = server.max_players, rows = rows })
+  local state = { name = server.name, total = #players, max_players = server.max_players, rows = rows }
+  dlmp.views.open(viewer, "board", state)
 end
 
 ---@type table<dlmp.Player, integer>

@@ -65,7 +65,8 @@ local function deliver(order)
       return false
     end
     dlmp.db.exec([[INSERT INTO holdings VALUES (?, ?, ?)
-      ON CONFLICT (account, item) DO UPDATE SET count = holdings.count + excluded.count]], order.account, order.item, order.count)
+      ON CONFLICT (account, item) DO UPDATE SET count = holdings.count + excluded.count]],
+      order.account, order.item, order.count)
     return true
   end)
   if delivered then

@@ -41,6 +41,7 @@ export const causes = /** @type {const} */ ([
   "flooding",
   "too_slow",
   "lost",
+  "replaced",
 ]);
 
 const firstReliable = 16;

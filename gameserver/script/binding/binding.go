@@ -67,6 +67,7 @@ type VM struct {
 
 	null      *lua.LUserData
 	int64Meta *lua.LTable
+	listMeta  *lua.LTable // marks a table that is a list even when it is empty
 }
 
 // NewVM gives a state the global dlmp, empty but for dlmp.null.

@@ -30,15 +30,17 @@ type Pairs [][2]any
 // string, [Bytes], [Null], []any or [Pairs]. Functions, coroutines and cycles are errors; metatables stay behind.
 func (vm *VM) Copy(v lua.LValue) (any, error) { return (&copier{vm: vm}).run(v) }
 
-// Data is like Copy, for templates and JSON: a table that is not a list is a map[string]any, and so is an empty one,
-// bytes are a string and dlmp.null is nil.
+// Data is like Copy, for templates and JSON: a table that is not a list is a map[string]any, and so is an empty one
+// that is not marked as a list, bytes are a string and dlmp.null is nil.
 func (vm *VM) Data(v lua.LValue) (any, error) { return (&copier{vm: vm, plain: true}).run(v) }
 
 // Object is like Data for a table with named keys.
 func (vm *VM) Object(v lua.LValue) (map[string]any, error) {
 	data, err := vm.Data(v)
 	object, ok := data.(map[string]any)
-	if _, isList := data.([]any); isList {
+	if list, isList := data.([]any); isList && len(list) == 0 {
+		return map[string]any{}, nil
+	} else if isList {
 		return nil, errors.New("expected a table with named keys, got a list")
 	}
 	if err == nil && !ok {
@@ -148,6 +150,9 @@ func (c *copier) table(table *lua.LTable) (any, error) {
 	}
 	if list := pairs.list(); list != nil {
 		return list, nil
+	}
+	if len(pairs) == 0 && table.Metatable == c.vm.listMeta {
+		return []any{}, nil
 	}
 	if !c.plain {
 		return pairs, nil

@@ -72,7 +72,11 @@ func push(state *lua.LState, v lua.LValue) int {
 	return 1
 }
 
+// MarkList has [VM.Data] give a list for the table even when it is empty.
+func (vm *VM) MarkList(table *lua.LTable) { table.Metatable = vm.listMeta }
+
 func (vm *VM) openSpecials() {
+	vm.listMeta = vm.Lua().CreateTable(0, 0)
 	vm.null = &lua.LUserData{Value: Null{}, Metatable: vm.metatable("null", map[string]lua.LGFunction{
 		"__tostring": func(state *lua.LState) int { return push(state, lua.LString("null")) },
 	})}

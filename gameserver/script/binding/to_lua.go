@@ -70,6 +70,9 @@ func (vm *VM) reflected(v reflect.Value) lua.LValue {
 		return lua.LNumber(v.Uint())
 	case v.Kind() == reflect.Slice:
 		table := vm.newTable(v.Len(), 0)
+		if v.Len() == 0 {
+			vm.MarkList(table)
+		}
 		for i := range v.Len() {
 			sandbox.RawSet(table, lua.LNumber(i+1), vm.Value(v.Index(i).Interface()))
 		}

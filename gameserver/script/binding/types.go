@@ -61,6 +61,14 @@ var (
 		return nil, mismatch("true or false", v)
 	}}
 
+	// Table is the *lua.LTable itself.
+	Table = Type{Name: "table", Read: func(_ *VM, v lua.LValue) (any, error) {
+		if table, ok := v.(*lua.LTable); ok {
+			return table, nil
+		}
+		return nil, mismatch("a table", v)
+	}}
+
 	// Raw is the lua.LValue itself.
 	Raw = Type{Name: "any", Read: func(_ *VM, v lua.LValue) (any, error) { return v, nil }}
 
