@@ -47,6 +47,9 @@ func (c botsCommand) Run(ctx context.Context, in *invocation) error {
 	})
 	in.print(fmt.Sprintf("%d of %d bots spawned and %d dropped. In %.1f s they received %d states, at %.0f bytes a second each.",
 		report.Spawned, report.Count, report.Dropped, report.Seconds, report.StatesReceived, report.BytesPerClientPerSecond), report)
+	if ctx.Err() != nil {
+		return errors.New("the run was interrupted")
+	}
 	var failures []error
 	for _, message := range slices.Sorted(maps.Keys(report.Errors)) {
 		failures = append(failures, fmt.Errorf("%d bots: %s", report.Errors[message], message))
@@ -78,6 +81,7 @@ type localTransport struct {
 
 func (t localTransport) RoundTrip(r *http.Request) (*http.Response, error) {
 	local := r.Clone(r.Context())
+	local.Header.Set(control.PassHeader, t.endpoint.Pass)
 	local.Host, local.URL.Host, local.URL.Scheme = r.URL.Host, t.endpoint.Address, "https"
 	if t.endpoint.Certificate == nil {
 		local.URL.Scheme = "http"

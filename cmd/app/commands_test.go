@@ -14,6 +14,7 @@ import (
 	"testing"
 
 	"dlmp/cmd/app"
+	"dlmp/cmd/app/control"
 	"dlmp/gameserver/client"
 )
 
@@ -78,6 +79,8 @@ func TestTwoGoClientsPlayAndOneIsKicked(t *testing.T) {
 	if err := json.Unmarshal([]byte(s.Console("--json", "players")), &players); err != nil || len(players) != 2 || players[1].Name != hostile {
 		t.Errorf("players: %v, %v", players, err)
 	}
+	s.Console("say", "-5", "degrees", "--json")
+	awaitLine(t, ada, "-5 degrees")
 	s.Console("kick", hostile, "Be", "kind.")
 	<-bo.Done()
 	wantDisconnect(t, bo.Err(), "kicked", "Be kind.")
@@ -150,8 +153,9 @@ func TestEachMistakeOfAnOperatorGetsOneClearMessage(t *testing.T) {
 		args          []string
 		want          string
 	}{
-		"a misspelt key": {dir: in(files{"server.toml": "\ufeff[game]\r\nmax_player = 3\r\n"}), want: "server.toml:2: unknown key game.max_player (did you mean max_players?)"},
-		"a bad variable": {dir: in(nil), variable: "DLMP_GAME_MAX_PLAYERS=many", want: "DLMP_GAME_MAX_PLAYERS"},
+		"a misspelt key":     {dir: in(files{"server.toml": "\ufeff[game]\r\nmax_player = 3\r\n"}), want: "server.toml:2: unknown key game.max_player (did you mean max_players?)"},
+		"a misspelt section": {dir: in(nil), variable: "DLMP_GAEM_MAX_PLAYERS=3", want: "did you mean DLMP_GAME_MAX_PLAYERS?"},
+		"a bad variable":     {dir: in(nil), variable: "DLMP_GAME_MAX_PLAYERS=many", want: "DLMP_GAME_MAX_PLAYERS"},
 		"a misspelt resource": {
 			dir:  in(files{"server.toml": "[game]\nresources = ['login', 'freerom']"}),
 			want: `server.toml:2: game.resources: there is no resource "freerom" (did you mean freeroam?)`,
@@ -240,8 +244,15 @@ func TestFiftyBotsSpawnAndNoneDrops(t *testing.T) {
 	if report, accounts := run("3"); report.Spawned != 3 || accounts != 50 {
 		t.Errorf("a second run gave %+v, and there are now %d accounts", report, accounts)
 	}
+}
 
-	// The limits are back once the bots have gone.
+func TestTheLimitsAreLiftedOnlyForTheBots(t *testing.T) {
+	s := startServer(t, nil)
+	_, release, failure := control.NewClient(s.Dir).Lease(patience(t))
+	if failure != nil {
+		t.Fatal(failure)
+	}
+	defer release()
 	var err error
 	for i := 0; i < 20 && err == nil; i++ {
 		var c *client.Client
@@ -250,6 +261,22 @@ func TestFiftyBotsSpawnAndNoneDrops(t *testing.T) {
 		}
 	}
 	wantDisconnect(t, err, "refused", "already 16 connections")
+}
+
+func TestOneAddressCannotHoldEverySocket(t *testing.T) {
+	s := startServer(t, nil, "DLMP_TLS_MODE=off", "DLMP_LIMITS_CONNECTIONS_PER_ADDRESS=1")
+	served := 0
+	for range 270 {
+		conn := must(net.Dial("tcp", strings.TrimPrefix(s.URL, "http://")))
+		defer conn.Close()
+		_, _ = io.WriteString(conn, "GET /healthz HTTP/1.1\r\nHost: localhost\r\n\r\n")
+		if _, err := conn.Read(make([]byte, 1)); err == nil {
+			served++
+		}
+	}
+	if served != 258 {
+		t.Errorf("%d sockets were served", served)
+	}
 }
 
 func TestBotsReportThoseThatCouldNotPlay(t *testing.T) {

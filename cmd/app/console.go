@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"dlmp/cmd/app/control"
@@ -34,13 +35,41 @@ func (c consoleCommand) Run(ctx context.Context, in *invocation) error {
 	if err != nil {
 		return err
 	}
-	if screen := takeTerminal(in); screen != nil {
-		defer screen.restore()
+	if screen := findTerminal(in); screen != nil {
 		in.print(status+"\nType help for the commands. Tab completes, and Ctrl-D leaves.", nil)
 		screen.converse(ctx, server)
 		return nil
 	}
-	return runScript(ctx, in, server)
+	finished := make(chan error, 1)
+	go func() { finished <- runScript(ctx, in, server) }() // a read of standard input cannot be interrupted
+	select {
+	case err := <-finished:
+		return err
+	case <-ctx.Done():
+		return errors.New("interrupted")
+	}
+}
+
+// withConsoleWordsLast moves the words of a console command behind "--", so that one such as -5 is not taken for a flag.
+func withConsoleWordsLast(args []string) []string {
+	var flags, words []string
+	for i := 0; i < len(args); i++ {
+		switch arg := args[i]; {
+		case arg == "--":
+			return args
+		case arg == "--dir" && i+1 < len(args):
+			flags = append(flags, arg, args[i+1])
+			i++
+		case arg == "--json", strings.HasPrefix(arg, "--dir="), len(words) < 2 && strings.HasPrefix(arg, "-"):
+			flags = append(flags, arg)
+		default:
+			words = append(words, arg)
+		}
+	}
+	if len(words) < 2 || words[0] != "console" {
+		return args
+	}
+	return slices.Concat(words[:1], flags, []string{"--"}, words[1:])
 }
 
 // runScript runs each line of a pipe or a file, and stops at the first that fails.

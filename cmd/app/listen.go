@@ -8,6 +8,7 @@ import (
 	"net/netip"
 	"net/url"
 	"os"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -23,6 +24,9 @@ import (
 // maxSockets is how many connections the web port holds at once. Further ones wait in the system's queue.
 const maxSockets = 20_000
 
+// socketsPerAddress is how many of those one address may hold for pages and files, beside its game connections.
+const socketsPerAddress = 256
+
 // webListener is the one port of the game and the site.
 type webListener struct {
 	net.Listener
@@ -30,12 +34,18 @@ type webListener struct {
 	certificate []byte     // the leaf, or nil without TLS
 }
 
-func listenWeb(cfg config.Config, dir *datadir.Dir) (*webListener, error) {
+func listenWeb(cfg config.Config, dir *datadir.Dir, lease *control.Lease) (*webListener, error) {
 	socket, err := new(net.ListenConfig).Listen(context.Background(), "tcp", cfg.Web.Listen)
 	if err != nil {
 		return nil, cfg.Errorf([]string{"web", "listen"}, "cannot listen on %s: %s", cfg.Web.Listen, explainListen(err))
 	}
-	w := &webListener{Listener: netutil.LimitListener(socket, maxSockets), origins: []*url.URL{cfg.PublicURL(socket.Addr())}}
+	limited := &fairListener{
+		Listener: netutil.LimitListener(socket, maxSockets), limit: socketsPerAddress + 2*cfg.Limits.ConnectionsPerAddress,
+		exempt: func(local, remote netip.Addr) bool {
+			return (lease.Held() && local == remote) || slices.ContainsFunc(cfg.Web.Proxies(), func(p netip.Prefix) bool { return p.Contains(remote) })
+		},
+	}
+	w := &webListener{Listener: limited, origins: []*url.URL{cfg.PublicURL(socket.Addr())}}
 	for _, address := range cfg.Game.Addresses {
 		origin, _ := url.Parse(address) // the configuration has checked it
 		w.origins = append(w.origins, origin)

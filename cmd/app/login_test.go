@@ -8,6 +8,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 	"time"
@@ -81,6 +82,23 @@ func TestABadTokenAdmitsNobody(t *testing.T) {
 	}
 	if joins := strings.Count(s.Log(), "player joined"); joins != 2 {
 		t.Errorf("%d joins, want the 2 good ones", joins)
+	}
+}
+
+func TestTheGoClientKeepsAKeyForEachServerAndItsPasswordForOneSite(t *testing.T) {
+	dir := filepath.Join(t.TempDir(), "keys")
+	keys := client.KeysIn(dir)
+	if first := must(keys([]byte("a"))); !first.Equal(must(client.KeysIn(dir)([]byte("a")))) || first.Equal(must(keys([]byte("b")))) {
+		t.Error("keys are not kept by server")
+	}
+	if mode := must(os.Stat(filepath.Join(dir, "61.key"))).Mode(); mode&0o077 != 0 && runtime.GOOS != "windows" {
+		t.Errorf("a key has the mode %v", mode)
+	}
+	s := startServer(t, nil)
+	c := must(client.Dial(patience(t), s.URL, client.Options{HTTPClient: s.HTTP, DeviceKey: keys, Site: "https://accounts.invalid"}))
+	defer c.Close()
+	if err := c.Login(patience(t), client.Credentials{Name: "Ada", Password: password, Register: true}); err == nil || !strings.Contains(err.Error(), "set Options.Site") {
+		t.Errorf("got %v", err)
 	}
 }
 

@@ -56,7 +56,7 @@ type server struct {
 func (c serveCommand) Run(ctx context.Context, in *invocation) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	s := &server{dev: c.Dev}
+	s := &server{dev: c.Dev, lease: control.NewLease()}
 	defer func() {
 		for _, closer := range slices.Backward(s.closers) {
 			closer()
@@ -65,10 +65,7 @@ func (c serveCommand) Run(ctx context.Context, in *invocation) error {
 	if err := s.prepare(in); err != nil {
 		return err
 	}
-	screen := takeTerminal(in)
-	if screen != nil {
-		s.closers = append(s.closers, screen.restore)
-	}
+	screen := findTerminal(in)
 	var flush func()
 	s.log, flush = newLog(s.cfg.Log, in.Stderr)
 	s.closers = append(s.closers, flush)
@@ -83,7 +80,7 @@ func (c serveCommand) Run(ctx context.Context, in *invocation) error {
 	for _, path := range gateway.Paths {
 		mux.Handle(path, s.game)
 	}
-	s.serveHTTP(s.web, proxy.Handler(s.cfg.Web.Proxies(), mux), failed)
+	s.serveHTTP(s.web, proxy.Handler(s.cfg.Web.Proxies(), s.lease.Mark(mux)), failed)
 	s.closers = append(s.closers, func() { _ = s.site.Close() }) // its event streams would hold up the shutdown above
 	if err := s.openConsole(failed); err != nil {
 		return err
@@ -105,10 +102,11 @@ func (c serveCommand) Run(ctx context.Context, in *invocation) error {
 				return err
 			}
 			if screen != nil {
-				go func() {
-					defer stop()
-					screen.converse(ctx, control.NewClient(in.dir))
-				}()
+				game.Go(func() {
+					if screen.converse(ctx, control.NewClient(in.dir)) {
+						stop()
+					}
+				})
 			}
 		case err := <-failed:
 			return err
@@ -138,11 +136,10 @@ func (s *server) prepare(in *invocation) (err error) {
 			return err
 		}
 	}
-	if s.web, err = listenWeb(s.cfg, s.dir); err != nil {
+	if s.web, err = listenWeb(s.cfg, s.dir, s.lease); err != nil {
 		return err
 	}
 	s.closers = append(s.closers, func() { _ = s.web.Close() })
-	s.lease = control.NewLease(s.web.local().Addr())
 	return nil
 }
 

@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"strings"
+	"sync/atomic"
 	"unicode/utf8"
 
 	"golang.org/x/term"
@@ -14,15 +15,21 @@ import (
 	"dlmp/cmd/app/control"
 )
 
-// terminal is a prompt with history and completion, above which other output scrolls.
+// maxTypedAhead is how many lines may wait while a command runs. Further ones are dropped, and the prompt says so.
+const maxTypedAhead = 256
+
+// terminal is a prompt with history and completion, above which the command's other output scrolls.
+// The keyboard is raw only while the prompt is shown, so that Ctrl-C is a signal at every other time.
 type terminal struct {
 	*term.Terminal
-	restore func()
+	keyboard  *os.File
+	screen    io.Writer
+	prompting atomic.Bool
+	release   func() // has the next interrupt end the process; may be nil
 }
 
-// takeTerminal returns nil unless a person is at the command's terminal. Otherwise it routes the command's output
-// through the prompt, and the caller must restore the terminal.
-func takeTerminal(in *invocation) *terminal {
+// findTerminal returns nil unless a person is at the command's terminal. Otherwise it routes the command's output past the prompt.
+func findTerminal(in *invocation) *terminal {
 	isTerminal := func(stream any) bool {
 		file, ok := stream.(*os.File)
 		return ok && term.IsTerminal(int(file.Fd()))
@@ -31,12 +38,7 @@ func takeTerminal(in *invocation) *terminal {
 	if in.json || !isTerminal(in.Stdin) || !isTerminal(in.Stdout) || !inForeground(keyboard) {
 		return nil
 	}
-	before, err := term.MakeRaw(int(keyboard.Fd()))
-	if err != nil {
-		return nil
-	}
-	process := in.Process
-	t := &terminal{Terminal: term.NewTerminal(struct {
+	t := &terminal{keyboard: keyboard, screen: in.Stdout, release: in.releaseSignals, Terminal: term.NewTerminal(struct {
 		io.Reader
 		io.Writer
 	}{keyboard, in.Stdout}, "dlmp> ")}
@@ -46,16 +48,29 @@ func takeTerminal(in *invocation) *terminal {
 	if in.Stdout = t; isTerminal(in.Stderr) {
 		in.Stderr = t
 	}
-	t.restore = func() {
-		_ = term.Restore(int(keyboard.Fd()), before)
-		in.Process = process
-		fmt.Fprint(in.Stdout, "\r\x1b[K") // takes the prompt away
-	}
 	return t
 }
 
-// converse runs what is typed until Ctrl-C or Ctrl-D, or until ctx ends.
-func (t *terminal) converse(ctx context.Context, server *control.Client) {
+func (t *terminal) Write(p []byte) (int, error) {
+	if t.prompting.Load() {
+		return t.Terminal.Write(p)
+	}
+	return t.screen.Write(p)
+}
+
+// converse runs what is typed until ctx ends, or the person leaves with Ctrl-C or Ctrl-D, which it reports.
+func (t *terminal) converse(ctx context.Context, server *control.Client) (left bool) {
+	before, err := term.MakeRaw(int(t.keyboard.Fd()))
+	if err != nil {
+		fmt.Fprintln(t, "This terminal cannot show a prompt:", err)
+		return false
+	}
+	t.prompting.Store(true)
+	defer func() {
+		t.prompting.Store(false)
+		_ = term.Restore(int(t.keyboard.Fd()), before)
+		fmt.Fprint(t, "\r\x1b[K") // takes the prompt away
+	}()
 	t.AutoCompleteCallback = func(line string, position int, key rune) (string, int, bool) {
 		if key != '\t' {
 			return "", 0, false
@@ -63,27 +78,42 @@ func (t *terminal) converse(ctx context.Context, server *control.Client) {
 		head := t.complete(ctx, server, line[:position])
 		return head + line[position:], len(head), true
 	}
-	left := make(chan struct{})
-	go func() { // reading a terminal cannot be interrupted, so this may last until the process ends
-		defer close(left)
-		for {
-			line, err := t.ReadLine()
-			if err != nil && !errors.Is(err, term.ErrPasteIndicator) {
-				return
+	talk, leave := context.WithCancel(ctx)
+	defer leave()
+	lines := make(chan string, maxTypedAhead)
+	go t.read(lines, leave)
+	for {
+		select {
+		case line := <-lines:
+			if text, _, err := server.Run(talk, line); err == nil {
+				fmt.Fprintln(t, text)
+			} else if talk.Err() == nil {
+				fmt.Fprintln(t, err)
 			}
-			if strings.TrimSpace(line) == "" {
-				continue
-			}
-			text, _, err := server.Run(ctx, line)
-			if err != nil {
-				text = err.Error()
-			}
-			fmt.Fprintln(t, text)
+		case <-talk.Done():
+			return ctx.Err() == nil
 		}
-	}()
-	select {
-	case <-left:
-	case <-ctx.Done():
+	}
+}
+
+// read cannot be interrupted, so it may last until the process ends.
+func (t *terminal) read(lines chan<- string, leave func()) {
+	for {
+		line, err := t.ReadLine()
+		if err != nil && !errors.Is(err, term.ErrPasteIndicator) {
+			if leave(); t.release != nil {
+				t.release()
+			}
+			return
+		}
+		if strings.TrimSpace(line) == "" {
+			continue
+		}
+		select {
+		case lines <- line:
+		default:
+			fmt.Fprintln(t, "Too many commands are waiting; that one was dropped.")
+		}
 	}
 }
 

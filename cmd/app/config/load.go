@@ -105,6 +105,15 @@ func checkStranger(name string, keys map[string]key) error {
 		}
 	}
 	if len(siblings) == 0 {
+		// A misspelt section is a typo too, when the rest of the name is one of its keys.
+		for _, variable := range slices.Sorted(maps.Keys(keys)) {
+			key := strings.TrimPrefix(variable, variableOf([]string{keys[variable].section, ""}))
+			written, isKey := strings.CutSuffix(name, "_"+key)
+			section, isOurs := strings.CutPrefix(strings.ToLower(written), "dlmp_")
+			if isKey && isOurs && spelling.Suggest(section, []string{keys[variable].section}) != "" {
+				return fmt.Errorf("unknown variable %s (did you mean %s?)", name, variable)
+			}
+		}
 		return nil
 	}
 	// The key alone is compared, since the shared prefix makes any two names look near.

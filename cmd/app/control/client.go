@@ -41,7 +41,7 @@ func (c *Client) Complete(ctx context.Context, line string) (lines []string, err
 	return lines, err
 }
 
-// Lease lifts the per-address limits for this machine until release is called or ctx ends.
+// Lease lifts the per-address limits for requests with the endpoint's pass, until release is called or ctx ends.
 func (c *Client) Lease(ctx context.Context) (endpoint Endpoint, release func(), err error) {
 	release, err = c.do(ctx, http.MethodGet, "/lease", nil, &endpoint)
 	return endpoint, release, err

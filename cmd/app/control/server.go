@@ -6,8 +6,6 @@ import (
 	"context"
 	"encoding/json"
 	"net/http"
-	"net/netip"
-	"sync/atomic"
 
 	"dlmp/gameserver/console"
 )
@@ -28,6 +26,7 @@ type Endpoint struct {
 	Address     string // host and port to dial
 	Certificate []byte // the leaf that the port shows, or nil without TLS
 	BotSecret   []byte // from which this server's bots get their names and passwords
+	Pass        string // to send as [PassHeader]
 }
 
 type request struct {
@@ -41,29 +40,9 @@ type response struct {
 	Error string
 }
 
-// Lease lifts the per-address limits for this machine while a command holds it open.
-type Lease struct {
-	address netip.Addr // from which local processes connect, if that is not loopback
-
-	holders atomic.Int64
-	closed  chan struct{}
-}
-
-// NewLease returns a lease that nobody holds.
-func NewLease(address netip.Addr) *Lease {
-	return &Lease{address: address, closed: make(chan struct{})}
-}
-
-// Exempts reports whether the limits are lifted for an address.
-func (l *Lease) Exempts(address netip.Addr) bool {
-	return l.holders.Load() > 0 && (address.IsLoopback() || address == l.address)
-}
-
-// Close ends the requests that hold the lease.
-func (l *Lease) Close() { close(l.closed) }
-
 // Handler serves the socket.
 func Handler(game Game, lease *Lease, endpoint Endpoint) http.Handler {
+	endpoint.Pass = lease.pass
 	mux := http.NewServeMux()
 	mux.Handle("POST /run", answer(func(ctx context.Context, r request) (console.Result, error) {
 		return game.Console(ctx, operator, r.Command, r.Words...)

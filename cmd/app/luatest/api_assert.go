@@ -3,7 +3,9 @@ package luatest
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"reflect"
+	"slices"
 	"strings"
 
 	"dlmp/gameserver/script/binding"
@@ -35,7 +37,7 @@ func assertions() []function {
 		Name: "equal", Doc: "Fails unless two values are equal. Tables are compared by what they hold.",
 		Params: fields{{Name: "got", Type: binding.Data}, {Name: "want", Type: binding.Data}, note},
 		Run: func(_ *runner, a args) (any, error) {
-			if !reflect.DeepEqual(a[0], a[1]) {
+			if !equal(a[0], a[1]) {
 				return nil, fail(a, "got %s, want %s", show(a[0]), show(a[1]))
 			}
 			return nil, nil
@@ -44,6 +46,26 @@ func assertions() []function {
 		search("contains", "Fails unless a text holds a part, taken literally.", "is not in", true),
 		search("lacks", "Fails if a text holds a part, taken literally.", "should not be in", false),
 	}
+}
+
+// equal does not tell an empty list from an empty map, since Lua does not.
+func equal(a, b any) bool {
+	x, y := reflect.ValueOf(a), reflect.ValueOf(b)
+	isEmptyTable := func(v reflect.Value) bool {
+		return (v.Kind() == reflect.Map || v.Kind() == reflect.Slice) && v.Len() == 0
+	}
+	if isEmptyTable(x) && isEmptyTable(y) {
+		return true
+	}
+	switch a := a.(type) {
+	case []any:
+		b, ok := b.([]any)
+		return ok && slices.EqualFunc(a, b, equal)
+	case map[string]any:
+		b, ok := b.(map[string]any)
+		return ok && maps.EqualFunc(a, b, equal)
+	}
+	return a == b
 }
 
 func show(value any) string {
