@@ -131,7 +131,7 @@ func TestNoPathOrLinkLeavesAResourcesFolder(t *testing.T) {
 	outside := filepath.Join(t.TempDir(), "outside")
 	for name, c := range map[string]struct{ manifest, link, want string }{
 		"script":        {manifest: `scripts = ["../other/server.lua"]`, want: "not a path inside"},
-		"backslashes":   {manifest: `scripts = ['..\other\server.lua']`, want: "not a path inside"},
+		"backslashes":   {manifest: `scripts = ['..\x\server.lua']`, want: "not a path inside"},
 		"absolute":      {manifest: "map = '" + outside + "'", want: "not a path inside"},
 		"template":      {manifest: "[views.v]\ntemplate = 'views/../../x.html'", want: "not a path inside"},
 		"files":         {manifest: "[views.v]\nkit = 'list'\nfiles = ['../*']", want: "not a path inside"},

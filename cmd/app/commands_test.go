@@ -231,7 +231,7 @@ func TestFiftyBotsSpawnAndNoneDrops(t *testing.T) {
 			t.Fatalf("exit %d: %s%s", code, stdout, stderr)
 		}
 		seen := map[string]bool{}
-		for _, word := range strings.Fields(s.Log()) {
+		for word := range strings.FieldsSeq(s.Log()) {
 			if strings.HasPrefix(word, "account=") {
 				seen[word] = true
 			}

@@ -87,8 +87,10 @@ func (c *Core) Post(e Event) { c.events = append(c.events, e) }
 // Settle hands out the queued events, and those that they cause, until none is left.
 // The queue is bounded by the resources' instruction budgets, which pay for what they post.
 func (c *Core) Settle() {
-	for i := 0; i < len(c.events); i++ {
-		switch e := c.events[i].(type) {
+	for len(c.events) > 0 {
+		next := c.events[0]
+		c.events[0], c.events = nil, c.events[1:]
+		switch e := next.(type) {
 		case admission:
 			c.admit(e.session)
 		case SessionEnded:
@@ -98,6 +100,4 @@ func (c *Core) Settle() {
 			c.listener.Handle(e)
 		}
 	}
-	clear(c.events)
-	c.events = c.events[:0]
 }

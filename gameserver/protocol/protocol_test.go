@@ -28,8 +28,8 @@ func TestMain(m *testing.M) {
 func fill(t *rapid.T, v reflect.Value) {
 	switch v.Kind() {
 	case reflect.Struct:
-		for i := range v.NumField() {
-			fill(t, v.Field(i))
+		for _, field := range v.Fields() {
+			fill(t, field)
 		}
 	case reflect.Slice, reflect.Array:
 		if v.Kind() == reflect.Slice {

@@ -93,7 +93,7 @@ func (c Cause) String() string {
 }
 
 // Disconnect is the last message of a session. It is also the error that reports that end.
-type Disconnect struct {
+type Disconnect struct { //nolint:errname // it is a message first
 	Cause  Cause
 	Reason string // for the player to read
 }

@@ -182,7 +182,7 @@ func (h *Host) fail(name string, err error) {
 	if h.running(name) != nil {
 		message = "resource keeps its old version"
 	}
-	h.options.Log.Error(message, append([]any{"resource", name, "error", err.Error()}, traceback(err)...)...) //nolint:sloglint // one of two constants
+	h.options.Log.Error(message, append([]any{"resource", name, "error", err.Error()}, traceback(err)...)...)
 	h.show(name, err)
 }
 

@@ -84,6 +84,6 @@ func (r *instance) log(to *slog.Logger, level slog.Level, line string, details .
 	if r.unlogged > 0 {
 		details, r.unlogged = append(details, "lines_dropped_before", r.unlogged), 0
 	}
-	to.Log(context.Background(), level, protocol.Line(line, maxLogLine), details...) //nolint:sloglint // the script chooses the message
+	to.Log(context.Background(), level, protocol.Line(line, maxLogLine), details...)
 	return true
 }

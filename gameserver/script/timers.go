@@ -75,7 +75,7 @@ func (ts *timers) fire(t *timer, now time.Duration) {
 		return
 	}
 	if t.interval > 0 {
-		t.due += t.interval * (1 + (now-t.due)/t.interval)
+		t.due = now + t.interval - (now-t.due)%t.interval
 		heap.Push(&ts.queue, t)
 	} else {
 		ts.cancel(t)

@@ -51,10 +51,10 @@ func expect[M protocol.Message](x exchange) (M, error) {
 	}
 	if len(messages) == 1 {
 		switch m := any(messages[0]).(type) {
-		case M:
-			return m, nil
 		case *protocol.Disconnect:
 			return none, m
+		case M:
+			return m, nil
 		}
 	}
 	return none, fmt.Errorf("the handshake expected %v", protocol.KindOf(none))

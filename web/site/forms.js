@@ -34,7 +34,9 @@ export function focusField() {
   const field = document.querySelector("input[data-focus]");
   if (!(field instanceof HTMLInputElement)) return;
   field.focus();
-  if (field.ariaInvalid === "true") field.select();
+  if (field.ariaInvalid !== "true") return;
+  field.select();
+  field.scrollIntoView({ block: "nearest" });
 }
 
 /**

@@ -55,7 +55,7 @@ func Handler(game Game, lease *Lease, endpoint Endpoint) http.Handler {
 	mux.HandleFunc("GET /lease", func(w http.ResponseWriter, r *http.Request) {
 		lease.holders.Add(1)
 		defer lease.holders.Add(-1)
-		_ = json.NewEncoder(w).Encode(endpoint)
+		_ = json.NewEncoder(w).Encode(endpoint) //nolint:gosec // the private socket is where the pass is handed out
 		_ = http.NewResponseController(w).Flush()
 		select {
 		case <-r.Context().Done():

@@ -14,7 +14,7 @@ import (
 	"dlmp/views"
 )
 
-// Own, in a list of resources, stands for all that are in the operator's folder.
+// Own stands, in a list of resources, for all that are in the operator's folder.
 const Own = "*"
 
 // Catalog finds resources by name. One in the operator's folder takes the place of a bundled one of that name.
