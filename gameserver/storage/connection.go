@@ -46,6 +46,8 @@ func (c *connection) begin(ctx context.Context) error {
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
+	ctx, cancel := withLimit(ctx, "reaching the database", patience(c.timeout))
+	defer cancel()
 	if c.session != nil {
 		err := c.session.move(ctx, begin)
 		if err == nil {
@@ -75,11 +77,11 @@ func (c *connection) runAlone(ctx context.Context, r request) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	ctx, cancel := withLimit(ctx, "the statement", c.timeout)
-	defer cancel()
 	if err := c.begin(ctx); err != nil {
 		return Result{}, err
 	}
+	ctx, cancel := withLimit(ctx, "the statement", c.timeout)
+	defer cancel()
 	result, err := c.session.run(ctx, s, r.args)
 	if err = explain(ctx, err); err != nil {
 		c.rollback(ctx)
@@ -109,7 +111,7 @@ func (c *connection) runInside(ctx context.Context, r request) (result Result, a
 
 // commit has a time of its own, since cutting it short would leave the outcome unknown.
 func (c *connection) commit(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), c.timeout)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), patience(c.timeout))
 	defer cancel()
 	err := c.session.move(ctx, commit)
 	if err == nil {
@@ -125,7 +127,7 @@ func (c *connection) commit(ctx context.Context) error {
 
 // rollback always ends the transaction, if need be by closing the session.
 func (c *connection) rollback(ctx context.Context) {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), c.timeout)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), patience(c.timeout))
 	defer cancel()
 	if c.session.move(ctx, rollback) != nil {
 		c.close()

@@ -40,6 +40,10 @@ var (
 // migrationTimeout is longer than a statement's, since a migration may rewrite a large table.
 func migrationTimeout(timeout time.Duration) time.Duration { return max(timeout, time.Minute) }
 
+// patience bounds the server's own dealings with the database (connecting, committing, rolling back),
+// which a short limit on statements must not make impossible.
+func patience(timeout time.Duration) time.Duration { return max(timeout, DefaultTimeout) }
+
 // drainTimeout is how long Close lets queued work go on: the running call's time, and as much again.
 func drainTimeout(timeout time.Duration) time.Duration { return 2 * timeout }
 

@@ -46,7 +46,7 @@ func (f folder) connect(ctx context.Context, resource string) (session, error) {
 			"_defensive": {"1"},
 			"_dqs":       {"0"}, // "name" is never a string, as in PostgreSQL.
 			"_pragma": {
-				fmt.Sprintf("busy_timeout(%d)", f.timeout.Milliseconds()),
+				fmt.Sprintf("busy_timeout(%d)", patience(f.timeout).Milliseconds()),
 				"journal_mode(WAL)", "synchronous(FULL)", "fullfsync(1)", "foreign_keys(1)",
 			},
 		}.Encode(),

@@ -7,9 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"reflect"
 	"regexp"
-	"unsafe"
 
 	"modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
@@ -116,13 +114,18 @@ func (s *sqliteSession) query(ctx context.Context, sql string, args []any) (resu
 	err = s.conn.Raw(func(conn any) error {
 		queryer, ok := conn.(driver.QueryerContext)
 		if !ok {
-			return errors.New("the SQLite driver cannot run queries")
+			return errDriver
 		}
 		rows, err := queryer.QueryContext(ctx, sql, values)
 		if err != nil {
 			return err
 		}
 		defer func() { _ = rows.Close() }() // It would only repeat an error of Next.
+		stop, err := interruptWhenDone(ctx, conn)
+		if err != nil {
+			return err
+		}
+		defer stop()
 		result, err = readSQLiteRows(rows)
 		return err
 	})
@@ -155,17 +158,6 @@ func readSQLiteRows(rows driver.Rows) (Result, error) {
 			return Result{}, err
 		}
 	}
-}
-
-// keepDatesAsText hides the columns' declared types from the driver. It would parse the text in a
-// DATE, DATETIME or TIMESTAMP column, which loses how it was written, and has no option against that.
-func keepDatesAsText(rows driver.Rows) error {
-	types := reflect.Indirect(reflect.ValueOf(rows)).FieldByName("decltypes")
-	if !types.IsValid() || types.Type() != reflect.TypeFor[[]string]() {
-		return errors.New("this version of the SQLite driver is not supported")
-	}
-	clear(unsafe.Slice((*string)(types.UnsafePointer()), types.Len())) //nolint:gosec // The type was just checked.
-	return nil
 }
 
 // sqliteWrapping is what the driver puts around SQLite's own message.

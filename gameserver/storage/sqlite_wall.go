@@ -29,7 +29,7 @@ func (s *sqliteSession) raiseWall() error {
 	return s.conn.Raw(func(conn any) error {
 		registerer, ok := conn.(sqlite.AuthorizerRegisterer)
 		if !ok {
-			return errors.New("the SQLite driver has no authorizer")
+			return errDriver
 		}
 		return registerer.RegisterAuthorizer(s.authorize)
 	})

@@ -58,7 +58,12 @@ func Open(ctx context.Context, options Options) (*Store, error) {
 	options.Timeout = cmp.Or(options.Timeout, DefaultTimeout)
 	s := &Store{timeout: options.Timeout, open: map[*Namespace]struct{}{}}
 	if options.PostgresURL != "" {
-		return nil, fmt.Errorf("this build has no PostgreSQL storage")
+		cluster, err := openCluster(ctx, options)
+		if err != nil {
+			return nil, err
+		}
+		s.backend, s.connect = Postgres, cluster.connect
+		return s, nil
 	}
 	folder, err := openFolder(options)
 	if err != nil {

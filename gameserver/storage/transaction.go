@@ -48,8 +48,6 @@ func (n *Namespace) transact(ctx context.Context, began func(*Tx, error)) {
 	}
 	ctx, abandon := context.WithCancelCause(ctx)
 	defer abandon(nil)
-	ctx, cancel := withLimit(ctx, "the transaction", n.connection.timeout)
-	defer cancel()
 
 	t := &Tx{steps: newQueue[step]()}
 	stop := context.AfterFunc(n.closing, func() {
@@ -63,6 +61,8 @@ func (n *Namespace) transact(ctx context.Context, began func(*Tx, error)) {
 		began(nil, err)
 		return
 	}
+	ctx, cancel := withLimit(ctx, "the transaction", n.connection.timeout)
+	defer cancel()
 	began(t, nil)
 	t.serve(ctx, n.connection)
 }

@@ -1,0 +1,15 @@
+package storage
+
+import "context"
+
+// RunUnchecked hands SQL straight to the namespace's connection: past the lexer, and in no transaction.
+// Tests use it to show what the database itself refuses.
+func (n *Namespace) RunUnchecked(sql string, done func(Result, error)) {
+	job := func(ctx context.Context) { done(n.connection.session.run(ctx, statement{text: sql}, nil)) }
+	if err := n.jobs.push(job, 0); err != nil {
+		done(Result{}, err)
+	}
+}
+
+// RoleName gives the name of a resource's role and schema.
+func RoleName(server, resource string) string { return newRole(server, nil, resource).name }

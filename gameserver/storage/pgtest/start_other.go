@@ -1,0 +1,5 @@
+//go:build !unix
+
+package pgtest
+
+func start() (*server, error) { return nil, errNotInstalled }
