@@ -103,6 +103,7 @@ linters:
           deny:
             - { pkg: dlmp/web/browsertest, desc: only tests drive a browser }
             - { pkg: github.com/chromedp, desc: only tests drive a browser }
+            - { pkg: dlmp/gameserver/storage/pgtest, desc: only tests start a PostgreSQL }
         below-cmd:
           list-mode: lax
           files: ["!$test", "!${base-path}/cmd/**", "!${base-path}/resources/**"]
@@ -153,6 +154,7 @@ linters:
             - "!$test"
             - ${base-path}/gameserver/script/sandbox/**
             - ${base-path}/gameserver/spelling/**
+            - ${base-path}/gameserver/storage/**
             - ${base-path}/gameserver/stricttoml/**
             - ${base-path}/gameserver/textfile/**
           allow: [dlmp/gameserver/script/sandbox, dlmp/gameserver/spelling, dlmp/gameserver/textfile]

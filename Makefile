@@ -3,6 +3,7 @@
 
 GO            ?= go
 GOLANGCI_LINT ?= golangci-lint
+LUALS         ?= lua-language-server
 PREFIX        ?= /usr/local
 # For example: make test TESTFLAGS='-race -run Login' PACKAGES=./authsite/...
 TESTFLAGS     ?=
@@ -49,8 +50,9 @@ lint-js: $(NPM_DONE)
 	$(NPM_BIN)/biome ci --config-path=.ci/biome.config.json --error-on-warnings web resources
 	$(NPM_BIN)/tsc --project .ci/tsconfig.json
 
-lint-lua:
+lint-lua: build
 	luacheck --quiet .
+	LUALS="$(LUALS)" bash .ci/check-lua-types $(BINARY)
 
 check-generated:
 	GO="$(GO)" bash .ci/check-templ

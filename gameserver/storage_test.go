@@ -15,7 +15,7 @@ import (
 )
 
 func withStorage(t testing.TB, postgresURL string) func(*gameserver.Rules) {
-	store, err := storage.Open(t.Context(), storage.Options{Dir: t.TempDir(), PostgresURL: postgresURL, Server: "test", Secret: []byte("a secret for tests")})
+	store, err := storage.Open(t.Context(), storage.Options{Dir: t.TempDir(), PostgresURL: postgresURL, Server: t.Name(), Secret: []byte("a secret for tests")})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -13,9 +13,9 @@ import (
 
 // coreEvent describes an event of the core as Lua sees it.
 type coreEvent struct {
-	name, doc string
-	params    []binding.Field
-	authOnly  bool
+	name, doc           string
+	params              []binding.Field
+	authOnly, refusable bool
 }
 
 var (
@@ -42,7 +42,7 @@ var (
 			"`shutdown`, `malformed`, `flooding` or `too_slow`; more may be added.",
 	}
 	chatProposedEvent = coreEvent{
-		name: "chat_proposed", params: fields{playerParam, textParam},
+		name: "chat_proposed", refusable: true, params: fields{playerParam, textParam},
 		doc: "Asked before a chat line is sent. Returning `false` refuses it, and so does a handler that errs, overruns or tries to wait, " +
 			"or whose resource is restarting. A resource that has been stopped has no say.",
 	}

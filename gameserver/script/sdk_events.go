@@ -22,7 +22,11 @@ func eventsModule() module {
 		},
 	}
 	for _, e := range coreEvents {
-		handler := binding.Callback(binding.Signature(e.params), playerType, loginType)
+		signature := binding.Signature(e.params)
+		if e.refusable {
+			signature += ": boolean?"
+		}
+		handler := binding.Callback(signature, playerType, loginType)
 		on.Overloads = append(on.Overloads, fields{{Name: "name", Type: binding.OneOf(e.name)}, {Name: "handler", Type: handler}})
 	}
 	return module{Name: "events", Doc: "Events come in the order in which they happened. What a handler causes is queued behind it, never nested.", Functions: []function{on, {
