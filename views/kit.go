@@ -3,6 +3,10 @@ package views
 import (
 	"bytes"
 	"encoding/json"
+	"slices"
+	"strconv"
+
+	"github.com/a-h/templ"
 )
 
 // Kit holds the ready-made views that Lua fills in. A manifest picks one with `kit = "name"`.
@@ -53,6 +57,17 @@ type formState struct {
 	Fields []kitField `json:"fields"`
 }
 
+// attributes returns those that the control of a field has whatever its type. The first that shows takes the focus.
+func (s formState) attributes(i int) templ.Attributes {
+	f := s.Fields[i]
+	first := slices.IndexFunc(s.Fields, func(f kitField) bool { return f.Type != "hidden" })
+	attributes := templ.Attributes{"id": "field-" + f.Name, "name": f.Name, "autofocus": i == first}
+	if f.Hint != "" {
+		attributes["aria-describedby"] = "hint-" + f.Name
+	}
+	return attributes
+}
+
 type kitField struct {
 	Name        string  `json:"name"`
 	Label       shown   `json:"label"`
@@ -81,6 +96,20 @@ type tableState struct {
 	Columns []shown   `json:"columns"`
 	Rows    [][]shown `json:"rows"`
 	Empty   shown     `json:"empty"`
+}
+
+// numberColumns tells, by index, which columns hold numbers and nothing else.
+func (s tableState) numberColumns() map[int]bool {
+	numbers := map[int]bool{}
+	for _, row := range s.Rows {
+		for i, cell := range row {
+			if soFar, seen := numbers[i]; cell != "" && (soFar || !seen) {
+				_, err := strconv.ParseFloat(string(cell), 64)
+				numbers[i] = err == nil
+			}
+		}
+	}
+	return numbers
 }
 
 type toastState struct {

@@ -3,6 +3,7 @@
 import { Bucket } from "./bucket.js";
 import { Calls, cost, fits } from "./calls.js";
 import { maxChatLines, maxTypedKeys, tooFast } from "./messages.js";
+import { stack } from "./stack.js";
 
 /** @import { ChatLine, Down } from "./messages.js" */
 
@@ -22,6 +23,11 @@ import { maxChatLines, maxTypedKeys, tooFast } from "./messages.js";
 
 const maxLine = 1024;
 const maxHeight = 10_000;
+/** A frame is transparent only while its colour scheme is that of the document in it. One with both follows the page. */
+const frameSchemes = new Map([
+  ["normal", "light"],
+  ["light dark", "inherit"],
+]);
 
 export class ViewFrame {
   element = document.createElement("section");
@@ -36,6 +42,8 @@ export class ViewFrame {
   /** @type {MessagePort | undefined} */
   #port;
   #life = new AbortController();
+  #restack;
+  #sizes;
 
   // Each document that the frame loads is brought up to date from these.
   /** @type {string | undefined} */
@@ -72,6 +80,9 @@ export class ViewFrame {
     this.element.className = "view";
     this.element.append(header);
     parent.append(this.element);
+    this.#restack = () => stack(parent);
+    this.#sizes = new ResizeObserver(this.#restack);
+    this.#sizes.observe(this.element);
 
     addEventListener("message", (event) => this.#greet(event), { signal: this.#life.signal });
     this.#load();
@@ -148,7 +159,9 @@ export class ViewFrame {
   destroy() {
     this.#life.abort();
     this.#unload();
+    this.#sizes.disconnect();
     this.element.remove();
+    this.#restack();
   }
 
   /** @param {boolean} focused */
@@ -168,6 +181,7 @@ export class ViewFrame {
     this.#iframe?.setAttribute("title", title || name);
     this.element.style.setProperty("--width", width ? `${width}px` : null);
     this.element.style.setProperty("--height", height ? `${height}px` : null);
+    this.#restack();
   }
 
   // A new element, because a new src would add to the browser's history.
@@ -253,10 +267,10 @@ export class ViewFrame {
   #show(height, scheme) {
     if (this.#content === undefined || typeof height !== "number" || !(height >= 0)) return;
     this.element.style.setProperty("--content-height", `${Math.min(Math.ceil(height), maxHeight)}px`);
-    // A frame is transparent only while its colour scheme is that of the document in it.
-    if (fits(scheme, 32)) this.#iframe?.style.setProperty("color-scheme", scheme === "normal" ? "light" : scheme);
+    if (fits(scheme, 32)) this.#iframe?.style.setProperty("color-scheme", frameSchemes.get(scheme) ?? scheme);
     this.#shown = true;
     this.element.toggleAttribute("data-shown", true);
+    this.#restack();
     for (const message of this.#early.splice(0)) this.#post(message);
   }
 

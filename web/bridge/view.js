@@ -1,9 +1,6 @@
 // The script of every view that the server renders: it patches #view with each state, and wires up its HTML.
-// The bridge's own imports are named here too, so that the browser fetches them all in one round trip.
+// views/frame.templ preloads every module that this needs.
 
-import "./appearance.js";
-import "./channel.js";
-import "./messages.js";
 import { onState } from "./bridge.js";
 import { attachChatLog } from "./chat.js";
 import { keepingInput } from "./controls.js";
