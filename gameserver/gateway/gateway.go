@@ -71,20 +71,24 @@ func (g gateway) play(w http.ResponseWriter, r *http.Request) {
 		http.Redirect(w, r, g.Origins[0].String()+"/play?moved", http.StatusFound)
 		return
 	}
-	frames := "'self'"
+	var frames []string
 	login, _ := g.LoginURL()
 	if site, err := url.Parse(login); err == nil && site.Host != "" {
-		frames += " " + site.Scheme + "://" + site.Host
+		frames = append(frames, site.Scheme+"://"+site.Host)
 	}
-	h := w.Header()
+	HostHeaders(w.Header(), frames...)
+	_ = views.Play(g.Name).Render(r.Context(), w) // it fails only when the browser has gone
+}
+
+// HostHeaders sets the headers of a page that holds views. It may frame its own origin and the given ones.
+func HostHeaders(h http.Header, frames ...string) {
 	h.Set("Content-Type", "text/html; charset=utf-8")
 	h.Set("Cache-Control", "no-cache")
 	h.Set("X-Content-Type-Options", "nosniff")
 	h.Set("Referrer-Policy", "no-referrer")
 	// frame-src also keeps a view from carrying data away by navigating its own frame.
 	h.Set("Content-Security-Policy", "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; font-src 'self'; "+
-		"connect-src 'self'; frame-src "+frames+"; frame-ancestors 'none'; form-action 'none'; base-uri 'none'")
-	_ = views.Play(g.Name).Render(r.Context(), w) // it fails only when the browser has gone
+		"connect-src 'self'; frame-src "+strings.Join(append([]string{"'self'"}, frames...), " ")+"; frame-ancestors 'none'; form-action 'none'; base-uri 'none'")
 }
 
 func (g gateway) describe(w http.ResponseWriter, _ *http.Request) {

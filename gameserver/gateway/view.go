@@ -15,7 +15,8 @@ func (g gateway) view(w http.ResponseWriter, r *http.Request) {
 
 // ServeView answers for one of a view's declared files, or "" for its document. The view may be nil.
 //
-// Every answer carries the sandbox in its policy, so it has an opaque origin also when its URL is opened directly.
+// No policy keeps a top-level document from navigating itself, so a file that is opened directly is refused.
+// For a browser that does not say how it asks, every answer also carries the sandbox in its policy.
 func ServeView(w http.ResponseWriter, r *http.Request, view *resource.View, name string, origins []*url.URL) {
 	if view == nil || view.Files[name] == nil {
 		http.NotFound(w, r)
@@ -43,5 +44,10 @@ func ServeView(w http.ResponseWriter, r *http.Request, view *resource.View, name
 	h.Set("Content-Security-Policy", "sandbox allow-scripts allow-forms; default-src 'none'; script-src "+scripts+
 		"; style-src "+own+" 'unsafe-inline'; img-src "+own+" data: blob:; font-src "+own+" data:; media-src "+own+" data: blob:"+
 		"; connect-src 'none'; form-action 'none'; base-uri 'none'; frame-ancestors 'self'")
+	h.Add("Vary", "Sec-Fetch-Dest")
+	if r.Header.Get("Sec-Fetch-Dest") == "document" {
+		http.Error(w, "A view shows only in the game, or in dlmp preview.", http.StatusForbidden)
+		return
+	}
 	view.Files[name].ServeHTTP(w, r)
 }
