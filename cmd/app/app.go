@@ -40,13 +40,15 @@ type Process struct {
 	Args, Environ  []string
 	Stdin          io.Reader // nil is empty
 	Stdout, Stderr io.Writer
+
+	releaseSignals func()
 }
 
 // Main runs the process's command line and exits. An interrupt ends the command gracefully, and a second one at once.
 func Main(o Options) {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop)
-	os.Exit(Run(ctx, o, Process{Args: os.Args[1:], Environ: os.Environ(), Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr}))
+	os.Exit(Run(ctx, o, Process{Args: os.Args[1:], Environ: os.Environ(), Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, releaseSignals: stop}))
 }
 
 type commandLine struct {
@@ -59,10 +61,11 @@ type commandLine struct {
 	Console consoleCommand `cmd:"" help:"Give the running server a command or, with none, open its console."`
 	Bots    botsCommand    `cmd:"" help:"Play the running server with real clients, and report what they saw."`
 
-	New   newCommand   `cmd:"" group:"Writing resources" help:"Write a working resource, with a view, a migration and a test."`
-	Test  testCommand  `cmd:"" group:"Writing resources" help:"Run a resource's Lua tests against the real core."`
-	Lua   luaCommand   `cmd:"" group:"Writing resources" help:"Run one Lua file in the resource sandbox."`
-	Stubs stubsCommand `cmd:"" group:"Writing resources" help:"Write this version's SDK definitions for the Lua language server."`
+	New     newCommand     `cmd:"" group:"Writing resources" help:"Write a working resource, with a view, a migration and a test."`
+	Test    testCommand    `cmd:"" group:"Writing resources" help:"Run a resource's Lua tests against the real core."`
+	Preview previewCommand `cmd:"" group:"Writing resources" help:"Show views in a browser with sample state, and no game server."`
+	Lua     luaCommand     `cmd:"" group:"Writing resources" help:"Run one Lua file in the resource sandbox."`
+	Stubs   stubsCommand   `cmd:"" group:"Writing resources" help:"Write this version's SDK definitions for the Lua language server."`
 }
 
 // invocation is one run of a command.
@@ -99,7 +102,11 @@ func Run(ctx context.Context, o Options, p Process) (code int) {
 		p.Stdin = strings.NewReader("")
 	}
 	in := &invocation{Options: o, Process: p, json: slices.Contains(p.Args, "--json")}
-	parsed, err := parser.Parse(p.Args)
+	if in.json && slices.Contains(p.Args, "--version") {
+		in.print("", map[string]string{"version": version()})
+		return 0
+	}
+	parsed, err := parser.Parse(withConsoleWordsLast(p.Args))
 	if err != nil {
 		in.fail(fmt.Errorf("%w (see dlmp --help)", err))
 		return 2
