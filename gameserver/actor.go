@@ -26,6 +26,7 @@ type Actor struct {
 	Lines     []string              // server messages, and chat as "name: text"
 	Actions   []string              // those declared, as "resource.action"
 	Received  []protocol.Message    // all that came on the reliable lane
+	Behind    int                   // the reliable bytes that it claims not to have acknowledged
 	Deaf      bool                  // it answers no ping
 
 	rehearsal *Rehearsal
@@ -114,6 +115,9 @@ func (a *Actor) takeViewMessage(m protocol.Message) {
 		a.results[m.ID] = m
 	}
 }
+
+// Backlog returns Behind.
+func (a *Actor) Backlog() int { return a.Behind }
 
 // Close is the server ending the session.
 func (a *Actor) Close(why protocol.Disconnect) {

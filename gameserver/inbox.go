@@ -20,8 +20,9 @@ var (
 
 // inbox carries work from other goroutines to the next step.
 type inbox struct {
-	slots   chan struct{}
-	working sync.WaitGroup
+	slots    chan struct{}
+	answered chan struct{} // signals that something expected has come
+	working  sync.WaitGroup
 
 	mu       sync.Mutex
 	waiting  []func()
@@ -29,7 +30,9 @@ type inbox struct {
 	closed   bool
 }
 
-func newInbox() *inbox { return &inbox{slots: make(chan struct{}, workers)} }
+func newInbox() *inbox {
+	return &inbox{slots: make(chan struct{}, workers), answered: make(chan struct{}, 1)}
+}
 
 // request queues something that comes from outside, and may refuse it.
 func (b *inbox) request(do func()) error {
@@ -57,6 +60,10 @@ func (b *inbox) Expect() (deliver func(then func())) {
 	b.working.Add(1)
 	return func(then func()) {
 		b.deliver(then)
+		select {
+		case b.answered <- struct{}{}:
+		default:
+		}
 		b.working.Done()
 	}
 }

@@ -64,7 +64,8 @@ func TestExportsAreCopiedAndGatedByTheManifest(t *testing.T) {
 			dlmp.export("echo", function(...) return ... end)
 			dlmp.export("change", function(t) t.n = 99 end)
 			dlmp.export("leak", function() return { print } end)
-			dlmp.export("fail", function() error("no") end)`,
+			dlmp.export("fail", function() error("no") end)
+			dlmp.export("who", dlmp.caller)`,
 		"user/resource.toml": `depends = ["bank"]`,
 		"user/server.lua": `
 			local bank, mine, loop = dlmp.import("bank"), { n = 1 }, {}
@@ -74,7 +75,7 @@ func TestExportsAreCopiedAndGatedByTheManifest(t *testing.T) {
 			print(mine.n, bank.kept().n, select("#", bank.echo(nil, false, nil)))
 			local t = bank.echo({ 1.5, "\0\255", [7] = true, [true] = 2, [6e7] = 3, big = dlmp.int64("9007199254740993"), null = dlmp.null })
 			print(t[1], #t[2], t[7], t[true], t[6e7], t.big, t.null == dlmp.null)` + attempts(
-			`dlmp.import("freeroam")`, `bank.echo({ items = { 1, print } })`, `bank.echo(loop)`, `bank.leak()`, `bank.ehco()`, `bank.fail()`,
+			`dlmp.import("freeroam")`, `bank.echo({ items = { 1, print } })`, `bank.echo(loop)`, `bank.leak()`, `bank.missing`, `bank.who()`, `bank.fail()`,
 			`dlmp.events.on("freeroam:x", print)`),
 	})
 	g.wantPrinted("1 1 3", "1.5 2 true 2 3 9007199254740993 true",
@@ -82,7 +83,7 @@ func TestExportsAreCopiedAndGatedByTheManifest(t *testing.T) {
 		"bank.echo: argument 1 (...): at items[2]: a function cannot be copied",
 		"bank.echo: argument 1 (...): at a[1]: a table that contains itself cannot be copied",
 		"bank.leak: result 1: at [1]: a function cannot be copied",
-		`bank.ehco: bank exports no "ehco" (did you mean echo?)`,
+		"nil", "user",
 		"bank.fail: bank/server.lua:7: no",
 		`dlmp.events.on: user does not depend on "freeroam"; add it to depends in resource.toml`)
 }
@@ -242,19 +243,40 @@ func TestRareOverrunsStopNothing(t *testing.T) {
 }
 
 func TestAStopLetsWaitingHandlersFinishToADeadline(t *testing.T) {
-	g := play(t, files{"r/server.lua": `
-		for _, seconds in ipairs({ 2, 60 }) do
-		  dlmp.timers.after(0, function() dlmp.timers.sleep(seconds) print("slept", seconds) end)
-		end
-		dlmp.timers.after(1, function() print("a new handler") end)
-		dlmp.events.on("stop", function() dlmp.timers.sleep(1) print("saved") end)`})
+	g := play(t, files{
+		"slow/server.lua": `dlmp.export("take", dlmp.timers.sleep)`, "r/resource.toml": `depends = ["slow"]`,
+		"r/server.lua": `
+			for _, seconds in ipairs({ 2, 60 }) do
+			  dlmp.timers.after(0, function() dlmp.import("slow").take(seconds) print("waited", seconds) end)
+			end
+			dlmp.timers.after(1, function() print("a new handler") end)
+			dlmp.events.on("stop", function() dlmp.timers.sleep(1) print("saved") end)`,
+	})
 	g.Settle()
 	g.console("stop r")
 	if now := g.Core.Now(); now != 5*time.Second {
 		t.Errorf("it stopped at %v", now)
 	}
 	g.Advance(2 * time.Minute)
-	g.wantPrinted("saved", "slept 2")
+	g.wantPrinted("saved", "waited 2")
+}
+
+func TestALoopThatSleepsHoldsUpNoStartAndNoStop(t *testing.T) {
+	const loop = `while true do pcall(dlmp.timers.sleep, 1) end`
+	g := play(t, files{"r/server.lua": `dlmp.timers.after(0, function() ` + loop + ` end) dlmp.export("take", dlmp.timers.sleep)`})
+	g.Settle()
+	g.console("restart r")
+	g.save("top", files{"top/server.lua": `while true do dlmp.timers.sleep(1) end`})
+	g.wantError("top/server.lua:1: dlmp.timers.sleep: a script cannot sleep while it starts")
+
+	g.write(files{"top/server.lua": `dlmp.import("r").take(20)`, "top/resource.toml": `depends = ["r"]`})
+	g.Queue(func() { g.Host.Start([]string{"top"}, func(error) {}) })
+	g.Settle()
+	_ = g.Close()
+	g.wantError("told to restart or stop")
+	if now := g.Core.Now(); now != 0 {
+		t.Errorf("all that took %v", now)
+	}
 }
 
 func TestAStopFreesAllThatAResourceHad(t *testing.T) {

@@ -117,10 +117,7 @@ func (s *Server) Run(ctx context.Context) {
 	ticker := time.NewTicker(time.Second / time.Duration(s.options.StepRate))
 	defer ticker.Stop()
 	for s.step(); ctx.Err() == nil; s.step() {
-		select {
-		case <-ticker.C:
-		case <-ctx.Done():
-		}
+		s.untilNextStep(ticker.C, ctx.Done())
 	}
 
 	s.inbox.close()
@@ -130,13 +127,29 @@ func (s *Server) Run(ctx context.Context) {
 		s.sim.Host.StopAll(func(error) { finished = true })
 	})
 	for s.step(); !finished; s.step() {
-		<-ticker.C
+		s.untilNextStep(ticker.C, nil)
 	}
 	close(s.stopped)
 	stopLink()
 	s.listener.Close()
 	s.inbox.working.Wait()
 	helpers.Wait()
+}
+
+// untilNextStep takes the databases' answers as they come, and returns at the tick or when done is closed.
+func (s *Server) untilNextStep(tick <-chan time.Time, done <-chan struct{}) {
+	for {
+		select {
+		case <-tick:
+			return
+		case <-done:
+			return
+		case <-s.inbox.answered:
+			s.inputs = s.inbox.drain(s.inputs[:0])
+			s.sim.Continue(s.inputs)
+			clear(s.inputs)
+		}
+	}
 }
 
 func (s *Server) accept(conn *transport.Conn) {

@@ -66,6 +66,14 @@ type Input struct {
 // Step runs one step at the given time: each input with the events that it causes, then the timers, then replication.
 func (s *Simulation) Step(now time.Duration, inputs []Input) {
 	s.Core.BeginStep(now)
+	s.Continue(inputs)
+	s.Host.Tick()
+	s.Core.EndStep()
+}
+
+// Continue takes further inputs at the last step's time. Clients hear of their effects with the next step.
+// It lets a handler go on as soon as its query is answered: at one answer a step, a transaction would hold its database for seconds.
+func (s *Simulation) Continue(inputs []Input) {
 	for _, in := range inputs {
 		if in.Do != nil {
 			in.Do()
@@ -77,6 +85,4 @@ func (s *Simulation) Step(now time.Duration, inputs []Input) {
 			s.Core.Settle()
 		})
 	}
-	s.Host.Tick()
-	s.Core.EndStep()
 }

@@ -52,7 +52,11 @@ func TestChatFailsClosed(t *testing.T) {
 }
 
 func TestNoLineSlipsPastAFilterAsItRestarts(t *testing.T) {
-	g := play(t, files{"filter/server.lua": `dlmp.timers.sleep(1) dlmp.events.on("chat_proposed", function(_, text) return text ~= "rude" end)`})
+	g := play(t, files{
+		"words/server.lua":     `dlmp.export("banned", function() dlmp.timers.sleep(1) return "rude" end)`,
+		"filter/resource.toml": `depends = ["words"]`,
+		"filter/server.lua":    `local banned = dlmp.import("words").banned() dlmp.events.on("chat_proposed", function(_, text) return text ~= banned end)`,
+	})
 	ada, bo := g.join("Ada"), g.join("Bo")
 	g.Queue(func() { g.Host.Restart("filter", func(error) {}) })
 	g.Settle()
@@ -252,6 +256,8 @@ func (p *pongs) Send(m protocol.Message) {
 		*p = pongs(*pong)
 	}
 }
+
+func (*pongs) Backlog() int { return 0 }
 
 func (*pongs) Close(protocol.Disconnect) {}
 

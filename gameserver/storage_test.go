@@ -62,8 +62,9 @@ func TestATransactionIsAllOrNothingAndKeepsOthersOut(t *testing.T) {
 		g := start(files{"r/server.lua": `
 			local function count() return dlmp.db.one("SELECT COUNT(*) AS n FROM things").n end
 			local function add() dlmp.db.exec("INSERT INTO things (id) VALUES (?)", count() + 1) return count(), "added" end
-			print(pcall(dlmp.db.transaction, function() add() error("no", 0) end) or count())
-			print(pcall(dlmp.db.transaction, function() add() while true do end end) or count())
+			print(select(2, pcall(dlmp.db.transaction, function() add() error({ code = 7 }) end)).code, count())
+			dlmp.timers.after(0, function() pcall(dlmp.db.transaction, function() add() while true do end end) print("caught") end)
+			print(select(2, pcall(dlmp.db.transaction, function() error("no") end)))
 			print(select(2, pcall(dlmp.db.transaction, function() dlmp.db.transaction(add) end)):match("a transaction is .*"))
 			for _ = 1, 3 do
 			  dlmp.timers.after(0, function() print(dlmp.db.transaction(add)) end)
@@ -72,7 +73,7 @@ func TestATransactionIsAllOrNothingAndKeepsOthersOut(t *testing.T) {
 		g.Advance(time.Second)
 		printed := g.printed()
 		slices.Sort(printed[3:]) // the last answer may come before the last commit's
-		if want := "0|0|a transaction is open already, and they do not nest|1 added|2 added|3 added|outside 3"; strings.Join(printed, "|") != want {
+		if want := "7 0|r/server.lua:6: no|a transaction is open already, and they do not nest|1 added|2 added|3 added|outside 3"; strings.Join(printed, "|") != want {
 			g.t.Errorf("printed %q", printed)
 		}
 		g.wantError("r/server.lua:5: instruction limit")

@@ -29,7 +29,7 @@ var formResource = files{
 		  print(player, dlmp.json.encode(form))
 		  if form.note == "err" then error("boom") end
 		  if form.note == "bad" then return { stat = {} } end
-		  return { state = { n = form.count }, errors = { count = form.count > 5 and "Too many." or nil }, close = form.gift }
+		  return { state = { n = form.count }, errors = { count = form.count > 5 and "Too many." }, close = form.gift }
 		end)
 		dlmp.views.on("v", "slow", function(_, _, id) print(id) dlmp.timers.sleep(1) return { state = { n = "late" } } end)`,
 }
@@ -195,22 +195,40 @@ func TestEachKindOfViewRendersItsState(t *testing.T) {
 
 func TestATemplatesErrorNamesFileAndLine(t *testing.T) {
 	for template, want := range map[string]string{
-		"<p>\n{{if .x}}":                    "r/v.html:2: unexpected EOF",
-		"<p>\n{{nope .x}}":                  `r/v.html:2: function "nope" not defined`,
-		"<p>\n<a href=\"":                   "r/v.html:2: the template ends inside a tag",
-		"<p>\n{{template \"gone\"}}":        "r/v.html:2",
-		"<p>\n{{.name.first}}":              "r/v.html:2",
-		"{{range 1000000000}}{{end}}":       "view r.v: the template took more than 200000 steps",
-		"{{range 100000}}0123456789{{end}}": "view r.v: the HTML is over the limit of 256 KiB",
+		"<p>\n{{if .x}}":             "r/v.html:2: unexpected EOF",
+		"<p>\n{{nope .x}}":           `r/v.html:2: function "nope" not defined`,
+		"<p>\n<a href=\"":            "r/v.html:2: the template ends inside a tag",
+		"<p>\n{{template \"gone\"}}": "r/v.html:2",
+		"<p>\n{{.name.first}}":       "r/v.html:2",
+		`{{$s := "ab"}}{{range 40}}{{$s = printf "%s%s" $s $s}}{{end}}`:     "the text is over the limit of 256 KiB",
+		"{{range 1000000000}}{{end}}":                                       "view r.v: the template took more than 200000 steps",
+		"{{range 100000}}0123456789{{end}}":                                 "view r.v: the HTML is over the limit of 256 KiB",
 		`{{define "x"}}{{template "x"}}{{end}}` + "\n" + `{{template "x"}}`: "r/v.html:1",
 	} {
 		content := maps.Clone(formResource)
 		content["r/v.html"] = template
 		g := newGame(t, content)
 		if g.Start("login", "r") == nil {
-			g.opened("Ada")
+			if got := g.opened("Ada").Views["r.v"].Content; !strings.Contains(got, "could not be shown") {
+				t.Errorf("the player sees %q", got)
+			}
 		}
 		g.wantError(want)
+	}
+}
+
+func TestAPlayerWhoIsBehindGetsOnlyTheLatestStateOnceItHasCaughtUp(t *testing.T) {
+	g := play(t, formResource)
+	a := g.opened("Ada")
+	a.Behind = 1 << 20
+	for _, count := range []string{"2", "3"} {
+		if got := submit(a, a.Views["r.v"].View, "buy", `{"item":"a","count":`+count+`}`); got != "no answer" || len(a.Received) > 0 {
+			t.Errorf("got %q and %v", got, a.Received)
+		}
+	}
+	a.Behind = 0
+	if g.Settle(); len(a.Received) != 3 || !strings.Contains(a.Views["r.v"].Content, "Ada 3") {
+		t.Errorf("got %d messages and %s", len(a.Received), a.Views["r.v"].Content)
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/a-h/templ"
 )
@@ -67,6 +68,9 @@ func withEmpty(v, empty any) any {
 // maxWrites bounds the work of a render, also of one that writes nothing but empty text.
 const maxWrites = 200_000
 
+// maxRenderTime ends a render whose steps are few but slow.
+const maxRenderTime = 5 * time.Second
+
 // Render returns the HTML of a component, which may have at most limit bytes. A panic becomes an error.
 func Render(component Component, state map[string]any, limit int) (html string, err error) {
 	defer func() {
@@ -78,7 +82,7 @@ func Render(component Component, state map[string]any, limit int) (html string, 
 	if err != nil {
 		return "", err
 	}
-	out := boundedText{limit: limit}
+	out := boundedText{limit: limit, deadline: time.Now().Add(maxRenderTime)}
 	err = content.Render(context.Background(), &out)
 	return out.text.String(), err
 }
@@ -86,6 +90,7 @@ func Render(component Component, state map[string]any, limit int) (html string, 
 type boundedText struct {
 	text          strings.Builder
 	limit, writes int
+	deadline      time.Time
 }
 
 func (b *boundedText) Write(p []byte) (int, error) {
@@ -94,6 +99,9 @@ func (b *boundedText) Write(p []byte) (int, error) {
 	}
 	if b.writes++; b.writes > maxWrites {
 		return 0, fmt.Errorf("the template took more than %d steps", maxWrites)
+	}
+	if b.writes%64 == 0 && time.Now().After(b.deadline) {
+		return 0, fmt.Errorf("the template took more than %v", maxRenderTime)
 	}
 	return b.text.Write(p)
 }

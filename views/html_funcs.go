@@ -14,15 +14,23 @@ var templateFuncs = template.FuncMap{
 	"eq": func(a any, others ...any) bool {
 		return slices.ContainsFunc(others, func(b any) bool { return same(a, b) })
 	},
-	"ne":  func(a, b any) bool { return !same(a, b) },
-	"lt":  ordered(func(order int) bool { return order < 0 }),
-	"le":  ordered(func(order int) bool { return order <= 0 }),
-	"gt":  ordered(func(order int) bool { return order > 0 }),
-	"ge":  ordered(func(order int) bool { return order >= 0 }),
-	"add": arithmetic(func(a, b float64) float64 { return a + b }),
-	"sub": arithmetic(func(a, b float64) float64 { return a - b }),
-	"mul": arithmetic(func(a, b float64) float64 { return a * b }),
-	"div": arithmetic(func(a, b float64) float64 { return a / b }),
+	"ne":       func(a, b any) bool { return !same(a, b) },
+	"lt":       ordered(func(order int) bool { return order < 0 }),
+	"le":       ordered(func(order int) bool { return order <= 0 }),
+	"gt":       ordered(func(order int) bool { return order > 0 }),
+	"ge":       ordered(func(order int) bool { return order >= 0 }),
+	"add":      arithmetic(func(a, b float64) float64 { return a + b }),
+	"sub":      arithmetic(func(a, b float64) float64 { return a - b }),
+	"mul":      arithmetic(func(a, b float64) float64 { return a * b }),
+	"div":      arithmetic(func(a, b float64) float64 { return a / b }),
+	"print":    bounded(fmt.Sprint),
+	"println":  bounded(fmt.Sprintln),
+	"html":     bounded(template.HTMLEscaper),
+	"js":       bounded(template.JSEscaper),
+	"urlquery": bounded(template.URLQueryEscaper),
+	"printf": func(format string, values ...any) (string, error) {
+		return bounded(func(values ...any) string { return fmt.Sprintf(format, values...) })(values...)
+	},
 	"fixed": func(decimals int, v any) (string, error) {
 		n, ok := number(v)
 		if !ok {
@@ -30,6 +38,19 @@ var templateFuncs = template.FuncMap{
 		}
 		return strconv.FormatFloat(n, 'f', min(max(decimals, 0), 20), 64), nil
 	},
+}
+
+// maxBuilt is the longest text that a template may build, which keeps one that doubles a variable in a loop from taking all memory.
+const maxBuilt = 256 << 10
+
+func bounded(build func(...any) string) func(...any) (string, error) {
+	return func(values ...any) (string, error) {
+		text := build(values...)
+		if len(text) > maxBuilt {
+			return "", fmt.Errorf("the text is over the limit of %d KiB", maxBuilt>>10)
+		}
+		return text, nil
+	}
 }
 
 func number(v any) (float64, bool) {

@@ -37,6 +37,9 @@ func (checkCommand) Run(in *invocation) error {
 	var checked []string
 	for _, entry := range catalog.Plan(slices.Concat(cfg.Game.Resources, []string{resource.Own}, slices.Sorted(maps.Keys(cfg.Settings))), nil) {
 		checked, faults = append(checked, entry.Name), append(faults, entry.Err)
+		if entry.Resource != nil {
+			faults = append(faults, entry.Resource.Warnings...)
+		}
 	}
 	problems := []string{}
 	for _, fault := range faults {

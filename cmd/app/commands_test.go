@@ -189,12 +189,14 @@ func TestCheckNamesEachFaultAndWritesNothing(t *testing.T) {
 		"resources/a/resource.toml": "script = ['x.lua']",
 		"resources/b/resource.toml": "scripts = ['b.lua']", "resources/b/b.lua": "\nlocal = 1",
 		"resources/c/resource.toml": "[views.v]\ntemplate = 'v.html'", "resources/c/v.html": "<p>\n{{if}}",
+		"resources/e/resource.toml": "[settings]\nscripts = []\n[views.v]\ntemplate = 'v.html'\nactions.buy = {}", "resources/e/v.html": "\n<form data-action=\"byu\"></form>",
 		"resources/d/resource.toml": "map = 'm.json'", "resources/d/m.json": "{\"version\": 1,\n\"objcts\": []}",
 	}.writeTo(t, t.TempDir())
 	_, stderr, code := dlmp(t, nil, "check", "--dir", dir)
 	for _, want := range []string{
 		`server.toml:2: game.auth_resource: game.resources does not start "gate"`,
 		"a/resource.toml:1: unknown key script (did you mean scripts?)", "b/b.lua:2:", "c/v.html:2:", "d/m.json:2:",
+		"e/resource.toml:2: settings.scripts: this is a setting", `e/v.html:2: the view v declares no action "byu" (did you mean buy?)`,
 	} {
 		if code != 1 || !strings.Contains(stderr, want) {
 			t.Errorf("exit %d, and no %q in\n%s", code, want, stderr)

@@ -149,6 +149,30 @@ func TestDevReloadsSavedFilesWithNoReconnect(t *testing.T) {
 	awaitLine(t, ada, "second still here")
 }
 
+func TestQueriesDoNotWaitForStepsAndQueuedPaymentsFinishAtShutdown(t *testing.T) {
+	// With one step a second, an answer a step would take each of these far past its time limit.
+	s := startServer(t, files{
+		"resources/bank/resource.toml":           "depends = ['economy']\nscripts = ['s.lua']",
+		"resources/bank/migrations/sqlite/1.sql": "CREATE TABLE rows (n INTEGER)",
+		"resources/bank/s.lua": `
+			local economy = dlmp.import("economy")
+			dlmp.console.add("fill", { help = "" }, function()
+			  dlmp.db.transaction(function() for n = 1, 120 do dlmp.db.exec("INSERT INTO rows VALUES (?)", n) end end)
+			  return dlmp.db.one("SELECT COUNT(*) AS n FROM rows").n .. " " .. economy.balance("a")
+			end)
+			for i = 1, 20 do
+			  dlmp.events.on("stop", function() economy.credit("gift " .. i, "a", 1) end)
+			end`,
+	}, "DLMP_GAME_TICK_RATE=1")
+	if got := s.Console("fill"); got != "120 500\n" {
+		t.Errorf("got %q", got)
+	}
+	s.Stop()
+	if got := serveDir(t, s.Dir).Console("fill"); got != "240 520\n" {
+		t.Errorf("after a restart: %q", got)
+	}
+}
+
 func TestAPurchaseOutlastsARestartOfTheServer(t *testing.T) {
 	for _, backend := range []string{"sqlite", "postgres"} {
 		t.Run(backend, func(t *testing.T) {

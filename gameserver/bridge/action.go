@@ -86,7 +86,7 @@ func (s *Submission) Answer(problems []protocol.FieldError) {
 	o := s.open
 	delete(o.unanswered, s.clientID)
 	result := &protocol.ViewResult{View: o.id, ID: s.clientID, Errors: problems}
-	if !o.closed && (o.stale || o.rendering) {
+	if !o.closed && (o.stale || o.rendering) && len(o.results) < maxUnanswered {
 		o.results = append(o.results, result)
 	} else {
 		o.viewer.out.Send(result)

@@ -19,6 +19,8 @@ const maxStateKeys = 1024
 // Sender takes a player's messages.
 type Sender interface {
 	Send(protocol.Message)
+	// Backlog is how many reliable bytes the player has yet to acknowledge.
+	Backlog() int
 }
 
 // Offload runs work off the step's goroutine, and the function that it returns in a later step.

@@ -7,6 +7,23 @@ import (
 	"dlmp/gameserver/protocol"
 )
 
+// maxBacklog is how far behind a player may be and still be sent a view's state. Past it the state waits and newer
+// ones replace it, so a large view that changes often slows down and does not overflow the reliable lane.
+const maxBacklog = 256 << 10
+
+func (o *Open) congested() bool { return o.viewer.out.Backlog() > maxBacklog }
+
+// fallback is what to show when a render has failed.
+func (o *Open) fallback() string {
+	switch {
+	case o.hasShown:
+		return o.shown
+	case o.view.Frame.Static:
+		return "{}"
+	}
+	return `<p class="notice danger">This could not be shown. The server's log says why.</p>`
+}
+
 func (o *Open) markStale() {
 	if !o.stale && !o.rendering {
 		o.viewer.bridge.stale = append(o.viewer.bridge.stale, o)
@@ -20,7 +37,11 @@ func (b *Bridge) Flush() {
 	stale := b.stale
 	b.stale = nil
 	for _, o := range stale {
-		if !o.closed {
+		switch {
+		case o.closed:
+		case o.congested():
+			b.stale = append(b.stale, o)
+		default:
 			b.render(o)
 		}
 	}
@@ -39,10 +60,14 @@ func (b *Bridge) render(o *Open) {
 			o.rendering = false
 			if err != nil {
 				b.failed(view, err)
+				content = o.fallback()
+			}
+			if err == nil && !o.closed && o.congested() {
+				o.stale, o.results = true, append(results, o.results...)
 			} else {
 				o.show(content)
+				o.deliver(results)
 			}
-			o.deliver(results)
 			if o.stale {
 				b.stale = append(b.stale, o)
 			} else {

@@ -18,9 +18,9 @@ import (
 	"dlmp/gameserver/world"
 )
 
-// Peer is a session's connection. Neither method waits, and Send is done with its message when it returns.
+// Peer is a session's connection. No method waits, and Send is done with its message when it returns.
 type Peer interface {
-	Send(protocol.Message)
+	bridge.Sender
 	Close(protocol.Disconnect)
 }
 

@@ -52,14 +52,16 @@ type instance struct {
 	lastEntry entry
 	overruns  []time.Duration // when the recent ones happened
 	profile   profile
-	onIdle    func() // called once when no handler waits any more
+	abort     func(error) // ends its start, while that lasts
+	onIdle    func()      // called once when no handler waits any more
 }
 
 // task is what belongs to one run of a handler, across its waits.
 type task struct {
-	tx     *storage.Tx      // when it is the body of a transaction
-	outer  *task            // then, the task that began that
-	admits []world.PlayerID // sessions to let in if it ends well
+	tx       *storage.Tx      // when it is the body of a transaction
+	caller   string           // the resource that called it, when it is an export
+	stopping bool             // it handles the event stop
+	admits   []world.PlayerID // sessions to let in if it ends well
 }
 
 type profile struct {
@@ -131,7 +133,7 @@ type outcome func(results []lua.LValue, err error)
 
 // run starts a handler that may wait, and reports its error. done may be nil.
 func (r *instance) run(fn *lua.LFunction, done outcome, args ...any) {
-	r.start(&task{}, fn, func(results []lua.LValue, err error) {
+	r.start(&task{stopping: r.phase == stopping}, fn, func(results []lua.LValue, err error) {
 		if err != nil {
 			r.report(err)
 		}

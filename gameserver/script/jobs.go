@@ -122,6 +122,7 @@ func (h *Host) stopAll(names []string, then func()) {
 // Stop stops a resource, after those that depend on it. It reports the names of all that it stopped.
 func (h *Host) Stop(name string, done func(stopped []string, err error)) {
 	var names []string
+	h.abortStart(name)
 	h.enqueue(func(err error) { done(names, err) }, func(finish func(error)) {
 		if h.find(name) == nil {
 			if h.wanted[name] {
@@ -140,6 +141,7 @@ func (h *Host) Stop(name string, done func(stopped []string, err error)) {
 
 // StopAll stops every resource, in the reverse of the order in which they started.
 func (h *Host) StopAll(done func(error)) {
+	h.abortStart("")
 	h.enqueue(done, func(finish func(error)) {
 		var names []string
 		for _, r := range slices.Backward(h.instances) {
@@ -153,6 +155,7 @@ func (h *Host) StopAll(done func(error)) {
 // Restart reads a resource again, and restarts it and those that depend on it.
 // If what is on disk does not load, the version that runs stays.
 func (h *Host) Restart(name string, done func(error)) {
+	h.abortStart(name)
 	h.enqueue(done, func(finish func(error)) { h.replace(name, false, finish) })
 }
 
@@ -229,4 +232,5 @@ func (r *instance) replaceViews(def *resource.Resource) {
 		h.core.ReplaceView(def.Views[name].View)
 	}
 	h.options.Log.Info("views reloaded", "resource", r.name)
+	r.warn()
 }

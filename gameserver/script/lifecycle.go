@@ -8,6 +8,7 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
+	"dlmp/gameserver/protocol"
 	"dlmp/gameserver/script/resource"
 	"dlmp/gameserver/storage"
 )
@@ -62,6 +63,7 @@ func (h *Host) launch(r *instance, done func(error)) {
 		} else {
 			r.phase = running
 			h.options.Log.Info("resource started", "resource", r.name)
+			r.warn()
 			r.catchUp()
 		}
 		done(err)
@@ -69,7 +71,20 @@ func (h *Host) launch(r *instance, done func(error)) {
 	deadline = h.timers.add(&timer{due: h.core.Now() + startDeadline, run: func() {
 		finish(fmt.Errorf("its scripts were still waiting after %v", startDeadline))
 	}})
+	r.abort = finish
 	r.runScripts(0, finish)
+}
+
+// abortStart gives up on scripts that are waiting in their first run, for any resource when name is "".
+// They would hold up the job that is to replace or stop them.
+func (h *Host) abortStart(name string) {
+	h.later(func() {
+		for _, r := range h.instances {
+			if r.phase == starting && (name == "" || name == r.name) {
+				r.abort(errors.New("its scripts were still waiting, and it was told to restart or stop"))
+			}
+		}
+	})
 }
 
 func (h *Host) canStart(def *resource.Resource) error {
@@ -110,6 +125,7 @@ func (h *Host) stop(r *instance, done func()) {
 	if len(r.handlers[topic{name: chatProposedEvent.name}]) > 0 {
 		h.unguarded[chatProposedEvent.name] = true
 	}
+	r.dropSleepers()
 	for _, fn := range r.handlers[topic{name: stopEvent.name}] {
 		r.run(fn, nil)
 	}
@@ -135,6 +151,16 @@ func (h *Host) stop(r *instance, done func()) {
 		h.later(finish)
 	} else {
 		r.onIdle = finish
+	}
+}
+
+// warn reports what looks like a mistake in the resource's files.
+func (r *instance) warn() {
+	for _, warning := range r.def.Warnings {
+		r.host.options.Log.Warn(warning.Error(), "resource", r.name)
+		if r.host.options.Dev {
+			r.host.core.TellAll(protocol.ToneError, warning.Error())
+		}
 	}
 }
 

@@ -22,13 +22,13 @@ func (r *instance) mustBeAuth() error {
 
 // conclude carries out the admissions of a task that has ended, or refuses those sessions if it failed.
 func (r *instance) conclude(t *task, err error) {
+	if t.tx != nil {
+		return // the task that began the transaction takes them over
+	}
 	for _, id := range t.admits {
-		switch {
-		case err != nil:
+		if err != nil {
 			r.host.refuse(id)
-		case t.outer != nil:
-			t.outer.admits = append(t.outer.admits, id)
-		default:
+		} else {
 			r.host.core.Admit(id)
 		}
 	}

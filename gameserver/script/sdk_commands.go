@@ -13,6 +13,7 @@ import (
 	"dlmp/gameserver/facade"
 	"dlmp/gameserver/protocol"
 	"dlmp/gameserver/script/binding"
+	"dlmp/gameserver/script/sandbox"
 	"dlmp/gameserver/spelling"
 )
 
@@ -160,6 +161,9 @@ func consoleModule() module {
 
 func (r *instance) consoleResult(results []lua.LValue, err error) (console.Result, error) {
 	result := console.Result{Text: firstString(results)}
+	if errors.Is(err, sandbox.ErrCancelled) {
+		return result, fmt.Errorf("%s was stopped or overran before it answered; see the log", r.name)
+	}
 	if len(results) < 2 {
 		return result, err
 	}

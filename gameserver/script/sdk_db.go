@@ -1,10 +1,10 @@
 package script
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	lua "github.com/yuin/gopher-lua"
 
@@ -86,24 +86,43 @@ func dbModule() module {
 // transact runs body as a task of its own, which carries the transaction through each of its waits.
 func (r *instance) transact(body *lua.LFunction, resume func(any, error)) {
 	release, outer := r.vm.Hold(body), r.task
-	finish := func(tx *storage.Tx) outcome {
-		return func(results []lua.LValue, failure error) {
-			r.reportOverrun(failure)
-			values := make(binding.Values, len(results))
-			for i, result := range results {
-				values[i] = result
-			}
-			deliver := r.host.options.Expect()
-			tx.End(failure == nil, func(err error) { deliver(func() { resume(values, cmp.Or(failure, err)) }) })
-		}
-	}
 	deliver := r.host.options.Expect()
 	r.db.Begin(func(tx *storage.Tx, err error) {
 		deliver(func() {
 			if release(); err != nil {
 				resume(nil, err)
-			} else {
-				r.start(&task{tx: tx, outer: outer}, body, finish(tx))
+				return
+			}
+			inner := &task{tx: tx, caller: outer.caller, stopping: outer.stopping}
+			r.start(inner, r.vm.PCall, func(results []lua.LValue, err error) {
+				outer.admits = append(outer.admits, inner.admits...)
+				r.endTransaction(tx, results, err, resume)
+			}, body)
+		})
+	})
+}
+
+// endTransaction takes what pcall made of the body. Only an overrun or a stop gets past that, and ends the whole handler.
+func (r *instance) endTransaction(tx *storage.Tx, results []lua.LValue, fatal error, resume func(any, error)) {
+	commit := fatal == nil && results[0] == lua.LTrue
+	if fatal != nil {
+		r.report(fatal)
+	}
+	results = slices.Clone(results)
+	deliver := r.host.options.Expect()
+	tx.End(commit, func(err error) {
+		deliver(func() {
+			switch {
+			case fatal != nil:
+				resume(nil, binding.ErrDrop)
+			case !commit:
+				resume(binding.Thrown{Value: results[1]}, nil)
+			default:
+				var values binding.Values
+				for _, result := range results[1:] {
+					values = append(values, result)
+				}
+				resume(values, err)
 			}
 		})
 	})

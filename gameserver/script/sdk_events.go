@@ -30,7 +30,8 @@ func eventsModule() module {
 		on.Overloads = append(on.Overloads, fields{{Name: "name", Type: binding.OneOf(e.name)}, {Name: "handler", Type: handler}})
 	}
 	return module{Name: "events", Doc: "Events come in the order in which they happened. What a handler causes is queued behind it, never nested.", Functions: []function{on, {
-		Name: "emit", Doc: "Queues a custom event, which listeners know as `resource:name`. Each gets its own copy of the values.", Cost: 200,
+		Name: "emit", Doc: "Queues a custom event, which listeners know as `resource:name`. Each gets its own copy of the values. " +
+			"Nobody hears one that is emitted while the scripts start.", Cost: 200,
 		Params: fields{nameParam, {Name: "...", Type: binding.Copied}},
 		Run: func(r *instance, a args) (any, error) {
 			name := strings.TrimPrefix(text(a, 0), r.name+":")

@@ -38,6 +38,9 @@ func rootModule() module {
 			return r.proxy(text(a, 0)), nil
 		},
 	}, {
+		Name: "caller", Doc: "Inside an export, returns the name of the resource that called it.", Results: maybe("resource", binding.String),
+		Run: func(r *instance, _ args) (any, error) { return orNil(r.task.caller, r.task.caller != ""), nil },
+	}, {
 		Name: "setting", Doc: "Returns a setting: the manifest's `[settings]`, overridden by `[settings.RESOURCE]` in server.toml.",
 		Params: fields{nameParam}, Results: returns("value", binding.Raw),
 		Run: func(r *instance, a args) (any, error) {
@@ -78,6 +81,9 @@ func (r *instance) proxy(target string) *lua.LTable {
 		Params: fields{{Name: "exports", Type: binding.Raw}, nameParam}, Cost: 200,
 		Run: func(_ *instance, a args) (any, error) {
 			name := text(a, 1)
+			if callee := r.host.running(target); callee != nil && len(callee.handlers[topic{kind: exportTopic, name: name}]) == 0 {
+				return nil, nil
+			}
 			fn := binding.Bind(r.vm, r, target+"."+name, function{
 				Params: fields{{Name: "...", Type: binding.Copied}}, Cost: callCost,
 				Run: func(_ *instance, a args) (any, error) { return r.callExport(target, name, a) },
@@ -109,14 +115,14 @@ func (h *Host) export(target, name string) (*instance, *lua.LFunction, error) {
 	return nil, nil, fmt.Errorf("%s exports no %q%s", target, name, spelling.Suggest(name, names))
 }
 
-// CallExport calls an export from outside any resource, with values as [binding.VM.Copy] makes them.
-func (h *Host) CallExport(target, name string, values []any, done func(binding.Values, error)) {
+// CallExport calls an export in the name of a resource, with values as [binding.VM.Copy] makes them.
+func (h *Host) CallExport(caller, target, name string, values []any, done func(binding.Values, error)) {
 	callee, fn, err := h.export(target, name)
 	if err != nil {
 		done(nil, err)
 		return
 	}
-	callee.start(&task{}, fn, func(results []lua.LValue, err error) { done(callee.exported(results, err)) }, values...)
+	callee.start(&task{caller: caller}, fn, func(results []lua.LValue, err error) { done(callee.exported(results, err)) }, values...)
 }
 
 func (r *instance) callExport(target, name string, a args) (any, error) {
@@ -130,7 +136,7 @@ func (r *instance) callExport(target, name string, a args) (any, error) {
 		resume   func(any, error)
 	)
 	before := callee.vm.Usage().Instructions
-	r.host.CallExport(target, name, a, func(values binding.Values, failure error) {
+	r.host.CallExport(r.name, target, name, a, func(values binding.Values, failure error) {
 		if results, err, finished = values, failure, true; resume != nil {
 			r.host.later(func() { resume(results, err) })
 		}

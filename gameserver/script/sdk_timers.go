@@ -1,7 +1,10 @@
 package script
 
 import (
+	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"time"
 
 	"dlmp/gameserver/script/binding"
@@ -33,14 +36,37 @@ func timersModule() module {
 			return nil, nil
 		},
 	}, {
-		Name: "sleep", Doc: "Pauses the handler that calls it.", Params: fields{secondsParam}, Waits: true,
+		Name: "sleep", Doc: "Pauses the handler that calls it. Like any timer it ends when the resource stops, and the handler with it, " +
+			"unless that is the handler of `stop`. A script cannot sleep while it starts.", Params: fields{secondsParam}, Waits: true,
 		Run: func(r *instance, a args) (any, error) {
+			if r.phase == starting {
+				return nil, errors.New("a script cannot sleep while it starts; put the loop in dlmp.timers.after(0, function() … end)")
+			}
 			delay, err := seconds(a)
-			return binding.Wait(func(resume func(any, error)) {
-				r.host.timers.add(&timer{owner: r, due: r.host.core.Now() + delay, run: func() { resume(nil, nil) }})
-			}), err
+			return binding.Wait(func(resume func(any, error)) { r.sleep(delay, resume) }), err
 		},
 	}}}
+}
+
+func (r *instance) sleep(delay time.Duration, resume func(any, error)) {
+	spared := r.task.stopping
+	t := r.host.timers.add(&timer{owner: r, due: r.host.core.Now() + delay, run: func() { resume(nil, nil) }})
+	if !spared {
+		t.drop = func() { resume(nil, binding.ErrDrop) }
+		if r.phase == stopping {
+			r.host.later(r.dropSleepers)
+		}
+	}
+}
+
+// dropSleepers keeps a loop that sleeps from holding up every stop until the deadline.
+func (r *instance) dropSleepers() {
+	for _, id := range slices.Sorted(maps.Keys(r.host.timers.byID)) {
+		if t := r.host.timers.byID[id]; t != nil && t.owner == r && t.drop != nil {
+			r.host.timers.cancel(t)
+			t.drop()
+		}
+	}
 }
 
 func seconds(a args) (time.Duration, error) {

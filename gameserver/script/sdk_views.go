@@ -14,7 +14,7 @@ import (
 
 var replyType = binding.Record("dlmp.Reply", "What a view's action handler may return.",
 	binding.Field{Name: "state", Type: binding.Object, Optional: true, Doc: "Changes to the view's state, as for `dlmp.views.update`."},
-	binding.Field{Name: "errors", Type: binding.Object, Optional: true, Doc: "Messages by field name, shown beside the fields."},
+	binding.Field{Name: "errors", Type: binding.Object, Optional: true, Doc: "Messages by field name, shown beside the fields. `false` is no message."},
 	binding.Field{Name: "error", Type: binding.String, Optional: true, Doc: "A message about the action as a whole."},
 	binding.Field{Name: "close", Type: binding.Boolean, Optional: true, Doc: "Closes the view."})
 
@@ -162,7 +162,7 @@ func (r *instance) reply(s *bridge.Submission, results []lua.LValue) error {
 	}
 	byField := binding.Get[map[string]any](reply, 1)
 	for _, field := range sortedKeys(byField) {
-		if len(problems) < protocol.MaxFieldErrors {
+		if message := byField[field]; message != nil && message != false && len(problems) < protocol.MaxFieldErrors {
 			problems = append(problems, protocol.FieldError{
 				Field: protocol.Line(field, protocol.MaxName), Message: protocol.Line(fmt.Sprint(byField[field]), protocol.MaxText),
 			})

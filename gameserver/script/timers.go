@@ -16,6 +16,7 @@ type timer struct {
 	owner   *instance      // nil for the host's own
 	player  world.PlayerID // whose leaving cancels it, or 0
 	release func()         // may be nil
+	drop    func()         // ends the handler that sleeps on it, or nil
 	index   int            // in the queue, or -1
 }
 

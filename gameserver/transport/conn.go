@@ -76,6 +76,13 @@ func (c *Conn) Send(m protocol.Message) {
 	}
 }
 
+// Backlog returns how many bytes of the reliable lane the client has yet to acknowledge.
+func (c *Conn) Backlog() int {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return len(c.end.out.buf)
+}
+
 // Flush has all that was sent since the last call written as one packet.
 func (c *Conn) Flush() {
 	c.mu.Lock()

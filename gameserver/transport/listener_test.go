@@ -276,10 +276,8 @@ func TestAClientThatStopsReadingIsDroppedAndHoldsUpNobody(t *testing.T) {
 	}
 	for range 1 + MaxLaneBacklog/protocol.MaxViewContent {
 		step(&protocol.ViewState{Content: strings.Repeat("x", protocol.MaxViewContent)})
-		for backlog := 1; backlog > 0; runtime.Gosched() { // until the acknowledgement has been read
-			healthy.mu.Lock()
-			backlog = len(healthy.end.out.buf)
-			healthy.mu.Unlock()
+		for healthy.Backlog() > 0 { // until the acknowledgement has been read
+			runtime.Gosched()
 		}
 	}
 	_, ended := stalled.Drain(nil)

@@ -3,7 +3,7 @@ local ledger = {}
 
 ledger.MAX = 1e15 -- well within what a Lua number holds exactly
 
-local REFUND = "refund:"
+local REFUND = "refund of "
 
 ---@param amount any
 local function check_amount(amount)
@@ -12,16 +12,22 @@ local function check_amount(amount)
   end
 end
 
+---Puts an id in its caller's name, so that two resources can neither share a payment nor refund each other's.
 ---@param id any
-local function check_id(id)
-  if type(id) ~= "string" or id == "" or id:sub(1, #REFUND) == REFUND then
-    error("an id must be a string that does not start with " .. REFUND, 0)
+---@return string
+local function own(id)
+  if type(id) ~= "string" or id == "" then
+    error("an id must be a string", 0)
   end
+  return dlmp.caller() .. ":" .. id
 end
 
 ---@param account string
 ---@return integer
 function ledger.balance(account)
+  if type(account) ~= "string" or account == "" then
+    error("an account is the string that dlmp.players.account gives, not " .. tostring(account), 0)
+  end
   local wallet = dlmp.db.one("SELECT balance FROM wallets WHERE account = ?", account)
   return wallet and wallet.balance or dlmp.setting("starting_balance")
 end
@@ -102,9 +108,8 @@ end
 ---@param amount integer
 ---@param reason string?
 function ledger.charge(id, account, amount, reason)
-  check_id(id)
   check_amount(amount)
-  return ledger.move(id, account, -amount, reason)
+  return ledger.move(own(id), account, -amount, reason)
 end
 
 ---@param id string
@@ -112,16 +117,15 @@ end
 ---@param amount integer
 ---@param reason string?
 function ledger.credit(id, account, amount, reason)
-  check_id(id)
   check_amount(amount)
-  return ledger.move(id, account, amount, reason)
+  return ledger.move(own(id), account, amount, reason)
 end
 
 ---Gives back a charge, once.
 ---@param id string
 ---@return boolean charged whether there was such a charge
 function ledger.refund(id)
-  check_id(id)
+  id = own(id)
   local charge, balance = dlmp.db.transaction(function()
     local found = entry(id)
     if not found or found.amount >= 0 then

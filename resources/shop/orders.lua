@@ -80,9 +80,9 @@ local in_hand = {}
 ---@param id string
 ---@return shop.Order
 local function take_steps(id)
-  local order, payment = read(id), dlmp.resource() .. ":" .. id
+  local order = read(id)
   if order.state == "placed" then
-    local balance, problem = economy.charge(payment, order.account, order.total, order.count .. " × " .. order.item)
+    local balance, problem = economy.charge(id, order.account, order.total, order.count .. " × " .. order.item)
     if balance then
       deliver(order)
     else
@@ -91,7 +91,7 @@ local function take_steps(id)
     order = read(id)
   end
   if order.state == "refunding" then
-    economy.refund(payment)
+    economy.refund(id)
     advance(order, "refunded", order.problem)
   end
   return order

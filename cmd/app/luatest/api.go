@@ -109,12 +109,12 @@ func gameFunctions() []function {
 			return nil, r.game.Await(func(done func(error)) { r.game.Host.Restart(text(a, 0), done) })
 		},
 	}, {
-		Name: "call", Doc: "Calls a resource's export, and returns its results.",
+		Name: "call", Doc: "Calls a resource's export in the name of the resource under test, and returns its results.",
 		Params: fields{resourceParam, {Name: "export", Type: binding.String}, {Name: "...", Type: binding.Copied}}, Results: fields{{Name: "...", Type: binding.Raw}},
 		Run: func(r *runner, a args) (any, error) {
 			var results binding.Values
 			err := r.game.Await(func(done func(error)) {
-				r.game.Host.CallExport(text(a, 0), text(a, 1), a[2:], func(values binding.Values, err error) {
+				r.game.Host.CallExport(r.options.Resource, text(a, 0), text(a, 1), a[2:], func(values binding.Values, err error) {
 					results = values
 					done(err)
 				})

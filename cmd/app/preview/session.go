@@ -146,6 +146,9 @@ func (s *session) act(r request) {
 	}
 }
 
+// Backlog is zero, since Send has written its message when it returns.
+func (*session) Backlog() int { return 0 }
+
 // Send passes the bridge's messages on to the page.
 func (s *session) Send(m protocol.Message) {
 	switch m := m.(type) {

@@ -3,6 +3,7 @@
 package binding
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 
@@ -57,6 +58,12 @@ type Values []any
 // Where a script may not wait, it gets an error and the function is never called.
 type Wait func(resume func(result any, err error))
 
+// Thrown is the result of a [Wait] that raises a Lua value as it is.
+type Thrown struct{ Value lua.LValue }
+
+// ErrDrop is the error of a [Wait] whose script must not go on, not even in a pcall.
+var ErrDrop = errors.New("the waiting script is dropped")
+
 // VM is a Lua state with the values that bindings share.
 type VM struct {
 	*sandbox.State
@@ -64,6 +71,9 @@ type VM struct {
 	// Suspended is called as a script begins to wait. What it returns wraps the script's resumption,
 	// so that the owner can account for it and restore what belongs to it. It must be set if any function waits.
 	Suspended func() (around func(resume func()))
+
+	// PCall is Lua's pcall, whatever the script has done with that global.
+	PCall *lua.LFunction
 
 	null      *lua.LUserData
 	int64Meta *lua.LTable
@@ -73,6 +83,7 @@ type VM struct {
 // NewVM gives a state the global dlmp, empty but for dlmp.null.
 func NewVM(state *sandbox.State) *VM {
 	vm := &VM{State: state}
+	vm.PCall, _ = state.Lua().GetGlobal("pcall").(*lua.LFunction)
 	vm.openSpecials()
 	root := state.Lua().CreateTable(0, 24)
 	root.RawSetString("null", vm.null)
@@ -126,9 +137,15 @@ func Bind[R any](vm *VM, receiver R, name string, f Function[R]) *lua.LFunction 
 }
 
 func (vm *VM) resume(task *sandbox.Task, name string, result any, err error) {
-	if err != nil {
+	thrown, isThrown := result.(Thrown)
+	switch {
+	case errors.Is(err, ErrDrop):
+		task.Cancel()
+	case err != nil:
 		task.Fail(name + ": " + err.Error())
-	} else {
+	case isThrown:
+		task.Raise(thrown.Value)
+	default:
 		task.Resume(vm.results(result)...)
 	}
 }

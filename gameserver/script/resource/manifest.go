@@ -89,6 +89,11 @@ func (l *loader) readManifest() error {
 	if l.source, err = stricttoml.Decode(l.label(ManifestName), data, &l.manifest); err != nil {
 		return err
 	}
+	for _, key := range []string{"depends", "scripts"} {
+		if l.source.Has([]string{"settings", key}) && !l.source.Has([]string{key}) {
+			l.warnings = append(l.warnings, l.source.Errorf([]string{"settings", key}, "this is a setting where it stands; move it above the first [section]"))
+		}
+	}
 	for i, name := range l.manifest.Depends {
 		if err := CheckName(name); err != nil {
 			return l.source.Errorf([]string{"depends", strconv.Itoa(i)}, "%w", err)

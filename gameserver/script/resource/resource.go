@@ -39,6 +39,9 @@ type Resource struct {
 	Map         *Map                                    // nil when it has none
 	Migrations  map[storage.Backend][]storage.Migration // empty when it has no storage
 
+	// Warnings are likely mistakes that do not keep it from running.
+	Warnings []error
+
 	// Code is a digest of all but the files of its views. Two versions with the same code need no restart between them.
 	Code string
 	// Digest covers those files too.
@@ -60,6 +63,7 @@ type loader struct {
 	manifest   manifest
 	source     *stricttoml.Source
 	components views.Components
+	warnings   []error
 }
 
 // Load reads the resource in files. Errors start with the path of the faulty file, from the resource's name on.
@@ -78,7 +82,7 @@ func Load(name string, files fs.FS, components views.Components) (*Resource, err
 	if err := l.loadViews(r); err != nil {
 		return nil, err
 	}
-	r.Digest = l.digest()
+	r.Digest, r.Warnings = l.digest(), l.warnings
 	return r, nil
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -149,6 +150,19 @@ func (l viewLoader) pick(from views.Components, key, name string) (views.Compone
 	return from[name], nil
 }
 
+var literalAction = regexp.MustCompile(`\sdata-action=["']([\w-]+)["']`)
+
+// checkActionNames warns of an action that the main template spells out and the manifest lacks.
+func (l viewLoader) checkActionNames(source views.Source) {
+	for _, match := range literalAction.FindAllStringSubmatchIndex(source.Text, -1) {
+		name := source.Text[match[2]:match[3]]
+		if _, declared := l.Actions[name]; !declared {
+			l.warnings = append(l.warnings, fmt.Errorf("%s:%d: the view %s declares no action %q%s", l.label(source.Name),
+				1+strings.Count(source.Text[:match[2]], "\n"), l.name, name, spelling.Suggest(name, sortedKeys(l.Actions))))
+		}
+	}
+}
+
 func (l viewLoader) template() (views.Component, error) {
 	main, err := l.resolve(l.Template)
 	if err != nil {
@@ -170,5 +184,6 @@ func (l viewLoader) template() (views.Component, error) {
 		}
 		sources[i] = views.Source{Name: name, Text: string(text)}
 	}
+	l.checkActionNames(sources[0]) // a partial may serve several views
 	return views.ParseHTML(l.folder.name+"/", sources[0], sources[1:]...)
 }

@@ -36,6 +36,7 @@ type answer struct {
 	values  []lua.LValue
 	message string
 	fails   bool
+	thrown  lua.LValue // raised as it is, when not nil
 }
 
 // Wait suspends the running Task, through any pcall and coroutine, until it is resumed. A Go function ends with
@@ -111,6 +112,11 @@ func (t *Task) Resume(values ...lua.LValue) {
 // Fail is like Resume, but raises a Lua error, with file and line, at the waiting call.
 func (t *Task) Fail(message string) {
 	t.give(answer{message: message, fails: true})
+}
+
+// Raise is like Fail, but raises any value, and adds no file and line.
+func (t *Task) Raise(value lua.LValue) {
+	t.give(answer{thrown: value})
 }
 
 func (t *Task) give(a answer) {

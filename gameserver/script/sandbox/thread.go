@@ -183,6 +183,9 @@ func (t *thread) reset() {
 }
 
 func (t *thread) accept(a answer) int {
+	if a.thrown != nil {
+		throw(a.thrown)
+	}
 	if a.fails {
 		t.raise(a.message)
 	}

@@ -38,6 +38,16 @@ test.case("only whole, positive amounts move", function()
   test.equal(select(2, economy("credit", "more", "a", 1)), "That is more than a wallet can hold.")
 end)
 
+test.case("a player's id is not an account", function()
+  test.contains(select(2, pcall(economy, "charge", "order 1", 1, 400)), "dlmp.players.account")
+  test.contains(select(2, pcall(economy, "balance", nil)), "dlmp.players.account")
+end)
+
+test.case("an id is kept in the name of its caller", function()
+  economy("charge", "1", "a", 5)
+  test.equal(test.query("economy", "SELECT id FROM entries WHERE amount < 0"), { { id = "economy:1" } })
+end)
+
 test.case("players pay each other, and the entries add up to the balances", function()
   local payer, payee = test.join("Payer"), test.join("Payee")
   test.equal(test.say(payer, "/pay payee 200"), "You paid Payee 200 coins, and have 300 coins.")

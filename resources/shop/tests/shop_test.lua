@@ -111,7 +111,7 @@ end
 
 test.case("an order for something that has left the catalog is refunded after a crash", function()
   local _, account = test.join("Buyer")
-  test.call("economy", "charge", "shop:old", account, 100)
+  test.call("economy", "charge", "old", account, 100)
   test.query("shop", "INSERT INTO orders VALUES ('old', ?, 'kite', 1, 100, 'placed', NULL, 0)", account)
   test.console("restart shop")
   test.advance(0.1)
