@@ -99,11 +99,12 @@ linters:
       rules:
         everywhere:
           list-mode: lax
-          files: ["!$test", "!${base-path}/web/browsertest/**"]
+          files: ["!$test", "!${base-path}/web/browsertest/**", "!${base-path}/gameserver/storage/pgtest/**"]
           deny:
             - { pkg: dlmp/web/browsertest, desc: only tests drive a browser }
             - { pkg: github.com/chromedp, desc: only tests drive a browser }
             - { pkg: dlmp/gameserver/storage/pgtest, desc: only tests start a PostgreSQL }
+            - { pkg: dlmp/gameserver/testtool, desc: only tests skip }
         below-cmd:
           list-mode: lax
           files: ["!$test", "!${base-path}/cmd/**", "!${base-path}/resources/**"]
@@ -119,7 +120,7 @@ linters:
         views-and-web:
           list-mode: lax
           files: ["!$test", "${base-path}/views/**", "${base-path}/web/**", "${base-path}/migrations/**"]
-          allow: [dlmp/migrations, dlmp/views, dlmp/web]
+          allow: [dlmp/gameserver/testtool, dlmp/migrations, dlmp/views, dlmp/web]
           deny:
             - { pkg: dlmp/, desc: "both planes import this, so it imports neither" }
 
@@ -157,7 +158,7 @@ linters:
             - ${base-path}/gameserver/storage/**
             - ${base-path}/gameserver/stricttoml/**
             - ${base-path}/gameserver/textfile/**
-          allow: [dlmp/gameserver/script/sandbox, dlmp/gameserver/spelling, dlmp/gameserver/textfile]
+          allow: [dlmp/gameserver/script/sandbox, dlmp/gameserver/spelling, dlmp/gameserver/testtool, dlmp/gameserver/textfile]
           deny:
             - { pkg: dlmp/, desc: a leaf imports only other leaves }
 

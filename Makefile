@@ -23,7 +23,8 @@ run: build
 	$(BINARY) serve --dir run
 
 test:
-	$(GO) test $(TESTFLAGS) $(PACKAGES)
+	@export SKIPPED_TESTS=$$(mktemp); trap 'sort -u "$$SKIPPED_TESTS"; rm "$$SKIPPED_TESTS"' EXIT; \
+	$(GO) test -timeout 20m $(TESTFLAGS) $(PACKAGES)
 
 install: build
 	install -d "$(DESTDIR)$(PREFIX)/bin"

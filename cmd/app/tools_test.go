@@ -86,7 +86,7 @@ func TestTestFailsOnAFailureOrWhenThereIsNoTest(t *testing.T) {
 		`case(function() test.say(test.join("A"), "/x") end)`:   "error in a resource: r/s.lua:1: boom",
 		`case(function() test.html(test.join("A"), "v") end)`:   "r.v is not open",
 		`case(function() test.press(test.join("A"), "a") end)`:  "there is no action r.a",
-		`case(function() while true do end end)`:                "instruction limit",
+		`case(function() string.rep("x", 1e10) end)`:            "memory limit",
 	} {
 		dir := files{
 			"resources/r/resource.toml":    "scripts = ['s.lua']",

@@ -202,6 +202,7 @@ func TestWithoutChromiumATestIsSkippedExceptInCI(t *testing.T) {
 		t.Skip("only on Linux does an empty PATH hide Chromium")
 	}
 	t.Setenv("PATH", "")
+	t.Setenv("SKIPPED_TESTS", "")
 	t.Setenv("CHROMIUM", "")
 	for ci, want := range map[string]string{"": "skipped: ", "true": "failed: "} {
 		t.Setenv("CI", ci)

@@ -9,6 +9,8 @@ import (
 	"testing"
 
 	"github.com/chromedp/chromedp"
+
+	"dlmp/gameserver/testtool"
 )
 
 // launch returns the allocator of one Chromium. chromedp gives it a temporary
@@ -57,11 +59,7 @@ func findChromium(t testing.TB) string {
 			return path
 		}
 	}
-	const advice = "this test needs Chromium: install it (Debian: apt-get install chromium) or Chrome, or set CHROMIUM to its path"
-	if os.Getenv("CI") == "true" {
-		t.Fatal(advice)
-	}
-	t.Skip(advice)
+	testtool.Missing(t, "this test needs Chromium: install it (Debian: apt-get install chromium) or Chrome, or set CHROMIUM to its path")
 	return ""
 }
 

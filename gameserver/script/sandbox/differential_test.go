@@ -4,10 +4,11 @@ import (
 	"flag"
 	"fmt"
 	"math/rand/v2"
-	"os"
 	"os/exec"
 	"strings"
 	"testing"
+
+	"dlmp/gameserver/testtool"
 
 	lua "github.com/yuin/gopher-lua"
 )
@@ -60,11 +61,7 @@ func (g *generator) list(least, most int, separator string, item func() string) 
 func referenceOutput(t *testing.T, sources []string) []string {
 	t.Helper()
 	if _, err := exec.LookPath("lua5.1"); err != nil {
-		const advice = "lua5.1 is not on the PATH; install it (apt-get install lua5.1) to compare with the reference"
-		if os.Getenv("CI") == "true" {
-			t.Fatal(advice)
-		}
-		t.Skip(advice)
+		testtool.Missing(t, "lua5.1 is not on the PATH; install it (apt-get install lua5.1) to compare with the reference")
 	}
 	var script strings.Builder
 	script.WriteString(prelude)

@@ -18,6 +18,8 @@ import (
 	"testing"
 	"time"
 
+	"dlmp/gameserver/testtool"
+
 	"github.com/jackc/pgx/v5/pgconn"
 )
 
@@ -86,8 +88,8 @@ func AsSuperuser(t testing.TB, databaseURL string) string {
 func running(t testing.TB) *server {
 	t.Helper()
 	s, err := shared()
-	if errors.Is(err, errNotInstalled) && os.Getenv("CI") != "true" {
-		t.Skip(err)
+	if errors.Is(err, errNotInstalled) {
+		testtool.Missing(t, err.Error())
 	}
 	if err != nil {
 		t.Fatal(err)
