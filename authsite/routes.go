@@ -28,6 +28,7 @@ func (s *Site) routes() *echo.Echo {
 	}
 
 	get("/", s.home, s.identify)
+	get("/play", s.chooseServer, s.identify) // a game server on this port takes the path for itself
 	get("/login", s.showForm(loginForm), s.identify)
 	e.POST("/login", s.submitForm(loginForm, s.logIn), s.identify)
 	get("/register", s.showForm(registerForm), s.identify)

@@ -57,6 +57,9 @@ type commandLine struct {
 	Version kong.VersionFlag `help:"Print the version."`
 
 	Serve   serveCommand   `cmd:"" help:"Run the game server and its site. Fills an empty directory with a working server."`
+	Game    gameCommand    `cmd:"" help:"Run only the game server, linked to the site that site.url names."`
+	Site    siteCommand    `cmd:"" help:"Run only the site, for one game server or several."`
+	Admin   adminCommand   `cmd:"" help:"Look after the site from the shell, whether or not it is running."`
 	Check   checkCommand   `cmd:"" help:"Validate the configuration, manifests, scripts, templates and maps. Starts nothing."`
 	Console consoleCommand `cmd:"" help:"Give the running server a command or, with none, open its console."`
 	Bots    botsCommand    `cmd:"" help:"Play the running server with real clients, and report what they saw."`

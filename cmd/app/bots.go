@@ -11,6 +11,7 @@ import (
 	"slices"
 	"time"
 
+	"dlmp/cmd/app/config"
 	"dlmp/cmd/app/control"
 	"dlmp/gameserver/client/bots"
 )
@@ -40,10 +41,13 @@ func (c botsCommand) Run(ctx context.Context, in *invocation) error {
 		return err
 	}
 	defer release()
-	web := localClient(endpoint)
+	web, err := localClient(endpoint)
+	if err != nil {
+		return err
+	}
 	defer web.CloseIdleConnections()
 	report := bots.Run(ctx, bots.Options{
-		Origin: endpoint.Origin, HTTPClient: web, Secret: endpoint.BotSecret, Count: c.Count, Duration: c.Duration, Scenario: c.Scenario,
+		Origin: endpoint.Origin, Site: endpoint.Site, HTTPClient: web, Secret: endpoint.BotSecret, Count: c.Count, Duration: c.Duration, Scenario: c.Scenario,
 	})
 	in.print(fmt.Sprintf("%d of %d bots spawned and %d dropped. In %.1f s they received %d states, at %.0f bytes a second each.",
 		report.Spawned, report.Count, report.Dropped, report.Seconds, report.StatesReceived, report.BytesPerClientPerSecond), report)
@@ -57,10 +61,11 @@ func (c botsCommand) Run(ctx context.Context, in *invocation) error {
 	return errors.Join(failures[:min(len(failures), 5)]...)
 }
 
-// localClient sends every request to the server's own port, whatever proxy or name stands before its public URL,
-// and trusts only the certificate that the server has named.
-func localClient(e control.Endpoint) *http.Client {
-	return &http.Client{Transport: localTransport{endpoint: e, Transport: &http.Transport{
+// localClient sends requests for the server to its own port, whatever proxy or name stands before its public URL,
+// and there trusts only the certificate that the server has named. A site in another process is reached as the server reaches it.
+func localClient(e control.Endpoint) (*http.Client, error) {
+	site, err := siteTransport(config.Config{Site: config.Site{CAFile: e.SiteCAFile}})
+	return &http.Client{Transport: localTransport{endpoint: e, site: site, own: &http.Transport{
 		MaxIdleConnsPerHost: 64,
 		TLSClientConfig: &tls.Config{
 			InsecureSkipVerify: true, //nolint:gosec // VerifyConnection pins the certificate instead
@@ -71,20 +76,28 @@ func localClient(e control.Endpoint) *http.Client {
 				return nil
 			},
 		},
-	}}}
+	}}}, err
 }
 
 type localTransport struct {
-	*http.Transport
-	endpoint control.Endpoint
+	own, site *http.Transport
+	endpoint  control.Endpoint
 }
 
 func (t localTransport) RoundTrip(r *http.Request) (*http.Response, error) {
+	if r.URL.Scheme+"://"+r.URL.Host == t.endpoint.Site {
+		return t.site.RoundTrip(r)
+	}
 	local := r.Clone(r.Context())
 	local.Header.Set(control.PassHeader, t.endpoint.Pass)
 	local.Host, local.URL.Host, local.URL.Scheme = r.URL.Host, t.endpoint.Address, "https"
 	if t.endpoint.Certificate == nil {
 		local.URL.Scheme = "http"
 	}
-	return t.Transport.RoundTrip(local)
+	return t.own.RoundTrip(local)
+}
+
+func (t localTransport) CloseIdleConnections() {
+	t.own.CloseIdleConnections()
+	t.site.CloseIdleConnections()
 }

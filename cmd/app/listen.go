@@ -42,7 +42,8 @@ func listenWeb(cfg config.Config, dir *datadir.Dir, lease *control.Lease) (*webL
 	limited := &fairListener{
 		Listener: netutil.LimitListener(socket, maxSockets), limit: socketsPerAddress + 2*cfg.Limits.ConnectionsPerAddress,
 		exempt: func(local, remote netip.Addr) bool {
-			return (lease.Held() && local == remote) || slices.ContainsFunc(cfg.Web.Proxies(), func(p netip.Prefix) bool { return p.Contains(remote) })
+			return (lease.Held() && local == remote) || cfg.Limits.Exempts(remote) ||
+				slices.ContainsFunc(cfg.Web.Proxies(), func(p netip.Prefix) bool { return p.Contains(remote) })
 		},
 	}
 	w := &webListener{Listener: limited, origins: []*url.URL{cfg.PublicURL(socket.Addr())}}

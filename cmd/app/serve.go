@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,7 +9,6 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
-	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
@@ -19,22 +19,39 @@ import (
 	"dlmp/cmd/app/config"
 	"dlmp/cmd/app/control"
 	"dlmp/cmd/app/datadir"
-	"dlmp/cmd/app/proxy"
 	"dlmp/gameserver"
-	"dlmp/gameserver/gateway"
 	"dlmp/gameserver/script/resource"
 )
 
 // shutdownGrace is how long HTTP requests under way have to finish.
 const shutdownGrace = 3 * time.Second
 
-type serveCommand struct {
+type devFlag struct {
 	Dev bool `help:"Reload resources as their files are saved, and show their errors in the game."`
 }
 
-// server is a running `dlmp serve`. What it has opened closes in reverse.
+type (
+	serveCommand struct{ devFlag }
+	gameCommand  struct{ devFlag }
+	siteCommand  struct{}
+)
+
+func (c serveCommand) Run(ctx context.Context, in *invocation) error {
+	return (&server{hasGame: true, hasSite: true, dev: c.Dev}).run(ctx, in)
+}
+
+func (c gameCommand) Run(ctx context.Context, in *invocation) error {
+	return (&server{hasGame: true, dev: c.Dev}).run(ctx, in)
+}
+
+func (siteCommand) Run(ctx context.Context, in *invocation) error {
+	return (&server{hasSite: true}).run(ctx, in)
+}
+
+// server is a process that runs the game, the site or both. What it has opened closes in reverse.
 type server struct {
-	dev     bool
+	hasGame, hasSite, dev bool
+
 	cfg     config.Config
 	catalog *resource.Catalog
 	dir     *datadir.Dir
@@ -46,11 +63,12 @@ type server struct {
 	closers []func()
 }
 
-func (c serveCommand) Run(ctx context.Context, in *invocation) error {
+func (s *server) run(ctx context.Context, in *invocation) error {
 	ctx, stop := context.WithCancel(ctx)
-	defer stop()
-	s := &server{dev: c.Dev, lease: control.NewLease()}
+	var running sync.WaitGroup
 	defer func() {
+		stop()
+		running.Wait()
 		for _, closer := range slices.Backward(s.closers) {
 			closer()
 		}
@@ -62,40 +80,26 @@ func (c serveCommand) Run(ctx context.Context, in *invocation) error {
 	var flush func()
 	s.log, flush = newLog(s.cfg.Log, in.Stderr)
 	s.closers = append(s.closers, flush)
-	// Opening is not cut short by an interrupt, which would look like a fault.
-	if err := s.open(context.WithoutCancel(ctx)); err != nil {
-		return err
-	}
-
 	failed := make(chan error, 1)
-	mux := http.NewServeMux()
-	mux.Handle("/", s.site)
-	for _, path := range gateway.Paths {
-		mux.Handle(path, s.game)
-	}
-	s.serveHTTP(s.web, proxy.Handler(s.cfg.Web.Proxies(), s.lease.Mark(mux)), failed)
-	s.closers = append(s.closers, func() { _ = s.site.Close() }) // its event streams would hold up the shutdown above
-	if err := s.openConsole(failed); err != nil {
+	if err := s.open(ctx, failed); err != nil {
 		return err
 	}
-	if s.dev {
-		if err := s.watch(ctx); err != nil {
-			return err
-		}
-	}
 
-	var game sync.WaitGroup
-	game.Go(func() { s.game.Run(ctx) })
-	defer game.Wait()
-	defer stop()
-	for ready := s.game.Ready(); ; ready = nil {
+	now := make(chan struct{})
+	close(now)
+	var ready <-chan struct{} = now
+	if s.hasGame {
+		ready = s.game.Ready()
+		running.Go(func() { s.game.Run(ctx) })
+	}
+	for ; ; ready = nil {
 		select {
 		case <-ready:
 			if err := s.announce(ctx, in); err != nil {
 				return err
 			}
-			if screen != nil {
-				game.Go(func() {
+			if screen != nil && s.hasGame {
+				running.Go(func() {
 					if screen.converse(ctx, control.NewClient(in.dir)) {
 						stop()
 					}
@@ -119,15 +123,21 @@ func (s *server) prepare(in *invocation) (err error) {
 	if s.cfg, err = config.Load(in.dir, in.Environ); err != nil {
 		return err
 	}
-	s.catalog = in.catalog(s.cfg)
-	if err := checkNames(s.cfg, s.catalog); err != nil {
-		return err
-	}
 	path := filepath.Join(in.dir, config.FileName)
 	if _, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) {
 		if err := datadir.WriteFile(path, config.Template(), 0o644); err != nil {
 			return err
 		}
+	}
+	switch key := []string{"site", "url"}; {
+	case s.hasSite && s.cfg.Site.URL != "":
+		return s.cfg.Errorf(key, "this names another site; run dlmp game to use it, or remove it")
+	case !s.hasSite && s.cfg.Site.URL == "":
+		return s.cfg.Errorf(key, "dlmp game needs the URL of its site; dlmp serve runs both in one process")
+	}
+	s.catalog, s.lease = in.catalog(s.cfg), control.NewLease()
+	if err := checkNames(s.cfg, s.catalog); err != nil {
+		return err
 	}
 	if s.web, err = listenWeb(s.cfg, s.dir, s.lease); err != nil {
 		return err
@@ -163,19 +173,23 @@ func (s *server) serveHTTP(listener net.Listener, handler http.Handler, failed c
 
 // announce prints the links with which to begin.
 func (s *server) announce(ctx context.Context, in *invocation) error {
-	if err := checkAuthResource(s.cfg, s.catalog); err != nil {
+	here := s.web.origins[0].String()
+	links := map[string]string{"url": here, "play_url": here + "/play", "admin_url": cmp.Or(s.cfg.Site.URL, here) + "/admin"}
+	text := fmt.Sprintf("\n%s is running.\n\n  Play    %s\n  Admin   %s\n", s.cfg.Server.Name, links["play_url"], links["admin_url"])
+	if s.hasSite {
+		owner, err := s.site.OwnerLink(context.WithoutCancel(ctx))
+		if err != nil {
+			return err
+		}
+		if owner != "" {
+			text += fmt.Sprintf("  Owner   %s\n          This link works once. Open it to create the owner's account.\n", owner)
+			links["owner_url"] = owner
+		}
+	}
+	if !s.hasGame {
+		text += "\nTo add a game server, run dlmp admin enrol in this directory.\n"
+	} else if err := checkAuthResource(s.cfg, s.catalog); err != nil {
 		s.log.Error("the auth resource is not started", "error", err.Error())
-	}
-	owner, err := s.site.OwnerLink(context.WithoutCancel(ctx))
-	if err != nil {
-		return err
-	}
-	at := func(path string) string { return s.web.origins[0].ResolveReference(&url.URL{Path: path}).String() }
-	text := fmt.Sprintf("\n%s is running.\n\n  Play    %s\n  Admin   %s\n", s.cfg.Server.Name, at("/play"), at("/admin"))
-	links := map[string]string{"url": at(""), "play_url": at("/play"), "admin_url": at("/admin")}
-	if owner != "" {
-		text += fmt.Sprintf("  Owner   %s\n          This link works once. Open it to create the owner's account.\n", owner)
-		links["owner_url"] = owner
 	}
 	if s.dev {
 		text += "\nSaved files in " + s.catalog.Dir + " go live at once.\n"

@@ -80,10 +80,16 @@ func startServer(t *testing.T, content files, options ...string) *testServer {
 
 func serveDir(t *testing.T, dir string, options ...string) *testServer {
 	t.Helper()
+	return runServer(t, "serve", dir, options...)
+}
+
+// runServer starts serve, game or site.
+func runServer(t *testing.T, command, dir string, options ...string) *testServer {
+	t.Helper()
 	s := &testServer{Dir: dir, t: t, log: &lockedBuffer{}}
 	out, printed := io.Pipe()
 	process := app.Process{
-		Args: []string{"serve", "--json", "--dir", dir}, Environ: []string{"DLMP_WEB_LISTEN=127.0.0.1:0"}, Stdout: printed, Stderr: s.log,
+		Args: []string{command, "--json", "--dir", dir}, Environ: []string{"DLMP_WEB_LISTEN=127.0.0.1:0"}, Stdout: printed, Stderr: s.log,
 	}
 	for _, option := range options {
 		if name, _, isVariable := strings.Cut(option, "="); isVariable && strings.HasPrefix(name, "DLMP_") {
@@ -101,7 +107,7 @@ func serveDir(t *testing.T, dir string, options ...string) *testServer {
 	s.Stop = sync.OnceFunc(func() {
 		cancel()
 		if exit := <-code; exit != 0 {
-			t.Errorf("dlmp serve exited with %d", exit)
+			t.Errorf("dlmp %s exited with %d", command, exit)
 		}
 	})
 	t.Cleanup(func() {
@@ -110,7 +116,7 @@ func serveDir(t *testing.T, dir string, options ...string) *testServer {
 		}
 	})
 	if err := json.NewDecoder(out).Decode(s); err != nil || s.URL == "" {
-		t.Fatalf("dlmp serve did not start: %v", err)
+		t.Fatalf("dlmp %s did not start: %v", command, err)
 	}
 	roots := x509.NewCertPool()
 	if certificate, err := os.ReadFile(filepath.Join(dir, "data", "tls.crt")); err == nil {
@@ -149,7 +155,7 @@ func (s *testServer) Console(words ...string) string {
 // Dial returns a Go client in PreAuth.
 func (s *testServer) Dial() *client.Client {
 	s.t.Helper()
-	c, err := client.Dial(patience(s.t), s.URL, client.Options{HTTPClient: s.HTTP})
+	c, err := client.Dial(patience(s.t), s.URL, client.Options{HTTPClient: s.HTTP, Site: strings.TrimSuffix(s.AdminURL, "/admin")})
 	if err != nil {
 		s.t.Fatal(err)
 	}

@@ -3,10 +3,16 @@ package app
 import (
 	"context"
 	"crypto/ed25519"
+	"crypto/tls"
+	"crypto/x509"
 	"encoding/hex"
+	"fmt"
 	"log/slog"
 	"math/rand/v2"
 	"net/http"
+	"net/netip"
+	"os"
+	"path/filepath"
 	"slices"
 	"sync"
 	"time"
@@ -14,55 +20,143 @@ import (
 	"dlmp/authsite"
 	"dlmp/cmd/app/config"
 	"dlmp/cmd/app/control"
+	"dlmp/cmd/app/proxy"
 	"dlmp/cmd/app/watch"
 	"dlmp/gameserver"
+	"dlmp/gameserver/gateway"
 	"dlmp/gameserver/script"
 	"dlmp/gameserver/script/resource"
 	"dlmp/gameserver/script/sandbox"
 	"dlmp/gameserver/storage"
+	"dlmp/gameserver/textfile"
+	"dlmp/web"
 )
 
-// open makes the site and the game server, and links them through a listener in memory.
-func (s *server) open(ctx context.Context) error {
-	siteKey, err := s.dir.Key("site.key")
-	if err != nil {
+// siteDatabase is the site's SQLite file in data/.
+const siteDatabase = "site.db"
+
+// open makes this process's halves and starts to serve them. failed hears of a listener that stops.
+func (s *server) open(ctx context.Context, failed chan<- error) error {
+	opening := context.WithoutCancel(ctx) // an interrupt that cut it short would look like a fault
+	mux := http.NewServeMux()
+	if s.hasSite {
+		if err := s.openSite(opening); err != nil {
+			return err
+		}
+		mux.Handle("/", s.site)
+	}
+	if s.hasGame {
+		if err := s.openGame(opening); err != nil {
+			return err
+		}
+		s.routeGame(mux)
+	}
+	s.serveHTTP(s.web, proxy.Handler(s.cfg.Web.Proxies(), s.lease.Mark(mux)), failed)
+	if s.hasSite {
+		s.closers = append(s.closers, func() { _ = s.site.Close() }) // its event streams would hold up the shutdown above
+	}
+	if err := s.openConsole(failed); err != nil || !s.dev {
 		return err
 	}
-	gameKey, err := s.dir.Key("game.key")
+	return s.watch(ctx)
+}
+
+func (s *server) exempts(address netip.Addr) bool {
+	return s.lease.Exempts(address) || s.cfg.Limits.Exempts(address)
+}
+
+func (s *server) openSite(ctx context.Context) error {
+	key, err := s.dir.Key("site.key")
 	if err != nil {
 		return err
 	}
 	cfg := s.cfg
 	s.site, err = authsite.Open(ctx, authsite.Options{
-		Database: s.dir.Path("site.db"), PublicURL: s.web.origins[0], Name: cfg.Server.Name, SigningKey: siteKey,
-		HSTS: cfg.TLS.Mode == config.TLSFiles, Log: s.log, Exempt: s.lease.Exempts,
+		Database: s.dir.Path(siteDatabase), PublicURL: s.web.origins[0], Name: cfg.Server.Name, SigningKey: key,
+		HSTS: cfg.TLS.Mode == config.TLSFiles, Log: s.log, Exempt: s.exempts,
 		Limits: authsite.Limits{RegistrationsPerHour: cfg.Limits.RegistrationsPerHour, FailedLoginsPerMinute: cfg.Limits.FailedLoginsPerMinute},
 	})
-	if err != nil {
+	if err == nil {
+		s.closers = append(s.closers, func() { _ = s.site.Close() })
+	}
+	return err
+}
+
+func (s *server) openGame(ctx context.Context) (err error) {
+	cfg := s.cfg
+	o := gameserver.Options{
+		Rules: rules(cfg, s.catalog, s.log), StepRate: cfg.Game.TickRate, Resources: cfg.Game.Resources,
+		Origins: s.web.origins, Aliases: s.web.aliases(), ConnectionsPerAddress: cfg.Limits.ConnectionsPerAddress, Exempt: s.exempts,
+	}
+	o.Scripts.Dev = s.dev
+	if o.Key, err = s.dir.Key("game.key"); err != nil {
 		return err
 	}
-	s.closers = append(s.closers, func() { _ = s.site.Close() })
-	enrolment, err := s.site.EnrolmentToken(ctx)
-	if err != nil {
+	if err := s.findSite(ctx, &o); err != nil {
 		return err
 	}
-	game := rules(cfg, s.catalog, s.log)
-	game.Scripts.Dev = s.dev
-	if game.Scripts.Storage, err = s.openStorage(ctx); err != nil {
+	if o.Scripts.Storage, err = s.openStorage(ctx); err != nil {
 		return err
 	}
-	inside := newPipeListener()
-	s.serveHTTP(inside, s.site, nil)
-	s.game = gameserver.New(gameserver.Options{
-		Rules: game, StepRate: cfg.Game.TickRate, Resources: cfg.Game.Resources,
-		Key: gameKey, Origins: s.web.origins, Aliases: s.web.aliases(),
-		ConnectionsPerAddress: cfg.Limits.ConnectionsPerAddress, Exempt: s.lease.Exempts,
-		SiteURL: "http://site.internal", SiteClient: &http.Client{Transport: &http.Transport{DialContext: inside.dial}}, EnrolmentToken: enrolment,
-	})
+	s.game = gameserver.New(o)
 	if cfg.Game.UDPListen != "" {
 		s.log.Warn("game.udp_listen has no effect: this version has no UDP carrier")
 	}
 	return nil
+}
+
+// findSite says how the game dials its link. A site in this process is reached through a listener in memory.
+func (s *server) findSite(ctx context.Context, o *gameserver.Options) (err error) {
+	if !s.hasSite {
+		transport, err := siteTransport(s.cfg)
+		if err != nil {
+			return err
+		}
+		s.closers = append(s.closers, transport.CloseIdleConnections)
+		o.SiteURL, o.SiteClient, o.EnrolmentToken = s.cfg.Site.URL, &http.Client{Transport: transport}, s.cfg.Site.EnrolmentToken
+		return nil
+	}
+	inside := newPipeListener()
+	s.serveHTTP(inside, s.site, nil)
+	o.SiteURL, o.SiteClient = "http://site.internal", &http.Client{Transport: &http.Transport{DialContext: inside.dial}}
+	o.EnrolmentToken, err = s.site.EnrolmentToken(ctx)
+	return err
+}
+
+// siteTransport reaches a site in another process. With site.ca_file it trusts that alone.
+func siteTransport(cfg config.Config) (*http.Transport, error) {
+	transport := &http.Transport{Proxy: http.ProxyFromEnvironment, TLSClientConfig: &tls.Config{MinVersion: tls.VersionTLS12}}
+	if cfg.Site.CAFile == "" {
+		return transport, nil
+	}
+	text, err := os.ReadFile(cfg.Site.CAFile)
+	if err == nil {
+		text, err = textfile.Decode(cfg.Site.CAFile, text)
+	}
+	transport.TLSClientConfig.RootCAs = x509.NewCertPool()
+	if err == nil && !transport.TLSClientConfig.RootCAs.AppendCertsFromPEM(text) {
+		err = fmt.Errorf("%s holds no PEM certificate", cfg.Site.CAFile)
+	}
+	if err != nil {
+		return nil, cfg.Errorf([]string{"site", "ca_file"}, "%w", err)
+	}
+	return transport, nil
+}
+
+// routeGame adds the game's paths and, when the site is elsewhere, leads the site's there.
+func (s *server) routeGame(mux *http.ServeMux) {
+	for _, path := range gateway.Paths {
+		mux.Handle(path, s.game)
+	}
+	if s.hasSite {
+		return
+	}
+	mux.Handle(web.Prefix, s.game)
+	mux.Handle("GET /{$}", http.RedirectHandler("/play", http.StatusFound))
+	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
+	for _, path := range []string{"/login", "/account", "/admin"} {
+		mux.Handle("GET "+path, http.RedirectHandler(s.cfg.Site.URL+path, http.StatusFound))
+	}
 }
 
 func (s *server) openStorage(ctx context.Context) (*storage.Store, error) {
@@ -107,7 +201,16 @@ func (s *server) openConsole(failed chan<- error) error {
 	if err != nil {
 		return err
 	}
-	s.serveHTTP(listener, control.Handler(s.game, s.lease, s.web.endpoint(botsKey.Seed())), failed)
+	handler := control.NoGame()
+	if s.hasGame {
+		endpoint := s.web.endpoint(botsKey.Seed())
+		endpoint.Site, endpoint.SiteCAFile = s.cfg.Site.URL, s.cfg.Site.CAFile
+		if endpoint.SiteCAFile != "" {
+			endpoint.SiteCAFile, _ = filepath.Abs(endpoint.SiteCAFile) // the file has been read, so this cannot fail
+		}
+		handler = control.Handler(s.game, s.lease, endpoint)
+	}
+	s.serveHTTP(listener, handler, failed)
 	s.closers = append(s.closers, s.lease.Close)
 	return nil
 }

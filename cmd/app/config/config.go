@@ -31,6 +31,7 @@ type Config struct {
 	Web     Web     `toml:"web"`
 	TLS     TLS     `toml:"tls"`
 	Game    Game    `toml:"game"`
+	Site    Site    `toml:"site"`
 	Storage Storage `toml:"storage"`
 	Limits  Limits  `toml:"limits"`
 	Log     Log     `toml:"log"`
@@ -75,6 +76,13 @@ type Game struct {
 	UDPListen      string   `toml:"udp_listen" doc:"Reserved for the host and port of the UDP carrier, which this version lacks."`
 }
 
+// Site is how `dlmp game` reaches its site. [Load] joins a relative path to the server's directory.
+type Site struct {
+	URL            string `toml:"url" doc:"For dlmp game: the public URL of its site."`
+	EnrolmentToken string `toml:"enrolment_token" doc:"For dlmp game: the one-time token from dlmp admin enrol. It is not needed once the site knows this server."`
+	CAFile         string `toml:"ca_file" doc:"For dlmp game: a PEM certificate to trust for the site, such as a copy of the site's data/tls.crt."`
+}
+
 // Storage is where resources keep their data.
 type Storage struct {
 	PostgresURL string   `toml:"postgres_url" doc:"A PostgreSQL URL whose role may create roles and schemas. Empty means a SQLite file for each resource, in data/storage/."`
@@ -83,11 +91,12 @@ type Storage struct {
 
 // Limits bounds what one address or one resource can use.
 type Limits struct {
-	ConnectionsPerAddress int `toml:"connections_per_address" range:"1 to 65536" doc:"Game connections that one IP address may hold."`
-	RegistrationsPerHour  int `toml:"registrations_per_hour" range:"1 to 1000000" doc:"Accounts that one IP address may create in an hour."`
-	FailedLoginsPerMinute int `toml:"failed_logins_per_minute" range:"1 to 1000000" doc:"Wrong passwords that one IP address may try in a minute."`
-	LuaInstructions       int `toml:"lua_instructions" range:"0 to 1000000000" doc:"Lua instructions that one call into a resource may run. 0 means the built-in default."`
-	LuaMemoryMB           int `toml:"lua_memory_mb" range:"1 to 16384" doc:"Memory for each resource's Lua state, in MiB."`
+	ConnectionsPerAddress int      `toml:"connections_per_address" range:"1 to 65536" doc:"Game connections that one IP address may hold."`
+	RegistrationsPerHour  int      `toml:"registrations_per_hour" range:"1 to 1000000" doc:"Accounts that one IP address may create in an hour."`
+	FailedLoginsPerMinute int      `toml:"failed_logins_per_minute" range:"1 to 1000000" doc:"Wrong passwords that one IP address may try in a minute."`
+	Exempt                []Prefix `toml:"exempt" range:"0 to 256" doc:"Addresses or CIDR ranges to which no per-address limit applies, such as a LAN party's."`
+	LuaInstructions       int      `toml:"lua_instructions" range:"0 to 1000000000" doc:"Lua instructions that one call into a resource may run. 0 means the built-in default."`
+	LuaMemoryMB           int      `toml:"lua_memory_mb" range:"1 to 16384" doc:"Memory for each resource's Lua state, in MiB."`
 }
 
 // Log sets up the server's log.

@@ -28,7 +28,7 @@ func Load(dir string, environ []string) (Config, error) {
 	if err := c.validate(); err != nil {
 		return Config{}, err
 	}
-	for _, path := range []*string{&c.TLS.CertFile, &c.TLS.KeyFile} {
+	for _, path := range []*string{&c.TLS.CertFile, &c.TLS.KeyFile, &c.Site.CAFile} {
 		if *path != "" && !filepath.IsAbs(*path) {
 			*path = filepath.Join(dir, *path)
 		}

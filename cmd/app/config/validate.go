@@ -3,6 +3,7 @@ package config
 import (
 	"fmt"
 	"maps"
+	"net/netip"
 	"regexp"
 	"slices"
 	"strconv"
@@ -17,7 +18,7 @@ func (c *Config) validate() error {
 			return c.Errorf(k.path(), "%w", err)
 		}
 	}
-	for _, check := range []func() error{c.checkName, c.checkWeb, c.checkTLS, c.checkGameAddresses, c.checkResources} {
+	for _, check := range []func() error{c.checkName, c.checkWeb, c.checkTLS, c.checkGameAddresses, c.checkSite, c.checkResources} {
 		if err := check(); err != nil {
 			return err
 		}
@@ -86,6 +87,21 @@ func (c *Config) checkGameAddresses() error {
 		}
 	}
 	return nil
+}
+
+func (c *Config) checkSite() (err error) {
+	if c.Site.URL == "" {
+		return nil
+	}
+	if c.Site.URL, err = secureOrigin(c.Site.URL); err != nil {
+		return c.Errorf([]string{"site", "url"}, "%w", err)
+	}
+	return nil
+}
+
+// Exempts reports whether limits.exempt lifts the per-address limits for an address.
+func (l Limits) Exempts(address netip.Addr) bool {
+	return slices.ContainsFunc(l.Exempt, func(p Prefix) bool { return p.Contains(address) })
 }
 
 // checkResources checks the form of names. Whether a resource exists is known

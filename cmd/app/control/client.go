@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"net"
 	"net/http"
 	"net/url"
@@ -70,6 +71,11 @@ func (c *Client) do(ctx context.Context, method, path string, body []byte, into 
 		return nil, failure.Err
 	}
 	finish = func() { _ = resp.Body.Close() }
+	if resp.StatusCode != http.StatusOK {
+		defer finish()
+		text, _ := io.ReadAll(io.LimitReader(resp.Body, maxRequest))
+		return nil, errors.New(string(bytes.TrimSpace(text)))
+	}
 	if err := json.NewDecoder(resp.Body).Decode(into); err != nil {
 		finish()
 		return nil, fmt.Errorf("the server's answer was cut short: %w", err)

@@ -27,6 +27,9 @@ type Endpoint struct {
 	Certificate []byte // the leaf that the port shows, or nil without TLS
 	BotSecret   []byte // from which this server's bots get their names and passwords
 	Pass        string // to send as [PassHeader]
+
+	// Where the site is and what to trust for it, when it runs in another process.
+	Site, SiteCAFile string
 }
 
 type request struct {
@@ -63,6 +66,13 @@ func Handler(game Game, lease *Lease, endpoint Endpoint) http.Handler {
 		}
 	})
 	return mux
+}
+
+// NoGame serves the socket of a process that runs only the site.
+func NoGame() http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		http.Error(w, "only the site runs in this directory; use a game server's", http.StatusNotFound)
+	})
 }
 
 func answer(run func(context.Context, request) (console.Result, error)) http.HandlerFunc {

@@ -25,6 +25,7 @@ const (
 // Options describe a run.
 type Options struct {
 	Origin     string
+	Site       string // its origin, when that is not the server's
 	HTTPClient *http.Client
 	Secret     []byte // gives the bots their names, passwords and device keys, so the same secret reuses the same accounts
 	Count      int
@@ -129,7 +130,7 @@ func (o Options) join(ctx context.Context, index int) (*client.Client, error) {
 	ctx, cancel := context.WithTimeout(ctx, joinTimeout)
 	defer cancel()
 	c, err := client.Dial(ctx, o.Origin, client.Options{
-		HTTPClient: o.HTTPClient,
+		HTTPClient: o.HTTPClient, Site: o.Site,
 		DeviceKey: func(server ed25519.PublicKey) (ed25519.PrivateKey, error) {
 			return ed25519.NewKeyFromSeed(o.derive("device "+string(server), index)), nil
 		},
