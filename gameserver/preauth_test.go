@@ -81,13 +81,15 @@ func TestOnlyTheAuthResourceReachesPreAuth(t *testing.T) {
 func TestABrokenAuthResourceAdmitsNobody(t *testing.T) {
 	const ask = `dlmp.events.on("session_started", dlmp.auth.request_login) `
 	for name, c := range map[string]struct{ script, fault string }{
-		"does not compile":       {"this is not Lua", "login/server.lua:1"},
-		"fails as it starts":     {ask + `dlmp.events.on("login_verified", dlmp.auth.admit) error("boom")`, "boom"},
-		"handles nothing":        {"", ""},
-		"errs on arrival":        {`dlmp.events.on("session_started", function() error("boom") end)`, "boom"},
-		"errs after admitting":   {ask + `dlmp.events.on("login_verified", function(p) dlmp.auth.admit(p) error("boom") end)`, "boom"},
-		"errs after a wait":      {ask + `dlmp.events.on("login_verified", function(p) dlmp.auth.admit(p) dlmp.timers.sleep(1) error("boom") end)`, "boom"},
-		"errs in a timer":        {ask + `dlmp.events.on("login_verified", function(p) dlmp.timers.after(1, function() dlmp.auth.admit(p) error("boom") end) end)`, "boom"},
+		"does not compile":     {"this is not Lua", "login/server.lua:1"},
+		"fails as it starts":   {ask + `dlmp.events.on("login_verified", dlmp.auth.admit) error("boom")`, "boom"},
+		"handles nothing":      {"", ""},
+		"errs on arrival":      {`dlmp.events.on("session_started", function() error("boom") end)`, "boom"},
+		"errs after admitting": {ask + `dlmp.events.on("login_verified", function(p) dlmp.auth.admit(p) error("boom") end)`, "boom"},
+		"errs after a wait":    {ask + `dlmp.events.on("login_verified", function(p) dlmp.auth.admit(p) dlmp.timers.sleep(1) error("boom") end)`, "boom"},
+		"errs in a timer":      {ask + `dlmp.events.on("login_verified", function(p) dlmp.timers.after(1, function() dlmp.auth.admit(p) error("boom") end) end)`, "boom"},
+		"errs in another handler": {ask + `dlmp.events.on("login_verified", dlmp.auth.admit)
+			dlmp.events.on("login_verified", function() dlmp.timers.sleep(1) error("boom") end)`, "boom"},
 		"overruns":               {ask + `dlmp.events.on("login_verified", function(p) dlmp.auth.admit(p) while true do end end)`, "instruction limit"},
 		"admits without a login": {`dlmp.events.on("session_started", dlmp.auth.admit)`, "no verified login"},
 	} {

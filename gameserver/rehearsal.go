@@ -3,6 +3,7 @@ package gameserver
 import (
 	"crypto/ed25519"
 	"errors"
+	"fmt"
 	"strconv"
 	"sync"
 	"time"
@@ -13,12 +14,16 @@ import (
 )
 
 // maxSettleSteps ends a [Rehearsal.Settle] on a game that never comes to rest.
-const maxSettleSteps = 100_000
+const maxSettleSteps = 20_000
 
 // Rehearsal plays a [Simulation] with a stepped clock and scripted players, for tests in Go and in Lua.
 // Its site is a stand-in that vouches for anyone; all else is the real core. One goroutine may use it.
 type Rehearsal struct {
 	*Simulation
+
+	// Restless is set once the game has failed to come to rest, as in an endless loop of queries. Settling then takes one step.
+	Restless bool
+
 	interval time.Duration
 	now      time.Duration
 	inputs   []Input
@@ -93,11 +98,12 @@ func (r *Rehearsal) StepOnce() {
 func (r *Rehearsal) Settle() {
 	r.StepOnce()
 	for range maxSettleSteps {
-		if len(r.inputs) == 0 && r.expected == 0 {
+		if r.Restless || (len(r.inputs) == 0 && r.expected == 0) {
 			return
 		}
 		r.StepOnce()
 	}
+	r.Restless = true
 }
 
 // Advance lets time pass, a step at a time.
@@ -136,10 +142,17 @@ func (r *Rehearsal) Command(line string) (result console.Result, err error) {
 
 // Close shuts the game down as a server would.
 func (r *Rehearsal) Close() error {
-	return r.Await(func(done func(error)) {
+	err := r.Await(func(done func(error)) {
 		r.Core.RemoveAll(shuttingDown)
 		r.Host.StopAll(done)
 	})
+	for r.expected > 0 { // a restless game's databases may still be closing
+		r.StepOnce()
+	}
+	if r.Restless {
+		err = errors.Join(err, fmt.Errorf("the game did not come to rest within %d steps; does a handler query in an endless loop?", maxSettleSteps))
+	}
+	return err
 }
 
 // Connect returns an actor in PreAuth, or one that has been turned away.

@@ -279,6 +279,22 @@ func TestALoopThatSleepsHoldsUpNoStartAndNoStop(t *testing.T) {
 	}
 }
 
+func TestShutdownStopsWhatRunsAndStartsNothingMoreHoweverManyJobsWait(t *testing.T) {
+	g := play(t, files{"r/server.lua": announcing + ` dlmp.export("take", dlmp.timers.sleep)`})
+	g.write(files{"a/server.lua": `dlmp.import("r").take(20)`, "a/resource.toml": `depends = ["r"]`, "b/server.lua": announcing})
+	g.Queue(func() {
+		for range 300 {
+			g.Host.Start([]string{"a", "b"}, func(error) {})
+		}
+	})
+	g.Settle()
+	if err := g.Close(); err != nil || g.Core.Now() != 0 {
+		t.Errorf("after %v: %v", g.Core.Now(), err)
+	}
+	g.wantError("told to restart or stop")
+	g.wantPrinted("start r", "stop r")
+}
+
 func TestAStopFreesAllThatAResourceHad(t *testing.T) {
 	g := play(t, files{"r/resource.toml": "[views.v]\nkit = 'dialog'", "r/server.lua": `
 		dlmp.events.on("player_joined", function(p, already_here) print(already_here) dlmp.views.open(p, "v") end)

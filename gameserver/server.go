@@ -138,13 +138,16 @@ func (s *Server) Run(ctx context.Context) {
 
 // untilNextStep takes the databases' answers as they come, and returns at the tick or when done is closed.
 func (s *Server) untilNextStep(tick <-chan time.Time, done <-chan struct{}) {
-	for {
+	for answered := s.inbox.answered; ; {
+		if s.sim.Host.Spent() {
+			answered = nil
+		}
 		select {
 		case <-tick:
 			return
 		case <-done:
 			return
-		case <-s.inbox.answered:
+		case <-answered:
 			s.inputs = s.inbox.drain(s.inputs[:0])
 			s.sim.Continue(s.inputs)
 			clear(s.inputs)

@@ -66,6 +66,7 @@ type Input struct {
 // Step runs one step at the given time: each input with the events that it causes, then the timers, then replication.
 func (s *Simulation) Step(now time.Duration, inputs []Input) {
 	s.Core.BeginStep(now)
+	s.Host.BeginStep()
 	s.Continue(inputs)
 	s.Host.Tick()
 	s.Core.EndStep()

@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"dlmp/authsite/token"
 	"dlmp/gameserver"
 	"dlmp/gameserver/protocol"
 	"dlmp/gameserver/storage"
@@ -137,6 +138,29 @@ func TestAPlayerWhoLeavesDuringAQueryCausesNoWriteToAnother(t *testing.T) {
 	if wantLines(t, bo); g.console("count") != "0" {
 		t.Error("a prize was written")
 	}
+}
+
+func TestAnAdmissionInATransactionCountsOnlyIfThatCommits(t *testing.T) {
+	g := play(t, files{"login/migrations/sqlite/1.sql": "CREATE TABLE seen (name TEXT CHECK (name = 'Ada'))", "login/server.lua": `
+		dlmp.events.on("session_started", dlmp.auth.request_login)
+		dlmp.events.on("login_verified", function(player, login)
+		  pcall(dlmp.db.transaction, function() dlmp.auth.admit(player) dlmp.db.exec("INSERT INTO seen VALUES (?)", login.name) end)
+		end)`}, withStorage(t, ""))
+	for name, want := range map[string]bool{"Ada": true, "Bo": false} {
+		a := g.Connect()
+		if a.Login(token.Login{Name: name}); a.Admitted != want {
+			t.Errorf("%s admitted: %v", name, a.Admitted)
+		}
+	}
+}
+
+func TestTimersWaitUntilTheScriptsHaveRun(t *testing.T) {
+	g := play(t, files{
+		"r/migrations/sqlite/1.sql": "CREATE TABLE t (n INTEGER)",
+		"r/server.lua":              `dlmp.timers.after(0, function() dlmp.timers.sleep(1) print("timer") end) dlmp.db.query("SELECT 1") print("script")`,
+	}, withStorage(t, ""))
+	g.Advance(2 * time.Second)
+	g.wantPrinted("script", "timer")
 }
 
 func TestAThousandRestartsOfTheShopLeaveGoroutinesAndHeapFlat(t *testing.T) {

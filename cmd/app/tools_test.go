@@ -173,6 +173,20 @@ func TestQueriesDoNotWaitForStepsAndQueuedPaymentsFinishAtShutdown(t *testing.T)
 	}
 }
 
+func TestALongJobOfQueriesIsPacedAndNotStopped(t *testing.T) {
+	s := startServer(t, files{
+		"resources/r/resource.toml":           "scripts = ['s.lua']",
+		"resources/r/migrations/sqlite/1.sql": "CREATE TABLE t (n INTEGER)",
+		"resources/r/s.lua": `dlmp.console.add("job", { help = "" }, function()
+			for _ = 1, 60 do dlmp.db.one("SELECT 1") for _ = 1, 2000 do end end
+			return "done"
+		end)`,
+	}, "DLMP_LIMITS_LUA_INSTRUCTIONS=5000")
+	if got := s.Console("job"); got != "done\n" || strings.Contains(s.Log(), "in one step") {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestAPurchaseOutlastsARestartOfTheServer(t *testing.T) {
 	for _, backend := range []string{"sqlite", "postgres"} {
 		t.Run(backend, func(t *testing.T) {

@@ -2,6 +2,7 @@ package script
 
 import (
 	"fmt"
+	"slices"
 
 	"dlmp/gameserver/script/sandbox"
 )
@@ -20,6 +21,19 @@ type budget struct {
 	step    int64 // instructions in this step, apart from players' messages
 	message int64 // instructions for the message below
 	number  uint64
+}
+
+// BeginStep gives every resource a new budget.
+func (h *Host) BeginStep() {
+	for _, r := range h.instances {
+		r.budget.step = 0
+	}
+}
+
+// Spent reports whether a resource has run a whole call's worth of instructions since the step began.
+// Further answers should then wait for the next step, so that a long job is paced and not stopped.
+func (h *Host) Spent() bool {
+	return slices.ContainsFunc(h.instances, func(r *instance) bool { return r.budget.step >= h.options.Limits.Instructions })
 }
 
 // ForMessage runs what one message of a player causes.

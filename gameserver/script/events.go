@@ -8,7 +8,6 @@ import (
 	"dlmp/gameserver/facade"
 	"dlmp/gameserver/protocol"
 	"dlmp/gameserver/script/binding"
-	"dlmp/gameserver/world"
 )
 
 // coreEvent describes an event of the core as Lua sees it.
@@ -65,9 +64,9 @@ func (h *Host) Handle(event facade.Event) {
 	case func():
 		e()
 	case facade.SessionStarted:
-		h.askAuth(sessionStartedEvent, e.Player)
+		h.askAuth(sessionStartedEvent, e.Player, func() {})
 	case facade.LoginVerified:
-		h.askAuth(loginVerifiedEvent, e.Player, map[string]any{
+		h.askAuth(loginVerifiedEvent, e.Player, h.holdAdmission(e.Player), map[string]any{
 			"account": e.Login.Account, "name": e.Login.Name, "owner": e.Login.Owner, "bot": e.Login.Bot, "permissions": e.Login.Permissions,
 		})
 	case facade.PlayerJoined:
@@ -77,6 +76,7 @@ func (h *Host) Handle(event facade.Event) {
 	case facade.PlayerSpawned:
 		h.emit(playerSpawnedEvent.name, e.Player)
 	case facade.SessionEnded:
+		delete(h.verdicts, e.Player)
 		if e.Admitted {
 			h.emit(playerLeftEvent.name, e.Player, e.Why.Cause.String(), e.Why.Reason)
 		}
@@ -161,29 +161,4 @@ func (h *Host) poll(name string, args ...any) (allowed, sound bool) {
 		}
 	}
 	return true, true
-}
-
-// askAuth hands an event about a session in PreAuth to the auth resource. If that cannot take it, the session is refused.
-func (h *Host) askAuth(event coreEvent, id world.PlayerID, more ...any) {
-	r := h.running(h.options.AuthResource)
-	if r == nil || len(r.handlers[topic{name: event.name}]) == 0 {
-		h.options.Log.Error("nobody can get in: the auth resource is not running, or does not handle the event",
-			"resource", h.options.AuthResource, "event", event.name)
-		h.refuse(id)
-		return
-	}
-	for _, fn := range r.handlers[topic{name: event.name}] {
-		r.run(fn, func(_ []lua.LValue, err error) {
-			if err != nil {
-				h.refuse(id)
-			}
-		}, append([]any{id}, more...)...)
-	}
-}
-
-// refuse turns a session away for a fault of the auth resource, if it is still waiting.
-func (h *Host) refuse(id world.PlayerID) {
-	if h.core.IsWaiting(id) {
-		_ = h.core.Refuse(id, "This server's login is not working. Try again later, or tell its operator.")
-	}
 }

@@ -16,6 +16,7 @@ import (
 	"dlmp/gameserver/script/resource"
 	"dlmp/gameserver/script/sandbox"
 	"dlmp/gameserver/storage"
+	"dlmp/gameserver/world"
 )
 
 // Options configure a [Host].
@@ -56,12 +57,14 @@ type Host struct {
 	instances []*instance // in the order in which they started
 	failures  map[string]error
 	wanted    map[string]bool          // true once asked to run, whether or not it does; false once an operator has stopped it
-	closing   map[string]chan struct{} // closed when the database of a resource's last run is
+	dbClosed  map[string]chan struct{} // closed when the database of a resource's last run is
 	known     []string                 // the catalog's names, as of the last look
 	jobs      []job                    // the first is under way
 	timers    timers
 	commands  map[string]*command
-	unguarded map[string]bool // refusable events that lost a handler in the job under way
+	verdicts  map[world.PlayerID]*verdict // of sessions whose login_verified is being handled
+	closing   bool                        // the server is shutting down, so nothing starts any more
+	unguarded map[string]bool             // refusable events that lost a handler in the job under way
 
 	depth     int    // how many resources are running Lua: more than one inside an export
 	messages  uint64 // counts players' messages
@@ -76,7 +79,7 @@ func New(core *facade.Core, con *console.Console, o Options) *Host {
 	h := &Host{
 		options: o, core: core, console: con,
 		failures: map[string]error{}, wanted: map[string]bool{}, commands: map[string]*command{},
-		closing: map[string]chan struct{}{}, unguarded: map[string]bool{},
+		dbClosed: map[string]chan struct{}{}, verdicts: map[world.PlayerID]*verdict{}, unguarded: map[string]bool{},
 	}
 	core.Listen(h)
 	for _, c := range h.consoleCommands() {
@@ -92,9 +95,6 @@ func (h *Host) Shelf() *Shelf { return &h.shelf }
 
 // Tick runs the timers that are due, each followed by the events that it causes.
 func (h *Host) Tick() {
-	for _, r := range h.instances {
-		r.budget.step = 0
-	}
 	for _, t := range h.timers.due(h.core.Now()) {
 		h.timers.fire(t, h.core.Now())
 		h.core.Settle()

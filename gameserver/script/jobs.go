@@ -11,6 +11,8 @@ import (
 // maxJobs is how many starts, stops and reloads may wait for their turn.
 const maxJobs = 256
 
+var errClosing = errors.New("the server is shutting down")
+
 // A job starts or stops resources, which can take many steps. One runs at a time, and calls finish when it is over.
 type job struct {
 	run  func(finish func(error))
@@ -22,6 +24,10 @@ func (h *Host) enqueue(done func(error), run func(finish func(error))) {
 		done(errors.New("too many starts and stops are waiting; try again shortly"))
 		return
 	}
+	h.push(done, run)
+}
+
+func (h *Host) push(done func(error), run func(finish func(error))) {
 	if h.jobs = append(h.jobs, job{run, done}); len(h.jobs) == 1 {
 		h.later(h.runJob)
 	}
@@ -74,6 +80,9 @@ func (h *Host) StartLoaded(def *resource.Resource, done func(error)) {
 }
 
 func (h *Host) startAll(plan []resource.Entry, failed error, finish func(error)) {
+	if len(plan) > 0 && h.closing {
+		plan, failed = nil, errClosing
+	}
 	if len(plan) == 0 {
 		finish(failed)
 		return
@@ -124,10 +133,7 @@ func (h *Host) Stop(name string, done func(stopped []string, err error)) {
 	var names []string
 	h.abortStart(name)
 	h.enqueue(func(err error) { done(names, err) }, func(finish func(error)) {
-		if h.find(name) == nil {
-			if h.wanted[name] {
-				h.wanted[name] = false
-			}
+		if h.find(name) == nil && !h.wanted[name] {
 			finish(fmt.Errorf("%s is not running", name))
 			return
 		}
@@ -139,10 +145,11 @@ func (h *Host) Stop(name string, done func(stopped []string, err error)) {
 	})
 }
 
-// StopAll stops every resource, in the reverse of the order in which they started.
+// StopAll stops every resource, in the reverse of the order in which they started. Nothing starts after it.
 func (h *Host) StopAll(done func(error)) {
+	h.closing = true
 	h.abortStart("")
-	h.enqueue(done, func(finish func(error)) {
+	h.push(done, func(finish func(error)) {
 		var names []string
 		for _, r := range slices.Backward(h.instances) {
 			names = h.withDependants(r.name, names)

@@ -71,7 +71,10 @@ func (h *Host) launch(r *instance, done func(error)) {
 	deadline = h.timers.add(&timer{due: h.core.Now() + startDeadline, run: func() {
 		finish(fmt.Errorf("its scripts were still waiting after %v", startDeadline))
 	}})
-	r.abort = finish
+	if r.abort = finish; h.closing { // it began while the database was opening
+		finish(errClosing)
+		return
+	}
 	r.runScripts(0, finish)
 }
 

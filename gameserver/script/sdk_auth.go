@@ -20,20 +20,6 @@ func (r *instance) mustBeAuth() error {
 	return nil
 }
 
-// conclude carries out the admissions of a task that has ended, or refuses those sessions if it failed.
-func (r *instance) conclude(t *task, err error) {
-	if t.tx != nil {
-		return // the task that began the transaction takes them over
-	}
-	for _, id := range t.admits {
-		if err != nil {
-			r.host.refuse(id)
-		} else {
-			r.host.core.Admit(id)
-		}
-	}
-}
-
 func authModule() module {
 	guarded := func(do func(*instance, args) error) func(*instance, args) (any, error) {
 		return func(r *instance, a args) (any, error) {
@@ -47,7 +33,7 @@ func authModule() module {
 		Name: "request_login", Doc: "Shows the site's login form. `login_verified` follows a good login.", Params: fields{playerParam},
 		Run: guarded(func(r *instance, a args) error { return r.host.core.RequestLogin(player(a)) }),
 	}, {
-		Name: "admit", Doc: "Lets in a session whose login was verified, once this handler has ended without an error. Its views close, and `player_joined` follows.", Params: fields{playerParam},
+		Name: "admit", Doc: "Lets in a session whose login was verified, once this handler and all of `login_verified` have ended without an error. Its views close, and `player_joined` follows.", Params: fields{playerParam},
 		Run: guarded(func(r *instance, a args) error {
 			err := r.host.core.CheckAdmit(player(a))
 			if err == nil && !slices.Contains(r.task.admits, player(a)) {

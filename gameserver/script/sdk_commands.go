@@ -148,6 +148,10 @@ func consoleModule() module {
 			}
 			c.Permission = cmp.Or(c.Permission, "console."+c.Name)
 			c.Run = func(call console.Call) {
+				if r.phase != running {
+					call.Fail(fmt.Errorf("%s is %v", r.name, r.phase))
+					return
+				}
 				r.run(callback(a, 2), func(results []lua.LValue, err error) { call.Reply(r.consoleResult(results, err)) }, call.Args...)
 			}
 			if err := r.host.console.Add(c); err != nil {

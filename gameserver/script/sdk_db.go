@@ -95,8 +95,12 @@ func (r *instance) transact(body *lua.LFunction, resume func(any, error)) {
 			}
 			inner := &task{tx: tx, caller: outer.caller, stopping: outer.stopping}
 			r.start(inner, r.vm.PCall, func(results []lua.LValue, err error) {
-				outer.admits = append(outer.admits, inner.admits...)
-				r.endTransaction(tx, results, err, resume)
+				r.endTransaction(tx, results, err, func(result any, err error) {
+					if _, thrown := result.(binding.Thrown); err == nil && !thrown {
+						outer.admits = append(outer.admits, inner.admits...)
+					}
+					resume(result, err)
+				})
 			}, body)
 		})
 	})

@@ -22,7 +22,7 @@ func (h *Host) openStorage(def *resource.Resource, then func(*storage.Namespace,
 		then(nil, fmt.Errorf("%s has no migrations/%s, and that is the database which this server uses", def.Name, store.Backend()))
 		return
 	}
-	earlier, deliver := h.closing[def.Name], h.options.Expect()
+	earlier, deliver := h.dbClosed[def.Name], h.options.Expect()
 	go func() {
 		if earlier != nil {
 			<-earlier // the last run's queued writes come first
@@ -41,7 +41,7 @@ func (r *instance) closeStorage() {
 		return
 	}
 	closed, deliver := make(chan struct{}), r.host.options.Expect()
-	r.host.closing[r.name] = closed
+	r.host.dbClosed[r.name] = closed
 	go func() {
 		r.db.Close()
 		close(closed)

@@ -75,6 +75,10 @@ func (ts *timers) fire(t *timer, now time.Duration) {
 	if ts.byID[t.id] == nil {
 		return
 	}
+	if t.owner != nil && t.owner.phase == starting {
+		heap.Push(&ts.queue, t) // like events, it waits until the scripts have run
+		return
+	}
 	if t.interval > 0 {
 		t.due = now + t.interval - (now-t.due)%t.interval
 		heap.Push(&ts.queue, t)
