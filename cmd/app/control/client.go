@@ -66,7 +66,7 @@ func (c *Client) do(ctx context.Context, method, path string, body []byte, into 
 	if err != nil {
 		return nil, err
 	}
-	resp, err := c.http.Do(req)
+	resp, err := c.http.Do(req) //nolint:bodyclose // finish closes it
 	if failure, ok := errors.AsType[*url.Error](err); ok {
 		return nil, failure.Err
 	}
