@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"testing"
 
+	"dlmp/gameserver/client"
 	"dlmp/web/browsertest"
 )
 
@@ -94,4 +95,9 @@ func TestAReboundKeyOutlastsALostConnection(t *testing.T) {
 	p.Press("KeyT") // if it still opened the chat, the line would start with y
 	p.say("KeyY", "back again")
 	p.chat.WaitText("li", "Ada back again")
+
+	if err := s.Dial().Login(patience(t), client.Credentials{Name: "Ada", Password: password}); err != nil {
+		t.Fatal(err)
+	}
+	p.waitEnding("replaced", "You are playing elsewhere", "logged in from somewhere else")
 }
