@@ -99,8 +99,12 @@ linters:
       rules:
         everywhere:
           list-mode: lax
-          files: ["!$test", "!${base-path}/web/browsertest/**", "!${base-path}/gameserver/storage/pgtest/**"]
+          files:
+            - "!$test"
+            - "!${base-path}/{web/browsertest,gameserver/storage/pgtest,authsite/sitetest,authsite/database/dbtest}/**"
           deny:
+            - { pkg: dlmp/authsite/sitetest, desc: only tests start a site this way }
+            - { pkg: dlmp/authsite/database/dbtest, desc: only tests choose a backend this way }
             - { pkg: dlmp/web/browsertest, desc: only tests drive a browser }
             - { pkg: github.com/chromedp, desc: only tests drive a browser }
             - { pkg: dlmp/gameserver/storage/pgtest, desc: only tests start a PostgreSQL }
@@ -126,7 +130,7 @@ linters:
 
         authsite:
           list-mode: lax
-          files: ["!$test", "${base-path}/authsite/**"]
+          files: ["!$test", "${base-path}/authsite/**", "!${base-path}/authsite/{sitetest,database/dbtest}/**"]
           deny:
             - { pkg: dlmp/gameserver, desc: the site imports nothing from the game server }
         link:

@@ -2,12 +2,17 @@ package authsite
 
 import (
 	"errors"
+	"fmt"
 	"mime"
 	"net/http"
-	"net/netip"
+	"net/url"
+	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/labstack/echo/v4"
+
+	"dlmp/authsite/pages"
 )
 
 // Limits of a request's body.
@@ -16,14 +21,18 @@ const (
 	bodyTimeout = 10 * time.Second
 )
 
-// contentPolicy allows nothing inline and nothing from elsewhere. It ends where the frame ancestors go.
-const contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
-	"form-action 'self'; base-uri 'none'; frame-ancestors "
+var (
+	errNotAForm = pages.Refuse(http.StatusUnsupportedMediaType, "invalid", "Request refused",
+		"Send the fields as application/x-www-form-urlencoded.")
+	errTooLarge = pages.Refuse(http.StatusRequestEntityTooLarge, "invalid", "Request refused",
+		fmt.Sprintf("The form is larger than %d KiB.", maxBodySize>>10))
+	errDamagedForm = pages.Invalid("", "The form was damaged or cut short. Send it again.")
+)
 
 func (s *Site) securityHeaders(next echo.HandlerFunc) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		h := c.Response().Header()
-		h.Set("Content-Security-Policy", contentPolicy+"'none'")
+		h.Set("Content-Security-Policy", pages.ContentPolicy+"'none'")
 		h.Set("X-Frame-Options", "DENY")
 		h.Set("X-Content-Type-Options", "nosniff")
 		// This keeps paths and queries out of every Referer. With no-referrer, our own forms would send Origin: null.
@@ -38,17 +47,10 @@ func (s *Site) securityHeaders(next echo.HandlerFunc) echo.HandlerFunc {
 	}
 }
 
-// allowFraming lets pages that match these CSP sources frame the response.
-func allowFraming(c echo.Context, ancestors string) {
-	h := c.Response().Header()
-	h.Set("Content-Security-Policy", contentPolicy+ancestors)
-	h.Del("X-Frame-Options")
-}
-
 func (s *Site) refuseWhenClosed(next echo.HandlerFunc) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		if s.lifetime.Err() != nil {
-			return errClosed
+			return pages.ErrClosed
 		}
 		return next(c)
 	}
@@ -59,12 +61,12 @@ func (s *Site) refuseWhenClosed(next echo.HandlerFunc) echo.HandlerFunc {
 func (s *Site) refuseCrossSite() echo.MiddlewareFunc {
 	protection := http.NewCrossOriginProtection()
 	// A proxy may have rewritten Host, which is what Origin is otherwise compared with.
-	_ = protection.AddTrustedOrigin(s.origin) // Open has checked its form.
+	_ = protection.AddTrustedOrigin(s.kit.Origin) // Open has checked its form.
 	return func(next echo.HandlerFunc) echo.HandlerFunc {
 		return func(c echo.Context) error {
 			r := c.Request()
 			if protection.Check(r) != nil || (r.Header.Get("Origin") == "null" && c.Path() != assetsRoute) {
-				return errCrossSite
+				return pages.ErrCrossSite
 			}
 			return next(c)
 		}
@@ -97,20 +99,23 @@ func readForm(next echo.HandlerFunc) echo.HandlerFunc {
 	}
 }
 
-// field reads the body of a POST and the query of a GET, so a password is never taken from a URL.
-func field(c echo.Context, name string) string {
-	if r := c.Request(); r.Method == http.MethodPost {
-		return r.PostForm.Get(name)
+// refuseNonText keeps from every handler what PostgreSQL cannot store as text, so both backends refuse it alike.
+func refuseNonText(next echo.HandlerFunc) echo.HandlerFunc {
+	isText := func(s string) bool { return utf8.ValidString(s) && !strings.ContainsRune(s, 0) }
+	return func(c echo.Context) error {
+		if !isText(c.Request().URL.Path) {
+			return pages.ErrNotFound
+		}
+		for _, fields := range []url.Values{c.QueryParams(), c.Request().PostForm} {
+			for name, values := range fields {
+				if !isText(name) {
+					return errDamagedForm
+				}
+				if !isText(strings.Join(values, " ")) {
+					return pages.Invalid(name, "This is not valid UTF-8 text, or it holds a NUL character.")
+				}
+			}
+		}
+		return next(c)
 	}
-	return c.QueryParam(name)
-}
-
-// clientAddress returns the zero address, which all such clients share, if RemoteAddr holds none.
-func clientAddress(c echo.Context) netip.Addr {
-	remote := c.Request().RemoteAddr
-	if addressAndPort, err := netip.ParseAddrPort(remote); err == nil {
-		return addressAndPort.Addr().Unmap()
-	}
-	address, _ := netip.ParseAddr(remote)
-	return address.Unmap()
 }

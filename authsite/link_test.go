@@ -5,6 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"dlmp/authsite/sitetest"
+
 	"github.com/coder/websocket"
 
 	"dlmp/authsite/link"
@@ -12,52 +14,52 @@ import (
 )
 
 // dial opens a link by hand, and returns it with the hello of a new game server.
-func (s *site) dial() (*link.Conn, link.Hello) {
-	socket, _, err := websocket.Dial(s.t.Context(), s.server.URL+link.Path, &websocket.DialOptions{HTTPClient: s.server.Client()})
+func dial(s *sitetest.Site) (*link.Conn, link.Hello) {
+	socket, _, err := websocket.Dial(s.T.Context(), s.Server.URL+link.Path, &websocket.DialOptions{HTTPClient: s.Server.Client()})
 	if err != nil {
-		s.t.Fatal(err)
+		s.T.Fatal(err)
 	}
 	conn := link.NewConn(socket)
-	s.t.Cleanup(conn.Close)
-	_, key := newKey()
-	return conn, must(link.NewHello(key, *must(conn.Receive(s.t.Context())).Challenge, "By hand", nil))
+	s.T.Cleanup(conn.Close)
+	_, key := sitetest.NewKey()
+	return conn, sitetest.Must(link.NewHello(key, *sitetest.Must(conn.Receive(s.T.Context())).Challenge, "By hand", nil))
 }
 
 // enrol returns the site's answer to a new game server that offers secret.
-func (s *site) enrol(secret string) (*link.Conn, link.Message) {
-	conn, hello := s.dial()
-	if m := must(conn.Exchange(s.t.Context(), link.Message{Hello: &hello})); m.Refusal == nil || m.Refusal.Code != link.RefusedNotEnrolled {
-		s.t.Fatalf("an unknown key got %+v", m)
+func enrol(s *sitetest.Site, secret string) (*link.Conn, link.Message) {
+	conn, hello := dial(s)
+	if m := sitetest.Must(conn.Exchange(s.T.Context(), link.Message{Hello: &hello})); m.Refusal == nil || m.Refusal.Code != link.RefusedNotEnrolled {
+		s.T.Fatalf("an unknown key got %+v", m)
 	}
-	return conn, must(conn.Exchange(s.t.Context(), link.Message{Enrol: &link.Enrol{Token: secret}}))
+	return conn, sitetest.Must(conn.Exchange(s.T.Context(), link.Message{Enrol: &link.Enrol{Token: secret}}))
 }
 
 func TestAnEnrolmentTokenEnrolsOneServer(t *testing.T) {
-	s := newSite(t)
-	secret := must(s.EnrolmentToken(t.Context()))
-	if _, m := s.enrol(secret); m.Welcome == nil || m.Welcome.Issuer != s.server.URL {
+	s := sitetest.New(t)
+	secret := sitetest.Must(s.EnrolmentToken(t.Context()))
+	if _, m := enrol(s, secret); m.Welcome == nil || m.Welcome.Issuer != s.Server.URL {
 		t.Fatalf("got %+v", m)
 	}
-	for _, wrong := range []string{secret, "", s.setupToken()} {
-		if _, m := s.enrol(wrong); m.Refusal == nil || m.Refusal.Code != link.RefusedEnrolment {
+	for _, wrong := range []string{secret, "", s.SetupToken()} {
+		if _, m := enrol(s, wrong); m.Refusal == nil || m.Refusal.Code != link.RefusedEnrolment {
 			t.Errorf("token %q got %+v", wrong, m)
 		}
 	}
 }
 
 func TestALinkIsRefusedWithoutAProofOfItsKey(t *testing.T) {
-	s := newSite(t)
-	enrolled := s.game()
-	conn, hello := s.dial()
-	hello.Server = enrolled.id
-	if m := must(conn.Exchange(t.Context(), link.Message{Hello: &hello})); m.Refusal == nil || m.Refusal.Code != link.RefusedProof {
+	s := sitetest.New(t)
+	enrolled := s.Game()
+	conn, hello := dial(s)
+	hello.Server = enrolled.ID
+	if m := sitetest.Must(conn.Exchange(t.Context(), link.Message{Hello: &hello})); m.Refusal == nil || m.Refusal.Code != link.RefusedProof {
 		t.Errorf("another server's id got %+v", m)
 	}
-	conn, _ = s.dial()
-	if m := must(conn.Exchange(t.Context(), link.Message{Roster: &link.Roster{}})); m.Refusal == nil {
+	conn, _ = dial(s)
+	if m := sitetest.Must(conn.Exchange(t.Context(), link.Message{Roster: &link.Roster{}})); m.Refusal == nil {
 		t.Errorf("a roster before the hello got %+v", m)
 	}
-	conn, hello = s.dial()
+	conn, hello = dial(s)
 	hello.Name = strings.Repeat("x", link.MaxHandshakeSize)
 	if _, err := conn.Exchange(t.Context(), link.Message{Hello: &hello}); websocket.CloseStatus(err) != websocket.StatusMessageTooBig {
 		t.Errorf("an oversize hello got %v", err)
@@ -65,25 +67,25 @@ func TestALinkIsRefusedWithoutAProofOfItsKey(t *testing.T) {
 }
 
 func TestALinkAnswersHeartbeatsAndIgnoresWhatItDoesNotKnow(t *testing.T) {
-	s := newSite(t)
-	conn, _ := s.enrol(must(s.EnrolmentToken(t.Context())))
+	s := sitetest.New(t)
+	conn, _ := enrol(s, sitetest.Must(s.EnrolmentToken(t.Context())))
 	for _, m := range []link.Message{{}, {Result: &link.Result{ID: 99}}} {
 		if err := conn.Send(t.Context(), m); err != nil {
 			t.Fatal(err)
 		}
 	}
-	if m := must(conn.Exchange(t.Context(), link.Message{Ping: &link.Ping{}})); m.Pong == nil || m.Pong.Time.IsZero() {
+	if m := sitetest.Must(conn.Exchange(t.Context(), link.Message{Ping: &link.Ping{}})); m.Pong == nil || m.Pong.Time.IsZero() {
 		t.Errorf("got %+v", m)
 	}
 }
 
 func TestAServerRegistersItsNameAndOriginsAnewWithEachLink(t *testing.T) {
-	s := newSite(t)
-	before := s.game()
-	before.stop()
-	request := s.game(func(o *admission.LinkOptions) {
-		o.Key, o.Name, o.Origins = before.key, "Moved", []string{"https://new.example"}
-	}).session().request
-	s.client().get("/login/game?"+with(request, "origin", "https://new.example").Encode()).expect(http.StatusOK, "Moved")
-	s.client().get("/login/game?" + with(request, "origin", gameOrigin).Encode()).expect(http.StatusForbidden)
+	s := sitetest.New(t)
+	before := s.Game()
+	before.Stop()
+	request := s.Game(func(o *admission.LinkOptions) {
+		o.Key, o.Name, o.Origins = before.Key, "Moved", []string{"https://new.example"}
+	}).Session().Request
+	s.Client().Get("/login/game?"+sitetest.With(request, "origin", "https://new.example").Encode()).Expect(http.StatusOK, "Moved")
+	s.Client().Get("/login/game?" + sitetest.With(request, "origin", sitetest.GameOrigin).Encode()).Expect(http.StatusForbidden)
 }

@@ -5,16 +5,17 @@ import (
 	"errors"
 	"time"
 
+	"dlmp/authsite/audit"
 	"dlmp/authsite/database"
 	"dlmp/authsite/servers"
 )
 
 // IssueEnrolment is [Site.EnrolmentToken] for the shell. It works on the database, whether or not a site has that open.
-func IssueEnrolment(ctx context.Context, path string) (string, error) {
-	db, err := database.Open(ctx, path)
+func IssueEnrolment(ctx context.Context, source database.Source) (string, error) {
+	db, err := database.Open(ctx, source)
 	if err != nil {
 		return "", err
 	}
-	secret, err := servers.NewRegistry(db).IssueEnrolment(ctx, time.Now())
+	secret, err := servers.NewRegistry(db).InviteServer(ctx, audit.Shell, time.Now())
 	return secret, errors.Join(err, db.Close())
 }

@@ -1,15 +1,13 @@
 // Package authsite is the control plane: the web site on which people register and log in, which
 // vouches for them to game servers, and from which an owner runs those servers.
 //
-// This package is the HTTP side, an Echo app; the rules are in the packages beneath it. It imports
-// those, views and web, and nothing from gameserver.
+// This package puts the Echo app together. Its handlers are in login, profile and admin, over pages, and the rules
+// are in the other packages beneath it. They import views and web, and nothing from gameserver.
 package authsite
 
 import (
 	"cmp"
 	"context"
-	"crypto/ed25519"
-	"database/sql"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -23,11 +21,16 @@ import (
 
 	"dlmp/authsite/accounts"
 	"dlmp/authsite/admin"
+	"dlmp/authsite/admin/backup"
 	"dlmp/authsite/database"
+	"dlmp/authsite/keyring"
 	"dlmp/authsite/link"
+	"dlmp/authsite/login"
+	"dlmp/authsite/pages"
+	"dlmp/authsite/roles"
 	"dlmp/authsite/servers"
+	"dlmp/authsite/steam"
 	"dlmp/authsite/throttle"
-	"dlmp/authsite/token"
 )
 
 const (
@@ -38,13 +41,11 @@ const (
 
 // Options configures a [Site].
 type Options struct {
-	// Database is the path of the SQLite file. Its directory must exist.
-	Database string
+	Database database.Source
 	// PublicURL is the origin at which browsers reach the site. It is the issuer of tokens.
 	PublicURL *url.URL
 	// Name heads every page. Empty means "Downlink".
-	Name       string
-	SigningKey ed25519.PrivateKey
+	Name string
 	// HSTS tells browsers to insist on HTTPS. Leave it off with a generated certificate.
 	HSTS bool
 	// Log may be nil.
@@ -52,6 +53,11 @@ type Options struct {
 	Limits Limits
 	// Exempt lifts the per-address limits for an address. It is asked on each request, and may be nil.
 	Exempt func(netip.Addr) bool
+	Steam  steam.Options
+	// Warnings says what is wrong with this process's set-up, for the dashboard. It may be nil.
+	Warnings func() []string
+	// Backup lets an owner download one. It may be nil.
+	Backup backup.Source
 }
 
 // Limits apply to each address; an IPv6 /64 counts as one. Zero means 10.
@@ -63,27 +69,20 @@ type Limits struct {
 // Site is an [http.Handler]. It takes a request's RemoteAddr for the client's address and reads no
 // forwarding header.
 type Site struct {
-	name   string
-	origin string
+	kit    *pages.Kit
 	hsts   bool
-	log    *slog.Logger
 	router *echo.Echo
 
-	db       *sql.DB
-	signer   *token.Signer
-	accounts *accounts.Store
-	registry *servers.Registry
-	hub      *servers.Hub
-	desk     *admin.Desk
-
-	registrations, failedLogins, failedLinks *throttle.Limiter
-
-	streams chan struct{} // one value for each open event stream
+	keys        *keyring.Ring
+	registry    *servers.Registry
+	hub         *servers.Hub
+	panel       *admin.Panel
+	failedLinks *throttle.Limiter
 
 	lifetime context.Context // ends at Close, and with it every request's context
 	end      context.CancelFunc
-	closing  sync.Mutex // orders links.Add before the end of lifetime
-	links    sync.WaitGroup
+	closing  sync.Mutex     // orders running.Add before the end of lifetime
+	running  sync.WaitGroup // links and upkeep
 }
 
 // Open opens the database, migrates it, and returns the site. The context bounds only that.
@@ -96,35 +95,47 @@ func Open(ctx context.Context, o Options) (*Site, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Site{
-		name:          cmp.Or(o.Name, "Downlink"),
-		origin:        origin,
-		hsts:          o.HSTS,
-		log:           cmp.Or(o.Log, slog.New(slog.DiscardHandler)),
-		db:            db,
-		signer:        token.NewSigner(origin, o.SigningKey),
-		accounts:      accounts.NewStore(db),
-		registry:      servers.NewRegistry(db),
-		registrations: throttle.New(cmp.Or(o.Limits.RegistrationsPerHour, defaultLimit), time.Hour, o.Exempt),
-		failedLogins:  throttle.New(cmp.Or(o.Limits.FailedLoginsPerMinute, defaultLimit), time.Minute, o.Exempt),
-		failedLinks:   throttle.New(failedLinksPerMinute, time.Minute, o.Exempt),
-		streams:       make(chan struct{}, maxStreams),
+	keys, err := keyring.Open(ctx, db, origin, time.Now())
+	if err != nil {
+		return nil, errors.Join(err, db.Close())
 	}
-	s.hub = servers.NewHub(s.registry, servers.Identity{Issuer: origin, LoginURL: origin + gameLoginPath, Signer: s.signer}, s.log)
-	s.desk = admin.NewDesk(db, s.hub)
+	s := &Site{
+		hsts: o.HSTS, keys: keys, registry: servers.NewRegistry(db),
+		failedLinks: throttle.New(failedLinksPerMinute, time.Minute, o.Exempt),
+	}
 	s.lifetime, s.end = context.WithCancel(context.Background())
-	s.router = s.routes()
+	s.kit = &pages.Kit{
+		Name: cmp.Or(o.Name, "Downlink"), Origin: origin, Log: cmp.Or(o.Log, slog.New(slog.DiscardHandler)),
+		DB: db, Accounts: accounts.NewStore(db), Roles: roles.NewStore(db), Exempt: o.Exempt, Closed: s.lifetime.Done(),
+	}
+	s.hub = servers.NewHub(s.registry, servers.Identity{Issuer: origin, LoginURL: origin + login.GamePath, Keys: keys}, s.kit.Log)
+	s.router = s.routes(o)
+	s.running.Go(func() { s.hub.Join(s.lifetime) })
+	s.running.Go(func() { s.keepKeys(s.lifetime) })
 	return s, nil
 }
 
+func (s *Site) keepKeys(ctx context.Context) {
+	for failing := false; ctx.Err() == nil; {
+		changed := s.kit.DB.Watch(keyring.Changed)
+		err := s.keys.Refresh(ctx, time.Now())
+		if err != nil && !failing && ctx.Err() == nil {
+			s.kit.Log.Error("the site cannot use its database", "error", err)
+		}
+		failing = err != nil
+		database.Await(ctx, changed, keyring.RefreshInterval)
+	}
+}
+
+// AdminRoutes lists every route of the admin panel with the permission that it needs.
+func (s *Site) AdminRoutes() []admin.Route { return s.panel.Routes() }
+
 func (o Options) check() (origin string, err error) {
 	switch {
-	case o.Database == "":
-		return "", errors.New("no database file is named")
+	case o.Database == database.Source{}:
+		return "", errors.New("no database is named")
 	case o.PublicURL == nil:
 		return "", errors.New("no public URL is given")
-	case len(o.SigningKey) != ed25519.PrivateKeySize:
-		return "", errors.New("the signing key is not an Ed25519 private key")
 	case o.Limits.RegistrationsPerHour < 0 || o.Limits.FailedLoginsPerMinute < 0:
 		return "", errors.New("a limit is negative")
 	}
@@ -149,21 +160,21 @@ func (s *Site) Close() error {
 	s.closing.Lock()
 	s.end()
 	s.closing.Unlock()
-	s.links.Wait()
-	return s.db.Close()
+	s.running.Wait()
+	return s.kit.DB.Close()
 }
 
 // OwnerLink returns a link that creates the owner account and logs it in, or "" if there is an owner.
 // The link works once, for seven days, and replaces any made before.
 func (s *Site) OwnerLink(ctx context.Context) (string, error) {
-	secret, err := s.accounts.IssueSetup(ctx, time.Now())
+	secret, err := s.kit.Accounts.IssueSetup(ctx, time.Now())
 	if errors.Is(err, accounts.ErrHasOwner) {
 		return "", nil
 	}
 	if err != nil {
 		return "", fmt.Errorf("make the owner link: %w", err)
 	}
-	return s.origin + "/setup?token=" + secret, nil
+	return s.kit.Origin + "/setup?token=" + secret, nil
 }
 
 // EnrolmentToken returns a token with which one game server can enrol, within a day.

@@ -58,10 +58,17 @@ func (s *Server) Reload(ctx context.Context, name string, startIfNew bool) error
 }
 
 // execute runs an admin's command from the link.
-func (s *Server) execute(ctx context.Context, c token.Command) (string, error) {
+func (s *Server) execute(ctx context.Context, c token.Command) (string, any, error) {
 	s.options.Log.Info("admin command", "admin", c.Name, "account", c.Account, "command", c.Command, "args", c.Args)
-	result, err := s.Console(ctx, console.Caller{Name: c.Name, Owner: c.Owner, Permissions: c.Permissions}, c.Command, c.Args...)
-	return result.Text, err
+	result, err := s.Console(ctx, callerOf(c), c.Command, c.Args...)
+	return result.Text, result.Data, err
+}
+
+// receive takes in what the site says unasked.
+func (s *Server) receive(context.Context, link.Message) {}
+
+func callerOf(c token.Command) console.Caller {
+	return console.Caller{Name: c.Name, Owner: c.Owner, Permissions: c.Permissions}
 }
 
 // publish tells the site and /server.json who is online.

@@ -72,7 +72,7 @@ func New(o Options) *Server {
 	}
 	s.link = admission.NewLink(admission.LinkOptions{
 		SiteURL: o.SiteURL, HTTPClient: o.SiteClient, Key: o.Key, EnrolmentToken: o.EnrolmentToken,
-		Name: o.Name, Origins: origins, Log: o.Log, Execute: s.execute,
+		Name: o.Name, Origins: origins, Log: o.Log, Execute: s.execute, Answer: s.answer, Receive: s.receive,
 	})
 	o.Scripts.Epoch = s.epoch
 	o.Scripts.Stopwatch = func() time.Duration { return time.Since(s.epoch) }

@@ -7,11 +7,16 @@ import (
 	"io/fs"
 )
 
-//go:embed sqlite/*.sql
+//go:embed sqlite/*.sql postgres/*.sql
 var files embed.FS
 
 // SQLite returns the migrations for SQLite.
-func SQLite() fs.FS {
-	folder, _ := fs.Sub(files, "sqlite") // It fails only for a malformed path.
-	return folder
+func SQLite() fs.FS { return folder("sqlite") }
+
+// Postgres returns the migrations for PostgreSQL. They make the same tables and columns.
+func Postgres() fs.FS { return folder("postgres") }
+
+func folder(name string) fs.FS {
+	sub, _ := fs.Sub(files, name) // It fails only for a malformed path.
+	return sub
 }

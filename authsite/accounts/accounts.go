@@ -19,6 +19,7 @@ import (
 // The refusals of a [Store], beside [InvalidError].
 var (
 	ErrWrongCredentials = errors.New("wrong name or password")
+	ErrUnknown          = errors.New("there is no such account")
 	ErrNameTaken        = errors.New("the name is taken")
 	ErrBusy             = errors.New("too many passwords are waiting to be checked")
 )
@@ -33,11 +34,13 @@ func (e *InvalidError) Error() string { return e.Field + ": " + e.Message }
 // Account is a person or a bot.
 type Account struct {
 	// ID is permanent and says nothing about the account.
-	ID        string
-	Name      string
-	Owner     bool
-	Bot       bool
-	CreatedAt time.Time
+	ID    string
+	Name  string
+	Owner bool
+	Bot   bool
+	// SecondFactor is true if no single secret, such as a password alone, logs in to the account.
+	SecondFactor bool
+	CreatedAt    time.Time
 }
 
 // Credentials are a name and a password as they were typed.
@@ -47,12 +50,12 @@ type Credentials struct {
 
 // Store reads and writes accounts. It is safe for concurrent use.
 type Store struct {
-	db     *sql.DB
+	db     *database.DB
 	hasher hasher
 }
 
 // NewStore returns the store of the accounts in db.
-func NewStore(db *sql.DB) *Store {
+func NewStore(db *database.DB) *Store {
 	return &Store{db: db, hasher: newHasher()}
 }
 
@@ -117,8 +120,8 @@ func (s *Store) Authenticate(ctx context.Context, c Credentials) (Account, error
 		return Account{}, &InvalidError{Field: "password", Message: "Enter your password."}
 	}
 	var hash sql.NullString
-	account, err := scanAccount(s.db.QueryRowContext(ctx,
-		`SELECT `+accountColumns+`, password_hash FROM accounts WHERE name_key = $1`, NameKey(name)), &hash)
+	account, err := Scan(s.db.QueryRowContext(ctx,
+		`SELECT `+Columns+`, password_hash FROM accounts WHERE name_key = $1`, NameKey(name)).Scan, &hash)
 	if err != nil && !errors.Is(err, sql.ErrNoRows) {
 		return Account{}, fmt.Errorf("look up an account: %w", err)
 	}
@@ -132,15 +135,38 @@ func (s *Store) Authenticate(ctx context.Context, c Credentials) (Account, error
 	return account, nil
 }
 
-const accountColumns = `accounts.id, accounts.name, accounts.owner, accounts.bot, accounts.created_at`
+// ByID returns the account with this id, or [ErrUnknown].
+func (s *Store) ByID(ctx context.Context, id string) (Account, error) {
+	return s.find(ctx, `id = $1`, id)
+}
 
-// scanAccount reads accountColumns, then any further columns into more.
-func scanAccount(row *sql.Row, more ...any) (Account, error) {
+// ByName returns the account with this name, in any case or Unicode form, or [ErrUnknown].
+func (s *Store) ByName(ctx context.Context, typed string) (Account, error) {
+	name, err := CleanName(typed)
+	if err != nil {
+		return Account{}, err
+	}
+	return s.find(ctx, `name_key = $1`, NameKey(name))
+}
+
+func (s *Store) find(ctx context.Context, condition, value string) (Account, error) {
+	account, err := Scan(s.db.QueryRowContext(ctx, `SELECT `+Columns+` FROM accounts WHERE `+condition, value).Scan)
+	if errors.Is(err, sql.ErrNoRows) {
+		return Account{}, ErrUnknown
+	}
+	return account, err
+}
+
+// Columns is what a query that joins the table accounts selects for [Scan].
+const Columns = `accounts.id, accounts.name, accounts.owner, accounts.bot, accounts.created_at`
+
+// Scan reads [Columns], then any further columns into more.
+func Scan(scan database.Scan, more ...any) (Account, error) {
 	var (
 		a       Account
 		created int64
 	)
-	if err := row.Scan(append([]any{&a.ID, &a.Name, &a.Owner, &a.Bot, &created}, more...)...); err != nil {
+	if err := scan(append([]any{&a.ID, &a.Name, &a.Owner, &a.Bot, &created}, more...)...); err != nil {
 		return Account{}, err
 	}
 	a.CreatedAt = time.UnixMilli(created)

@@ -21,7 +21,7 @@ func (s *Store) IssueSetup(ctx context.Context, now time.Time) (secret string, e
 		if err := requireNoOwner(ctx, tx); err != nil {
 			return err
 		}
-		if err := ownerSetup.RevokeAll(ctx, tx); err != nil {
+		if err := ownerSetup.Revoke(ctx, tx, ""); err != nil {
 			return err
 		}
 		secret, err = ownerSetup.Issue(ctx, tx, now)
@@ -35,7 +35,8 @@ func (s *Store) CheckSetup(ctx context.Context, secret string, now time.Time) er
 	if err := requireNoOwner(ctx, s.db); err != nil {
 		return err
 	}
-	return ownerSetup.Check(ctx, s.db, secret, now)
+	_, err := ownerSetup.Check(ctx, s.db, secret, now)
+	return err
 }
 
 // CreateOwner uses up the secret to create the first owner. If it fails, the secret still works.
@@ -49,7 +50,7 @@ func (s *Store) CreateOwner(ctx context.Context, secret string, c Credentials, n
 	}
 	account.Owner = true
 	err = database.Transact(ctx, s.db, func(tx *sql.Tx) error {
-		if err := ownerSetup.Redeem(ctx, tx, secret, now); err != nil {
+		if _, err := ownerSetup.Redeem(ctx, tx, secret, now); err != nil {
 			return err
 		}
 		return insert(ctx, tx, account, hash)

@@ -44,9 +44,9 @@ func (s *Store) StartSession(ctx context.Context, accountID string, now time.Tim
 
 // BySession returns the account that a session belongs to, as it is now.
 func (s *Store) BySession(ctx context.Context, secret string, now time.Time) (Account, error) {
-	account, err := scanAccount(s.db.QueryRowContext(ctx, `
-		SELECT `+accountColumns+` FROM sessions JOIN accounts ON accounts.id = sessions.account_id
-		WHERE token_hash = $1 AND expires_at > $2`, onetime.Hash(secret), now.UnixMilli()))
+	account, err := Scan(s.db.QueryRowContext(ctx, `
+		SELECT `+Columns+` FROM sessions JOIN accounts ON accounts.id = sessions.account_id
+		WHERE token_hash = $1 AND expires_at > $2`, onetime.Hash(secret), now.UnixMilli()).Scan)
 	if errors.Is(err, sql.ErrNoRows) {
 		return Account{}, ErrNoSession
 	}

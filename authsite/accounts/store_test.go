@@ -2,24 +2,18 @@ package accounts_test
 
 import (
 	"errors"
-	"path/filepath"
 	"testing"
 	"time"
 
 	"dlmp/authsite/accounts"
-	"dlmp/authsite/database"
+	"dlmp/authsite/database/dbtest"
 	"dlmp/authsite/onetime"
 )
 
 var start = time.Unix(1_800_000_000, 0)
 
 func newStore(t *testing.T) *accounts.Store {
-	db, err := database.Open(t.Context(), filepath.Join(t.TempDir(), "site.db"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { db.Close() })
-	return accounts.NewStore(db)
+	return accounts.NewStore(dbtest.Open(t, dbtest.Source(t)))
 }
 
 func TestSessionsEndByAgeAndByNumber(t *testing.T) {

@@ -13,7 +13,7 @@ import (
 
 func TestANewDatabaseIsPrivateAndDurable(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "my #1 100% sité.db")
-	db, err := database.Open(t.Context(), path)
+	db, err := database.Open(t.Context(), database.Source{Path: path})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -33,7 +33,7 @@ func TestANewDatabaseIsPrivateAndDurable(t *testing.T) {
 
 func TestAFileThatCannotBeUsedIsRefusedUntouched(t *testing.T) {
 	newer, foreign := filepath.Join(t.TempDir(), "newer.db"), filepath.Join(t.TempDir(), "notes.txt")
-	db, err := database.Open(t.Context(), newer)
+	db, err := database.Open(t.Context(), database.Source{Path: newer})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -46,7 +46,7 @@ func TestAFileThatCannotBeUsedIsRefusedUntouched(t *testing.T) {
 	}
 	for path, want := range map[string]string{newer: "newer version", foreign: "not a database", filepath.Join(newer+"-missing", "x.db"): "open"} {
 		before, _ := os.ReadFile(path)
-		_, err := database.Open(t.Context(), path)
+		_, err := database.Open(t.Context(), database.Source{Path: path})
 		after, _ := os.ReadFile(path)
 		if err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), path) || !bytes.Equal(before, after) {
 			t.Errorf("%s: %v; unchanged: %v", path, err, bytes.Equal(before, after))

@@ -9,12 +9,13 @@
 //	game → site   enrol: the one-time token, only in answer to that
 //	site → game   welcome, or a refusal that ends the connection
 //
-// After that the game server sends ping, roster and result, and the site sends pong, command, and
+// After that the game server sends ping, roster and result, and the site sends pong, command, query, and
 // welcome again whenever its keys change. Both ends ignore members that they do not know, so adding
 // one needs no new [Version].
 package link
 
 import (
+	"encoding/json"
 	"time"
 
 	"dlmp/authsite/token"
@@ -37,6 +38,7 @@ type Message struct {
 	Pong      *Pong      `json:"pong,omitempty"`
 	Roster    *Roster    `json:"roster,omitempty"`
 	Command   *Command   `json:"command,omitempty"`
+	Query     *Command   `json:"query,omitempty"`
 	Result    *Result    `json:"result,omitempty"`
 }
 
@@ -104,6 +106,9 @@ type Player struct {
 }
 
 // Command asks a game server to act. All that it says is inside the token, a signed [token.Command].
+//
+// Commands run one at a time, in order, and are logged. One sent as a query is what a page asks in order to
+// draw itself: it runs beside the others, may wait for news, and is not logged.
 type Command struct {
 	ID    uint64 `json:"id"`
 	Token string `json:"token"`
@@ -113,5 +118,7 @@ type Command struct {
 type Result struct {
 	ID     uint64 `json:"id"`
 	Output string `json:"output,omitempty"`
-	Error  string `json:"error,omitempty"`
+	// Data is the answer for a program.
+	Data  json.RawMessage `json:"data,omitempty"`
+	Error string          `json:"error,omitempty"`
 }

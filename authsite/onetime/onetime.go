@@ -6,6 +6,7 @@ import (
 	"context"
 	"crypto/rand"
 	"crypto/sha256"
+	"database/sql"
 	"errors"
 	"time"
 
@@ -24,42 +25,44 @@ type Kind struct {
 
 // Issue returns a new secret of 128 random bits.
 func (k Kind) Issue(ctx context.Context, q database.Querier, now time.Time) (string, error) {
+	return k.IssueWith(ctx, q, "", now)
+}
+
+// IssueWith is [Kind.Issue] for a secret that stands for something, such as an account's id.
+func (k Kind) IssueWith(ctx context.Context, q database.Querier, payload string, now time.Time) (string, error) {
 	if _, err := q.ExecContext(ctx, `DELETE FROM one_time_tokens WHERE expires_at <= $1`, now.UnixMilli()); err != nil {
 		return "", err
 	}
 	secret := rand.Text()
-	_, err := q.ExecContext(ctx, `INSERT INTO one_time_tokens (token_hash, purpose, expires_at) VALUES ($1, $2, $3)`,
-		Hash(secret), k.Purpose, now.Add(k.Lifetime).UnixMilli())
+	_, err := q.ExecContext(ctx, `INSERT INTO one_time_tokens (token_hash, purpose, payload, expires_at) VALUES ($1, $2, $3, $4)`,
+		Hash(secret), k.Purpose, payload, now.Add(k.Lifetime).UnixMilli())
 	return secret, err
 }
 
-// Check returns [ErrInvalid] unless the secret could be redeemed now. It does not use it up.
-func (k Kind) Check(ctx context.Context, q database.Querier, secret string, now time.Time) error {
-	var valid bool
-	err := q.QueryRowContext(ctx,
-		`SELECT EXISTS (SELECT 1 FROM one_time_tokens WHERE token_hash = $1 AND purpose = $2 AND expires_at > $3)`,
-		Hash(secret), k.Purpose, now.UnixMilli()).Scan(&valid)
-	if err == nil && !valid {
-		return ErrInvalid
-	}
-	return err
+// Check returns the secret's payload, or [ErrInvalid] unless it could be redeemed now. It does not use it up.
+func (k Kind) Check(ctx context.Context, q database.Querier, secret string, now time.Time) (payload string, err error) {
+	return k.find(ctx, q, `SELECT payload FROM one_time_tokens WHERE `+isValid, secret, now)
 }
 
-// Redeem uses the secret up. Call it in the transaction that does what the secret allows,
+// Redeem uses the secret up and returns its payload. Call it in the transaction that does what the secret allows,
 // so that a failure leaves the secret usable.
-func (k Kind) Redeem(ctx context.Context, q database.Querier, secret string, now time.Time) error {
-	redeemed, err := database.Change(ctx, q,
-		`DELETE FROM one_time_tokens WHERE token_hash = $1 AND purpose = $2 AND expires_at > $3`,
-		Hash(secret), k.Purpose, now.UnixMilli())
-	if err == nil && !redeemed {
-		return ErrInvalid
-	}
-	return err
+func (k Kind) Redeem(ctx context.Context, q database.Querier, secret string, now time.Time) (payload string, err error) {
+	return k.find(ctx, q, `DELETE FROM one_time_tokens WHERE `+isValid+` RETURNING payload`, secret, now)
 }
 
-// RevokeAll ends every secret of this kind.
-func (k Kind) RevokeAll(ctx context.Context, q database.Querier) error {
-	_, err := q.ExecContext(ctx, `DELETE FROM one_time_tokens WHERE purpose = $1`, k.Purpose)
+const isValid = `token_hash = $1 AND purpose = $2 AND expires_at > $3`
+
+func (k Kind) find(ctx context.Context, q database.Querier, query, secret string, now time.Time) (payload string, err error) {
+	err = q.QueryRowContext(ctx, query, Hash(secret), k.Purpose, now.UnixMilli()).Scan(&payload)
+	if errors.Is(err, sql.ErrNoRows) {
+		return "", ErrInvalid
+	}
+	return payload, err
+}
+
+// Revoke ends every secret of this kind that has this payload.
+func (k Kind) Revoke(ctx context.Context, q database.Querier, payload string) error {
+	_, err := q.ExecContext(ctx, `DELETE FROM one_time_tokens WHERE purpose = $1 AND payload = $2`, k.Purpose, payload)
 	return err
 }
 

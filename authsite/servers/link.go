@@ -2,58 +2,75 @@ package servers
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"sync"
 	"time"
 
 	"dlmp/authsite/link"
-	"dlmp/authsite/token"
 )
 
-// ErrNoAnswer means that a command may or may not have run: the link ended, or the wait did.
-var ErrNoAnswer = errors.New("the game server did not answer")
+// The ways in which a request to a game server fails, beside its own error in the result.
+var (
+	// ErrLinkDown means that the request was not sent.
+	ErrLinkDown = errors.New("the link to the game server is down")
+	// ErrNoAnswer means that it may or may not have run: the link ended, or the wait did.
+	ErrNoAnswer = errors.New("the game server did not answer")
+)
 
-// Link is one connection of one game server. It never outlives that server's process, so a player id
+// Link is one connection of one game server to this process. It never outlives that server's process, so a player id
 // from its roster means the same player in a command sent through it. It is safe for concurrent use.
 type Link struct {
+	id       string
 	serverID string
 	conn     *link.Conn
-	signer   *token.Signer
 	ended    chan struct{}
 
 	mu      sync.Mutex
 	roster  link.Roster
+	changed chan struct{}
 	lastID  uint64
 	waiting map[uint64]chan link.Result
 }
 
-func newLink(serverID string, conn *link.Conn, signer *token.Signer) *Link {
-	return &Link{serverID: serverID, conn: conn, signer: signer, ended: make(chan struct{}), waiting: map[uint64]chan link.Result{}}
+func newLink(serverID string, conn *link.Conn) *Link {
+	return &Link{
+		id: rand.Text(), serverID: serverID, conn: conn,
+		ended: make(chan struct{}), changed: make(chan struct{}), waiting: map[uint64]chan link.Result{},
+	}
 }
 
-// Roster returns the latest roster, which the caller must not change.
-func (l *Link) Roster() link.Roster {
+// ServerID says whose link it is.
+func (l *Link) ServerID() string { return l.serverID }
+
+// Roster returns the latest roster, which the caller must not change, and a channel that is closed at the next.
+func (l *Link) Roster() (link.Roster, <-chan struct{}) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return l.roster
+	return l.roster, l.changed
 }
 
-// Run signs a command, sends it and waits up to [link.Timeout] for the result.
-func (l *Link) Run(ctx context.Context, command token.Command) (link.Result, error) {
-	signed, err := l.signer.SignCommand(command, l.serverID, time.Now())
-	if err != nil {
-		return link.Result{}, err
-	}
+// Send writes one message.
+func (l *Link) Send(ctx context.Context, m link.Message) error {
+	// A write that is cancelled closes the connection, and one caller leaving must not do that.
+	return l.conn.Send(context.WithoutCancel(ctx), m)
+}
+
+// run sends a signed request and waits up to [link.Timeout] for the result.
+func (l *Link) run(ctx context.Context, r request) (link.Result, error) {
 	answer := make(chan link.Result, 1)
 	l.mu.Lock()
 	l.lastID++
-	id := l.lastID
-	l.waiting[id] = answer
+	command := &link.Command{ID: l.lastID, Token: r.Token}
+	l.waiting[command.ID] = answer
 	l.mu.Unlock()
-	defer l.takeWaiting(id)
+	defer l.takeWaiting(command.ID)
 
-	// A write that is cancelled closes the connection, and one caller leaving must not do that.
-	if err := l.conn.Send(context.WithoutCancel(ctx), link.Message{Command: &link.Command{ID: id, Token: signed}}); err != nil {
+	m := link.Message{Command: command}
+	if r.Query {
+		m = link.Message{Query: command}
+	}
+	if err := l.Send(ctx, m); err != nil {
 		return link.Result{}, ErrNoAnswer
 	}
 	ctx, cancel := context.WithTimeout(ctx, link.Timeout)
@@ -91,7 +108,8 @@ func (l *Link) receive(ctx context.Context, rosterChanged func()) error {
 			}
 		case m.Roster != nil:
 			l.mu.Lock()
-			l.roster = *m.Roster
+			close(l.changed)
+			l.roster, l.changed = *m.Roster, make(chan struct{})
 			l.mu.Unlock()
 			rosterChanged()
 		case m.Result != nil:

@@ -1,15 +1,17 @@
 // Package servers is the site's end of the link: which game servers are enrolled, which are
 // connected, who plays on them, and the way to send them a command.
-// Of ours it imports link, token, database and onetime.
+// Of ours it imports link, token, keyring, audit, database and onetime.
 package servers
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
 	"strings"
 	"time"
 
+	"dlmp/authsite/audit"
 	"dlmp/authsite/database"
 	"dlmp/authsite/link"
 	"dlmp/authsite/onetime"
@@ -27,19 +29,47 @@ type Server struct {
 	Origins []string
 }
 
+// Title returns the server's name, or words to show for one that has none.
+func (s Server) Title() string { return cmp.Or(s.Name, "Unnamed server") }
+
 // Registry stores the enrolled game servers. It is safe for concurrent use.
 type Registry struct {
-	db *sql.DB
+	db *database.DB
 }
 
 // NewRegistry returns the registry in db.
-func NewRegistry(db *sql.DB) *Registry {
+func NewRegistry(db *database.DB) *Registry {
 	return &Registry{db: db}
 }
 
 // IssueEnrolment returns a token with which one game server can enrol.
 func (r *Registry) IssueEnrolment(ctx context.Context, now time.Time) (string, error) {
 	return enrolment.Issue(ctx, r.db, now)
+}
+
+// InviteServer is [Registry.IssueEnrolment] for an admin, which the audit log records.
+func (r *Registry) InviteServer(ctx context.Context, actor audit.Actor, now time.Time) (secret string, err error) {
+	err = database.Transact(ctx, r.db, func(tx *sql.Tx) error {
+		if secret, err = enrolment.Issue(ctx, tx, now); err != nil {
+			return err
+		}
+		return audit.Record(ctx, tx, actor, audit.Act{Action: "server.invite"}, now)
+	})
+	return secret, err
+}
+
+// Remove ends a server's enrolment. Its link ends at the next signal of [database.Standings], and it needs a new token to return.
+func (r *Registry) Remove(ctx context.Context, actor audit.Actor, server Server, now time.Time) error {
+	return database.Transact(ctx, r.db, func(tx *sql.Tx) error {
+		removed, err := database.Change(ctx, tx, `DELETE FROM servers WHERE id = $1`, server.ID)
+		if err != nil {
+			return err
+		}
+		if !removed {
+			return ErrUnknown
+		}
+		return audit.Record(ctx, tx, actor, audit.Act{Action: "server.remove", ServerID: server.ID, TargetName: server.Name}, now)
+	})
 }
 
 // Find returns the server with this id, whether or not it is connected.
@@ -52,23 +82,10 @@ func (r *Registry) Find(ctx context.Context, id string) (Server, error) {
 }
 
 func (r *Registry) all(ctx context.Context) ([]Server, error) {
-	rows, err := r.db.QueryContext(ctx, `SELECT id, name, origins FROM servers ORDER BY enrolled_at, id`)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = rows.Close() }()
-	var all []Server
-	for rows.Next() {
-		server, err := scanServer(rows.Scan)
-		if err != nil {
-			return nil, err
-		}
-		all = append(all, server)
-	}
-	return all, rows.Err()
+	return database.All(ctx, r.db, scanServer, `SELECT id, name, origins FROM servers ORDER BY enrolled_at, id`)
 }
 
-func scanServer(scan func(...any) error) (Server, error) {
+func scanServer(scan database.Scan) (Server, error) {
 	var (
 		s       Server
 		origins string
@@ -86,7 +103,7 @@ func (r *Registry) update(ctx context.Context, h *link.Hello) (enrolled bool, er
 
 func (r *Registry) enrol(ctx context.Context, h *link.Hello, secret string, now time.Time) error {
 	return database.Transact(ctx, r.db, func(tx *sql.Tx) error {
-		if err := enrolment.Redeem(ctx, tx, secret, now); err != nil {
+		if _, err := enrolment.Redeem(ctx, tx, secret, now); err != nil {
 			return err
 		}
 		_, err := tx.ExecContext(ctx,

@@ -39,7 +39,7 @@ func (s *Signer) SignLogin(l Login, audience string, now time.Time) (string, err
 	}
 	return s.sign(loginType, l.Account, audience, now, claims{
 		Name: l.Name, Owner: l.Owner, Permissions: l.Permissions,
-		Bot: l.Bot, Nonce: l.Nonce, Device: encoding.EncodeToString(l.Device),
+		Bot: l.Bot, Guest: l.Guest, Mute: l.Mute, Grant: l.Grant, Nonce: l.Nonce, Device: encoding.EncodeToString(l.Device),
 	})
 }
 

@@ -39,12 +39,26 @@ type Login struct {
 	Owner bool
 	// Bot is a tag that the account gave itself. It carries no authority.
 	Bot bool
+	// Guest is true for an account whose only credential is this device.
+	Guest bool
 	// Permissions lists what the account has been granted.
 	Permissions []string
+	// Mute is nil unless the account is muted.
+	Mute *Mute
+	// Grant names the site's record of this account on this device. When the site revokes that, the session ends.
+	Grant string
 	// Nonce is the value that the game server chose for the session.
 	Nonce string
 	// Device is the key that signed the [DeviceStatement].
 	Device ed25519.PublicKey
+}
+
+// Mute says that an account may not speak to other players.
+type Mute struct {
+	// Reason is shown to the player.
+	Reason string `json:"reason"`
+	// Until is by the site's clock. Zero means until the mute is lifted.
+	Until time.Time `json:"until,omitzero"`
 }
 
 // Command says that an admin asks one game server to run one command.
@@ -69,6 +83,9 @@ type claims struct {
 	Permissions []string `json:"permissions,omitempty"`
 
 	Bot    bool   `json:"bot,omitempty"`
+	Guest  bool   `json:"guest,omitempty"`
+	Mute   *Mute  `json:"mute,omitempty"`
+	Grant  string `json:"grant,omitempty"`
 	Nonce  string `json:"nonce,omitempty"`
 	Device string `json:"device,omitempty"`
 

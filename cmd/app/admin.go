@@ -6,7 +6,7 @@ import (
 	"os"
 
 	"dlmp/authsite"
-	"dlmp/cmd/app/datadir"
+	"dlmp/cmd/app/config"
 )
 
 type adminCommand struct {
@@ -16,11 +16,15 @@ type adminCommand struct {
 type enrolCommand struct{}
 
 func (enrolCommand) Run(ctx context.Context, in *invocation) error {
-	database := datadir.Path(in.dir, siteDatabase)
-	if _, err := os.Stat(database); err != nil {
+	cfg, err := config.Load(in.dir, in.Environ)
+	if err != nil {
+		return err
+	}
+	source := siteSource(in.dir, cfg)
+	if _, err := os.Stat(source.Path); err != nil && source.PostgresURL == "" {
 		return fmt.Errorf("there is no site in %s; dlmp site or dlmp serve makes one", in.dir)
 	}
-	token, err := authsite.IssueEnrolment(ctx, database)
+	token, err := authsite.IssueEnrolment(ctx, source)
 	if err != nil {
 		return err
 	}

@@ -42,6 +42,7 @@ func TestTwoPeopleRegisterPlayAndOneIsKicked(t *testing.T) {
 	owner.Goto(s.OwnerURL)
 	owner.Fill("[name=name]", "Owner")
 	owner.Fill("[name=password]", password+"\n")
+	owner.Click(".admin-menu a[href='/admin/players']")
 	owner.WaitText("tr[data-player='1']", "Zoë")
 	owner.WaitText("tr[data-player='2']", mallory)
 	owner.Fill("tr[data-player='2'] [name=reason]", reason+"\n")

@@ -134,7 +134,7 @@ func TestOnlyDeclaredViewFilesAreServedAndEachInASandbox(t *testing.T) {
 		}
 	}
 	for _, path := range []string{
-		"/views/chat/box/server.lua", "/views/chat/box/resource.toml", "/views/chat/box/%2e%2e/%2e%2e/data/site.key",
+		"/views/chat/box/server.lua", "/views/chat/box/resource.toml", "/views/chat/box/%2e%2e/%2e%2e/data/game.key",
 		"/views/chat/nothing/", "/views/chat/box/views/", "/maps/town.json", "/run", "/lease",
 	} {
 		if response, _ := s.fetch(path); response.StatusCode != http.StatusNotFound {

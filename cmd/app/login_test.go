@@ -2,9 +2,7 @@ package app_test
 
 import (
 	"crypto/ed25519"
-	"crypto/x509"
 	"encoding/base64"
-	"encoding/pem"
 	"errors"
 	"os"
 	"path/filepath"
@@ -15,6 +13,8 @@ import (
 
 	"github.com/golang-jwt/jwt/v5"
 
+	"dlmp/authsite/database"
+	"dlmp/authsite/database/dbtest"
 	"dlmp/gameserver/client"
 )
 
@@ -36,8 +36,8 @@ func TestABadTokenAdmitsNobody(t *testing.T) {
 	s := startServer(t, nil)
 	s.Join("Ada").Close()
 	ada := client.Credentials{Name: "Ada", Password: password}
-	block, _ := pem.Decode(must(os.ReadFile(filepath.Join(s.Dir, "data", "site.key"))))
-	siteKey := must(x509.ParsePKCS8PrivateKey(block.Bytes)).(ed25519.PrivateKey)
+	db := dbtest.Open(t, database.Source{Path: filepath.Join(s.Dir, "data", "site.db")})
+	siteKey := ed25519.NewKeyFromSeed(must(database.All(t.Context(), db, database.One[[]byte], `SELECT seed FROM signing_keys`))[0])
 	otherPublic, otherKey, _ := ed25519.GenerateKey(nil)
 	other := base64.RawURLEncoding.EncodeToString(otherPublic)
 

@@ -1,21 +1,17 @@
 package app
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"io/fs"
 	"log/slog"
 	"net"
 	"net/http"
-	"os"
-	"path/filepath"
 	"slices"
 	"sync"
 	"time"
 
 	"dlmp/authsite"
+	"dlmp/authsite/database"
 	"dlmp/cmd/app/config"
 	"dlmp/cmd/app/control"
 	"dlmp/cmd/app/datadir"
@@ -26,33 +22,12 @@ import (
 // shutdownGrace is how long HTTP requests under way have to finish.
 const shutdownGrace = 3 * time.Second
 
-type devFlag struct {
-	Dev bool `help:"Reload resources as their files are saved, and show their errors in the game."`
-}
-
-type (
-	serveCommand struct{ devFlag }
-	gameCommand  struct{ devFlag }
-	siteCommand  struct{}
-)
-
-func (c serveCommand) Run(ctx context.Context, in *invocation) error {
-	return (&server{hasGame: true, hasSite: true, dev: c.Dev}).run(ctx, in)
-}
-
-func (c gameCommand) Run(ctx context.Context, in *invocation) error {
-	return (&server{hasGame: true, dev: c.Dev}).run(ctx, in)
-}
-
-func (siteCommand) Run(ctx context.Context, in *invocation) error {
-	return (&server{hasSite: true}).run(ctx, in)
-}
-
 // server is a process that runs the game, the site or both. What it has opened closes in reverse.
 type server struct {
-	hasGame, hasSite, dev bool
+	mode
 
 	cfg     config.Config
+	source  database.Source
 	catalog *resource.Catalog
 	dir     *datadir.Dir
 	log     *slog.Logger
@@ -61,6 +36,10 @@ type server struct {
 	site    *authsite.Site
 	game    *gameserver.Server
 	closers []func()
+}
+
+func serve(ctx context.Context, in *invocation, m mode) error {
+	return (&server{mode: m}).run(ctx, in)
 }
 
 func (s *server) run(ctx context.Context, in *invocation) error {
@@ -114,38 +93,6 @@ func (s *server) run(ctx context.Context, in *invocation) error {
 	}
 }
 
-// prepare does all that can fail for a mistake of the operator's, before anything is logged.
-func (s *server) prepare(in *invocation) (err error) {
-	if s.dir, err = datadir.Open(in.dir); err != nil {
-		return err
-	}
-	s.closers = append(s.closers, func() { _ = s.dir.Close() })
-	if s.cfg, err = config.Load(in.dir, in.Environ); err != nil {
-		return err
-	}
-	path := filepath.Join(in.dir, config.FileName)
-	if _, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) {
-		if err := datadir.WriteFile(path, config.Template(), 0o644); err != nil {
-			return err
-		}
-	}
-	switch key := []string{"site", "url"}; {
-	case s.hasSite && s.cfg.Site.URL != "":
-		return s.cfg.Errorf(key, "this names another site; run dlmp game to use it, or remove it")
-	case !s.hasSite && s.cfg.Site.URL == "":
-		return s.cfg.Errorf(key, "dlmp game needs the URL of its site; dlmp serve runs both in one process")
-	}
-	s.catalog, s.lease = in.catalog(s.cfg), control.NewLease()
-	if err := checkNames(s.cfg, s.catalog); err != nil {
-		return err
-	}
-	if s.web, err = listenWeb(s.cfg, s.dir, s.lease); err != nil {
-		return err
-	}
-	s.closers = append(s.closers, func() { _ = s.web.Close() })
-	return nil
-}
-
 // serveHTTP serves a listener until the server closes. failed, which may be nil, hears if it stops before that.
 func (s *server) serveHTTP(listener net.Listener, handler http.Handler, failed chan<- error) {
 	server := &http.Server{
@@ -169,34 +116,4 @@ func (s *server) serveHTTP(listener net.Listener, handler http.Handler, failed c
 		}
 		serving.Wait()
 	})
-}
-
-// announce prints the links with which to begin.
-func (s *server) announce(ctx context.Context, in *invocation) error {
-	here := s.web.origins[0].String()
-	links := map[string]string{"url": here, "play_url": here + "/play", "admin_url": cmp.Or(s.cfg.Site.URL, here) + "/admin"}
-	text := fmt.Sprintf("\n%s is running.\n\n  Play    %s\n  Admin   %s\n", s.cfg.Server.Name, links["play_url"], links["admin_url"])
-	if s.hasSite {
-		owner, err := s.site.OwnerLink(context.WithoutCancel(ctx))
-		if err != nil {
-			return err
-		}
-		if owner != "" {
-			text += fmt.Sprintf("  Owner   %s\n          This link works once. Open it to create the owner's account.\n", owner)
-			links["owner_url"] = owner
-		}
-	}
-	if !s.hasGame {
-		text += "\nTo add a game server, run dlmp admin enrol in this directory.\n"
-	} else if err := checkAuthResource(s.cfg, s.catalog); err != nil {
-		s.log.Error("the auth resource is not started", "error", err.Error())
-	}
-	if s.dev {
-		text += "\nSaved files in " + s.catalog.Dir + " go live at once.\n"
-	}
-	if s.cfg.TLS.Mode == config.TLSGenerated {
-		text += "\nThe certificate is self-signed, so a browser warns the first time. Choose to go on.\n"
-	}
-	in.print(text, links)
-	return nil
 }

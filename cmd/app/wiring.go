@@ -2,33 +2,19 @@ package app
 
 import (
 	"context"
-	"crypto/ed25519"
-	"crypto/tls"
-	"crypto/x509"
-	"encoding/hex"
 	"fmt"
-	"log/slog"
-	"math/rand/v2"
 	"net/http"
 	"net/netip"
-	"os"
 	"path/filepath"
-	"slices"
-	"sync"
-	"time"
 
 	"dlmp/authsite"
+	"dlmp/authsite/database"
+	"dlmp/authsite/steam"
 	"dlmp/cmd/app/config"
 	"dlmp/cmd/app/control"
+	"dlmp/cmd/app/datadir"
 	"dlmp/cmd/app/proxy"
-	"dlmp/cmd/app/watch"
-	"dlmp/gameserver"
 	"dlmp/gameserver/gateway"
-	"dlmp/gameserver/script"
-	"dlmp/gameserver/script/resource"
-	"dlmp/gameserver/script/sandbox"
-	"dlmp/gameserver/storage"
-	"dlmp/gameserver/textfile"
 	"dlmp/web"
 )
 
@@ -65,82 +51,23 @@ func (s *server) exempts(address netip.Addr) bool {
 	return s.lease.Exempts(address) || s.cfg.Limits.Exempts(address)
 }
 
-func (s *server) openSite(ctx context.Context) error {
-	key, err := s.dir.Key("site.key")
-	if err != nil {
-		return err
-	}
+// siteSource says where the site of a directory keeps its data.
+func siteSource(dir string, cfg config.Config) database.Source {
+	return database.Source{Path: datadir.Path(dir, siteDatabase), PostgresURL: cfg.Site.PostgresURL}
+}
+
+func (s *server) openSite(ctx context.Context) (err error) {
 	cfg := s.cfg
 	s.site, err = authsite.Open(ctx, authsite.Options{
-		Database: s.dir.Path(siteDatabase), PublicURL: s.web.origins[0], Name: cfg.Server.Name, SigningKey: key,
+		Database: s.source, PublicURL: s.web.origins[0], Name: cfg.Server.Name,
 		HSTS: cfg.TLS.Mode == config.TLSFiles, Log: s.log, Exempt: s.exempts,
+		Steam:  steam.Options{URL: cfg.Steam.URL, Key: cfg.Steam.APIKey, AppID: uint32(cfg.Steam.AppID), Identity: cfg.Steam.Identity},
 		Limits: authsite.Limits{RegistrationsPerHour: cfg.Limits.RegistrationsPerHour, FailedLoginsPerMinute: cfg.Limits.FailedLoginsPerMinute},
 	})
 	if err == nil {
 		s.closers = append(s.closers, func() { _ = s.site.Close() })
 	}
 	return err
-}
-
-func (s *server) openGame(ctx context.Context) (err error) {
-	cfg := s.cfg
-	o := gameserver.Options{
-		Rules: rules(cfg, s.catalog, s.log), StepRate: cfg.Game.TickRate, Resources: cfg.Game.Resources,
-		Origins: s.web.origins, Aliases: s.web.aliases(), ConnectionsPerAddress: cfg.Limits.ConnectionsPerAddress, Exempt: s.exempts,
-	}
-	o.Scripts.Dev = s.dev
-	if o.Key, err = s.dir.Key("game.key"); err != nil {
-		return err
-	}
-	if err := s.findSite(ctx, &o); err != nil {
-		return err
-	}
-	if o.Scripts.Storage, err = s.openStorage(ctx); err != nil {
-		return err
-	}
-	s.game = gameserver.New(o)
-	if cfg.Game.UDPListen != "" {
-		s.log.Warn("game.udp_listen has no effect: this version has no UDP carrier")
-	}
-	return nil
-}
-
-// findSite says how the game dials its link. A site in this process is reached through a listener in memory.
-func (s *server) findSite(ctx context.Context, o *gameserver.Options) (err error) {
-	if !s.hasSite {
-		transport, err := siteTransport(s.cfg)
-		if err != nil {
-			return err
-		}
-		s.closers = append(s.closers, transport.CloseIdleConnections)
-		o.SiteURL, o.SiteClient, o.EnrolmentToken = s.cfg.Site.URL, &http.Client{Transport: transport}, s.cfg.Site.EnrolmentToken
-		return nil
-	}
-	inside := newPipeListener()
-	s.serveHTTP(inside, s.site, nil)
-	o.SiteURL, o.SiteClient = "http://site.internal", &http.Client{Transport: &http.Transport{DialContext: inside.dial}}
-	o.EnrolmentToken, err = s.site.EnrolmentToken(ctx)
-	return err
-}
-
-// siteTransport reaches a site in another process. With site.ca_file it trusts that alone.
-func siteTransport(cfg config.Config) (*http.Transport, error) {
-	transport := &http.Transport{Proxy: http.ProxyFromEnvironment, TLSClientConfig: &tls.Config{MinVersion: tls.VersionTLS12}}
-	if cfg.Site.CAFile == "" {
-		return transport, nil
-	}
-	text, err := os.ReadFile(cfg.Site.CAFile)
-	if err == nil {
-		text, err = textfile.Decode(cfg.Site.CAFile, text)
-	}
-	transport.TLSClientConfig.RootCAs = x509.NewCertPool()
-	if err == nil && !transport.TLSClientConfig.RootCAs.AppendCertsFromPEM(text) {
-		err = fmt.Errorf("%s holds no PEM certificate", cfg.Site.CAFile)
-	}
-	if err != nil {
-		return nil, cfg.Errorf([]string{"site", "ca_file"}, "%w", err)
-	}
-	return transport, nil
 }
 
 // routeGame adds the game's paths and, when the site is elsewhere, leads the site's there.
@@ -157,39 +84,6 @@ func (s *server) routeGame(mux *http.ServeMux) {
 	for _, path := range []string{"/login", "/account", "/admin"} {
 		mux.Handle("GET "+path, http.RedirectHandler(s.cfg.Site.URL+path, http.StatusFound))
 	}
-}
-
-func (s *server) openStorage(ctx context.Context) (*storage.Store, error) {
-	// The key names this server's namespaces in PostgreSQL, and gives their roles' passwords.
-	key, err := s.dir.Key("storage.key")
-	if err != nil {
-		return nil, err
-	}
-	store, err := storage.Open(ctx, storage.Options{
-		Dir: s.dir.Path("storage"), PostgresURL: s.cfg.Storage.PostgresURL, Timeout: time.Duration(s.cfg.Storage.Timeout),
-		Server: hex.EncodeToString(key[ed25519.SeedSize:]), Secret: key.Seed(),
-	})
-	if err != nil {
-		return nil, s.cfg.Errorf([]string{"storage", "postgres_url"}, "%w", err)
-	}
-	s.closers = append(s.closers, func() { _ = store.Close() })
-	return store, nil
-}
-
-// watch has the game take in each resource whose files change.
-func (s *server) watch(ctx context.Context) error {
-	watcher, err := watch.New(s.catalog.Dir, s.log)
-	if err != nil {
-		return err
-	}
-	var watching sync.WaitGroup
-	watching.Go(func() {
-		watcher.Run(ctx, func(name string) {
-			_ = s.game.Reload(ctx, name, slices.Contains(s.cfg.Game.Resources, resource.Own)) // the game reports any failure
-		})
-	})
-	s.closers = append(s.closers, watching.Wait)
-	return nil
 }
 
 func (s *server) openConsole(failed chan<- error) error {
@@ -213,16 +107,4 @@ func (s *server) openConsole(failed chan<- error) error {
 	s.serveHTTP(listener, handler, failed)
 	s.closers = append(s.closers, s.lease.Close)
 	return nil
-}
-
-func rules(cfg config.Config, catalog *resource.Catalog, log *slog.Logger) gameserver.Rules {
-	return gameserver.Rules{
-		Name: cfg.Server.Name, MOTD: cfg.Server.MOTD, MaxPlayers: cfg.Game.MaxPlayers, ViewDistance: cfg.Game.ViewDistance,
-		MaxPreAuth: cfg.Game.MaxPreAuth, PreAuthTimeout: time.Duration(cfg.Game.PreAuthTimeout), Seed: rand.Uint64(), Log: log,
-		Scripts: script.Options{Catalog: catalog, AuthResource: cfg.Game.AuthResource, Limits: luaLimits(cfg)},
-	}
-}
-
-func luaLimits(cfg config.Config) sandbox.Limits {
-	return sandbox.Limits{Instructions: int64(cfg.Limits.LuaInstructions), Memory: int64(cfg.Limits.LuaMemoryMB) << 20}
 }

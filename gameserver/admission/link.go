@@ -24,6 +24,9 @@ const (
 // ErrLinkDown is why nobody new gets in while the site is out of reach. It can be shown to a player.
 var ErrLinkDown = errors.New("the server cannot reach its login site; try again in a moment")
 
+// Handler does what an admin asks. It returns words for a person, and data that encodes as JSON or is nil.
+type Handler func(context.Context, token.Command) (output string, data any, err error)
+
 // LinkOptions configures a [Link].
 type LinkOptions struct {
 	// SiteURL is where the site is dialled. It need not be the site's public URL.
@@ -42,7 +45,11 @@ type LinkOptions struct {
 	Log *slog.Logger
 	// Execute runs an admin's command, whose token has been verified. Calls come one at a time, in the
 	// order sent. It must return soon after its context ends. Its output or error is shown to the admin.
-	Execute func(context.Context, token.Command) (string, error)
+	Execute Handler
+	// Answer is Execute for queries. Calls may overlap.
+	Answer Handler
+	// Receive gets every other message that the link does not use itself, in order. It may be nil.
+	Receive func(context.Context, link.Message)
 }
 
 // Link is a game server's connection to its site. Any goroutine may call its methods, and only Run blocks.

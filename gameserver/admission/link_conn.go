@@ -2,6 +2,7 @@ package admission
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
@@ -13,8 +14,13 @@ import (
 	"dlmp/authsite/link"
 )
 
-// maxWaitingCommands bounds the commands that wait for Execute. One more is answered with an error.
-const maxWaitingCommands = 64
+const (
+	// maxWaitingCommands bounds the commands that wait for Execute, and the queries that wait for Answer.
+	// One more is answered with an error.
+	maxWaitingCommands = 64
+	// queryWorkers is how many queries run at once.
+	queryWorkers = 32
+)
 
 // connect runs one connection to its end, which is always an error.
 func (l *Link) connect(ctx context.Context) (wasUp bool, err error) {
@@ -39,14 +45,17 @@ func (l *Link) connect(ctx context.Context) (wasUp bool, err error) {
 	l.rosterChanged()
 
 	// The receiver never writes, so the two ends cannot wait for each other.
-	commands := make(chan link.Command, maxWaitingCommands)
+	commands, queries := make(chan link.Command, maxWaitingCommands), make(chan link.Command, maxWaitingCommands)
 	results := make(chan link.Result, maxWaitingCommands)
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error {
 		defer l.setDown()
-		return l.receive(ctx, conn, commands, results)
+		return l.receive(ctx, conn, commands, queries, results)
 	})
-	group.Go(func() error { return l.execute(ctx, commands, results) })
+	group.Go(func() error { return l.serve(ctx, commands, l.options.Execute, results) })
+	for range queryWorkers {
+		group.Go(func() error { return l.serve(ctx, queries, l.options.Answer, results) })
+	}
 	group.Go(func() error { return l.send(ctx, conn, results) })
 	return true, group.Wait()
 }
@@ -78,7 +87,7 @@ func (l *Link) handshake(ctx context.Context, conn *link.Conn) (*link.Welcome, e
 	return m.Welcome, nil
 }
 
-func (l *Link) receive(ctx context.Context, conn *link.Conn, commands chan<- link.Command, results chan<- link.Result) error {
+func (l *Link) receive(ctx context.Context, conn *link.Conn, commands, queries chan<- link.Command, results chan<- link.Result) error {
 	for {
 		m, err := conn.Receive(ctx)
 		switch {
@@ -89,17 +98,29 @@ func (l *Link) receive(ctx context.Context, conn *link.Conn, commands chan<- lin
 		case m.Pong != nil:
 			l.setSiteTime(m.Pong.Time)
 		case m.Command != nil:
-			select {
-			case commands <- *m.Command:
-				continue
-			default:
-			}
-			select {
-			case results <- link.Result{ID: m.Command.ID, Error: "the game server has too many commands waiting; try again"}:
-			default:
-				return errors.New("the site sends commands faster than it reads their results")
-			}
+			err = enqueue(*m.Command, commands, results)
+		case m.Query != nil:
+			err = enqueue(*m.Query, queries, results)
+		case l.options.Receive != nil:
+			l.options.Receive(ctx, m)
 		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
+func enqueue(c link.Command, queue chan<- link.Command, results chan<- link.Result) error {
+	select {
+	case queue <- c:
+		return nil
+	default:
+	}
+	select {
+	case results <- link.Result{ID: c.ID, Error: "the game server has too many commands waiting; try again"}:
+		return nil
+	default:
+		return errors.New("the site sends commands faster than it reads their results")
 	}
 }
 
@@ -128,35 +149,40 @@ func (l *Link) send(ctx context.Context, conn *link.Conn, results <-chan link.Re
 	}
 }
 
-func (l *Link) execute(ctx context.Context, commands <-chan link.Command, results chan<- link.Result) error {
+// serve runs the requests in a queue, one at a time.
+func (l *Link) serve(ctx context.Context, queue <-chan link.Command, handler Handler, results chan<- link.Result) error {
 	for {
 		select {
 		case <-ctx.Done():
 			return ctx.Err()
-		case command := <-commands:
+		case command := <-queue:
 			select {
-			case results <- l.runCommand(ctx, command):
+			case results <- l.run(ctx, command, handler):
 			case <-ctx.Done():
 			}
 		}
 	}
 }
 
-func (l *Link) runCommand(ctx context.Context, c link.Command) link.Result {
+func (l *Link) run(ctx context.Context, c link.Command, handler Handler) link.Result {
 	now, _ := l.siteNow()
 	command, err := l.verifier.VerifyCommand(c.Token, now)
 	if err != nil {
 		l.options.Log.Warn("refused a command from the site", "error", err)
 		return link.Result{ID: c.ID, Error: "the game server refused the command's token"}
 	}
-	if l.options.Execute == nil {
-		return link.Result{ID: c.ID, Error: "this game server takes no commands"}
+	if handler == nil {
+		return link.Result{ID: c.ID, Error: "this game server takes no such request"}
 	}
 	ctx, cancel := context.WithTimeout(ctx, link.Timeout)
 	defer cancel()
-	output, err := l.options.Execute(ctx, command)
-	if err != nil {
-		return link.Result{ID: c.ID, Output: output, Error: err.Error()}
+	output, data, err := handler(ctx, command)
+	result := link.Result{ID: c.ID, Output: output}
+	if err == nil && data != nil {
+		result.Data, err = json.Marshal(data)
 	}
-	return link.Result{ID: c.ID, Output: output}
+	if err != nil {
+		result.Error = err.Error()
+	}
+	return result
 }

@@ -56,7 +56,7 @@ func (s *scriptedSite) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-func withScriptedSite(t *testing.T, execute func(context.Context, token.Command) (string, error), play func(*testing.T, *scriptedSite)) {
+func withScriptedSite(t *testing.T, execute admission.Handler, play func(*testing.T, *scriptedSite)) {
 	synctest.Test(t, func(t *testing.T) {
 		public, key, _ := ed25519.GenerateKey(nil)
 		device, siteKey, _ := ed25519.GenerateKey(nil)
@@ -181,11 +181,11 @@ func TestEveryConnectionGetsTheLatestRoster(t *testing.T) {
 }
 
 func TestOnlyAFreshSignedCommandIsExecuted(t *testing.T) {
-	execute := func(_ context.Context, c token.Command) (string, error) {
+	execute := func(_ context.Context, c token.Command) (string, any, error) {
 		if c.Command == "flood" {
-			return strings.Repeat("x", link.MaxMessageSize), nil
+			return strings.Repeat("x", link.MaxMessageSize), nil, nil
 		}
-		return "ran " + c.Command, nil
+		return "ran " + c.Command, nil, nil
 	}
 	withScriptedSite(t, execute, func(t *testing.T, s *scriptedSite) {
 		conn, _ := s.welcome()
@@ -209,9 +209,9 @@ func TestOnlyAFreshSignedCommandIsExecuted(t *testing.T) {
 }
 
 func TestCommandsBeyondTheQueueAreRefusedAndTheLinkStaysUp(t *testing.T) {
-	stuck := func(ctx context.Context, _ token.Command) (string, error) {
+	stuck := func(ctx context.Context, _ token.Command) (string, any, error) {
 		<-ctx.Done()
-		return "", ctx.Err()
+		return "", nil, ctx.Err()
 	}
 	withScriptedSite(t, stuck, func(t *testing.T, s *scriptedSite) {
 		conn, _ := s.welcome()

@@ -22,7 +22,8 @@ type Caller struct {
 	Permissions []string
 }
 
-func (c Caller) may(permission string) bool {
+// May reports whether the caller holds a permission. Everyone holds the empty one.
+func (c Caller) May(permission string) bool {
 	return c.Owner || permission == "" || slices.Contains(c.Permissions, permission)
 }
 
@@ -131,7 +132,7 @@ func (c *Console) find(caller Caller, name string) (Command, error) {
 		return Command{}, errors.New("give a command; help lists them")
 	case !ok:
 		return Command{}, fmt.Errorf("unknown command %q%s; help lists them", name, spelling.Suggest(name, c.names(caller)))
-	case !caller.may(command.Permission):
+	case !caller.May(command.Permission):
 		return Command{}, fmt.Errorf("%s needs the permission %s", command.Name, command.Permission)
 	}
 	return command, nil
@@ -139,7 +140,7 @@ func (c *Console) find(caller Caller, name string) (Command, error) {
 
 func (c *Console) names(caller Caller) []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(c.commands)), func(name string) bool {
-		return !caller.may(c.commands[name].Permission)
+		return !caller.May(c.commands[name].Permission)
 	})
 }
 

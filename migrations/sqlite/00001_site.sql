@@ -1,4 +1,4 @@
--- Times are milliseconds since 1970, UTC. Secrets are stored only as SHA-256 or argon2id hashes.
+-- Times are milliseconds since 1970, UTC. A secret that the site only has to recognise is stored as a hash.
 
 -- +goose Up
 CREATE TABLE accounts (
@@ -24,8 +24,10 @@ CREATE INDEX sessions_by_expiry ON sessions (expires_at);
 CREATE TABLE one_time_tokens (
     token_hash BLOB PRIMARY KEY,
     purpose    TEXT NOT NULL,
+    payload    TEXT NOT NULL DEFAULT '',
     expires_at INTEGER NOT NULL
 ) STRICT;
+CREATE INDEX one_time_tokens_by_expiry ON one_time_tokens (expires_at);
 
 CREATE TABLE servers (
     id          TEXT PRIMARY KEY, -- the public key, in base64url
@@ -46,5 +48,32 @@ CREATE TABLE audit_log (
     target_id     TEXT NOT NULL,
     target_name   TEXT NOT NULL,
     detail        TEXT NOT NULL,
-    outcome       TEXT NOT NULL -- done, failed, or unknown while no answer has come
+    outcome       TEXT NOT NULL, -- done, failed, or unknown while no answer has come
+    words         TEXT NOT NULL  -- the texts above, folded for searching
+) STRICT;
+
+CREATE TABLE settings (
+    name  TEXT PRIMARY KEY,
+    value TEXT NOT NULL
+) STRICT;
+
+CREATE TABLE roles (
+    id          TEXT PRIMARY KEY,
+    name        TEXT NOT NULL,
+    name_key    TEXT NOT NULL UNIQUE,
+    permissions TEXT NOT NULL -- separated by spaces
+) STRICT;
+INSERT INTO roles (id, name, name_key, permissions) VALUES
+    ('moderator', 'Moderator', 'moderator',
+     'players.ban players.kick players.mute players.note players.view players.warn server.announce');
+
+CREATE TABLE account_roles (
+    account_id TEXT NOT NULL REFERENCES accounts (id) ON DELETE CASCADE,
+    role_id    TEXT NOT NULL REFERENCES roles (id) ON DELETE CASCADE,
+    PRIMARY KEY (account_id, role_id)
+) STRICT;
+
+CREATE TABLE signing_keys (
+    seed       BLOB PRIMARY KEY,
+    signs_from INTEGER NOT NULL -- until then the key is only published
 ) STRICT;

@@ -7,7 +7,7 @@
  * @param {string} accept the media type to ask for
  * @returns {Promise<Response>}
  */
-export function post(form, accept) {
+function post(form, accept) {
   const body = new URLSearchParams();
   for (const [name, value] of new FormData(form)) body.append(name, String(value));
   return fetch(form.action, { method: "POST", body, headers: { Accept: accept } });

@@ -33,7 +33,9 @@ type Config struct {
 	Game    Game    `toml:"game"`
 	Site    Site    `toml:"site"`
 	Storage Storage `toml:"storage"`
+	Steam   Steam   `toml:"steam"`
 	Limits  Limits  `toml:"limits"`
+	Metrics Metrics `toml:"metrics"`
 	Log     Log     `toml:"log"`
 	// Settings holds each resource's own table, by the resource's name.
 	Settings map[string]map[string]any `toml:"settings"`
@@ -76,8 +78,9 @@ type Game struct {
 	UDPListen      string   `toml:"udp_listen" doc:"Reserved for the host and port of the UDP carrier, which this version lacks."`
 }
 
-// Site is how `dlmp game` reaches its site. [Load] joins a relative path to the server's directory.
+// Site is where the site keeps its data, or how `dlmp game` reaches it. [Load] joins a relative path to the server's directory.
 type Site struct {
+	PostgresURL    string `toml:"postgres_url" doc:"A PostgreSQL URL for accounts, bans and the rest of the site's data, which several dlmp site processes can share. Empty means the SQLite file data/site.db."`
 	URL            string `toml:"url" doc:"For dlmp game: the public URL of its site."`
 	EnrolmentToken string `toml:"enrolment_token" doc:"For dlmp game: the one-time token from dlmp admin enrol. It is not needed once the site knows this server."`
 	CAFile         string `toml:"ca_file" doc:"For dlmp game: a PEM certificate to trust for the site, such as a copy of the site's data/tls.crt."`
@@ -87,6 +90,19 @@ type Site struct {
 type Storage struct {
 	PostgresURL string   `toml:"postgres_url" doc:"A PostgreSQL URL whose role may create roles and schemas. Empty means a SQLite file for each resource, in data/storage/."`
 	Timeout     Duration `toml:"timeout" range:"100ms to 5m" doc:"How long one statement, or one whole transaction, may take."`
+}
+
+// Steam sets up sign-in with a Steam session ticket.
+type Steam struct {
+	APIKey   string `toml:"api_key" doc:"Your publisher Web API key. Empty turns Steam sign-in off."`
+	AppID    int    `toml:"app_id" range:"0 to 2147483647" doc:"Your game's Steam app id."`
+	Identity string `toml:"identity" range:"1 to 30" doc:"The identity that your client passes to GetAuthTicketForWebApi."`
+	URL      string `toml:"url" doc:"The origin of Steam's Web API."`
+}
+
+// Metrics is the listener for Prometheus.
+type Metrics struct {
+	Listen string `toml:"listen" doc:"The host and port at which /metrics is served, in plain HTTP and with no login, such as \"127.0.0.1:9443\". Empty means nowhere."`
 }
 
 // Limits bounds what one address or one resource can use.
@@ -120,6 +136,7 @@ func Default() Config {
 			PreAuthTimeout: Duration(5 * time.Minute),
 			MaxPreAuth:     256,
 		},
+		Steam:   Steam{Identity: "dlmp", URL: "https://partner.steam-api.com"},
 		Storage: Storage{Timeout: Duration(5 * time.Second)},
 		Limits:  Limits{ConnectionsPerAddress: 16, RegistrationsPerHour: 10, FailedLoginsPerMinute: 10, LuaMemoryMB: 64},
 		Log:     Log{Level: "info", Format: "text"},

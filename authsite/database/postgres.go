@@ -1,0 +1,143 @@
+package database
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"sync"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/stdlib"
+	"github.com/pressly/goose/v3"
+
+	"dlmp/migrations"
+)
+
+// Schema holds the site's tables on PostgreSQL. No other role gets to use it, so a resource
+// that keeps its data in the same database cannot even list them.
+const Schema = "dlmp_site"
+
+// The advisory locks, which spell "dlmpsit" and a number.
+const (
+	writeLock     int64 = 0x646c6d7073697401
+	migrationLock int64 = 0x646c6d7073697402
+)
+
+const (
+	// maxPostgresConnections is for each site process, which holds one more to listen.
+	maxPostgresConnections = 8
+	connectTimeout         = 10 * time.Second
+	// listenerPatience is how long the listener waits in silence before it checks its connection.
+	listenerPatience = 15 * time.Second
+	relistenPause    = time.Second
+)
+
+func openPostgres(ctx context.Context, url string) (*DB, error) {
+	config, err := pgx.ParseConfig(url)
+	if err != nil {
+		// The parser's own message may quote the password.
+		return nil, errors.New("the URL is malformed; write it like postgres://user:password@host/database")
+	}
+	config.RuntimeParams["search_path"] = Schema
+	// A process that freezes inside a transaction must not hold the write lock against the others for ever.
+	config.RuntimeParams["idle_in_transaction_session_timeout"] = "30s"
+	if config.ConnectTimeout == 0 {
+		config.ConnectTimeout = connectTimeout
+	}
+	pool := stdlib.OpenDB(*config)
+	pool.SetMaxOpenConns(maxPostgresConnections)
+	pool.SetMaxIdleConns(maxPostgresConnections)
+	conn, err := listen(ctx, config)
+	if err != nil {
+		return nil, errors.Join(err, pool.Close())
+	}
+	if err := migratePostgres(ctx, pool, conn); err != nil {
+		return nil, errors.Join(err, conn.Close(ctx), pool.Close())
+	}
+
+	db := &DB{DB: pool}
+	listening, stop := context.WithCancel(context.WithoutCancel(ctx))
+	var listener sync.WaitGroup
+	listener.Go(func() { db.hear(listening, conn) })
+	db.stopListening = func() {
+		stop()
+		listener.Wait()
+	}
+	return db, nil
+}
+
+// migratePostgres holds a lock on conn meanwhile, so that processes which start together take turns.
+func migratePostgres(ctx context.Context, pool *sql.DB, conn *pgx.Conn) error {
+	if _, err := conn.Exec(ctx, `SELECT pg_advisory_lock($1)`, migrationLock); err != nil {
+		return err
+	}
+	var exists bool
+	// CREATE SCHEMA IF NOT EXISTS would demand the right to create one even when it exists.
+	err := conn.QueryRow(ctx, `SELECT to_regnamespace($1) IS NOT NULL`, Schema).Scan(&exists)
+	if err == nil && !exists {
+		_, err = conn.Exec(ctx, `CREATE SCHEMA `+Schema)
+	}
+	if err != nil {
+		return err
+	}
+	provider, err := goose.NewProvider(goose.DialectPostgres, pool, migrations.Postgres(), goose.WithDisableGlobalRegistry(true))
+	if err != nil {
+		return err
+	}
+	found, err := provider.GetDBVersion(ctx)
+	if err != nil {
+		return err
+	}
+	if err := migrate(ctx, provider, found); err != nil {
+		return err
+	}
+	_, err = conn.Exec(ctx, `SELECT pg_advisory_unlock($1)`, migrationLock)
+	return err
+}
+
+func listen(ctx context.Context, config *pgx.ConnConfig) (*pgx.Conn, error) {
+	conn, err := pgx.ConnectConfig(ctx, config)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := conn.Exec(ctx, `LISTEN `+Schema); err != nil {
+		return nil, errors.Join(err, conn.Close(ctx))
+	}
+	return conn, nil
+}
+
+// hear passes on the signals of all processes until ctx ends, and reconnects when it must.
+func (db *DB) hear(ctx context.Context, conn *pgx.Conn) {
+	config := conn.Config()
+	for {
+		db.hearUntilLost(ctx, conn)
+		for conn = nil; conn == nil; conn, _ = listen(ctx, config) {
+			select {
+			case <-ctx.Done():
+				return
+			case <-time.After(relistenPause):
+			}
+		}
+		db.signals.raiseAll() // some may have been missed
+	}
+}
+
+func (db *DB) hearUntilLost(ctx context.Context, conn *pgx.Conn) {
+	defer func() { _ = conn.Close(context.WithoutCancel(ctx)) }()
+	for ctx.Err() == nil {
+		waiting, cancel := context.WithTimeout(ctx, listenerPatience)
+		notification, err := conn.WaitForNotification(waiting)
+		cancel()
+		if err == nil {
+			db.signals.raise(Topic(notification.Payload))
+			continue
+		}
+		pinging, cancel := context.WithTimeout(ctx, connectTimeout)
+		err = conn.Ping(pinging)
+		cancel()
+		if err != nil {
+			return
+		}
+	}
+}

@@ -1,0 +1,104 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"dlmp/cmd/app/config"
+	"dlmp/cmd/app/control"
+	"dlmp/cmd/app/datadir"
+)
+
+// mode is what the command line asks a server to be.
+type mode struct {
+	hasGame, hasSite, dev bool
+}
+
+type devFlag struct {
+	Dev bool `help:"Reload resources as their files are saved, and show their errors in the game."`
+}
+
+type (
+	serveCommand struct{ devFlag }
+	gameCommand  struct{ devFlag }
+	siteCommand  struct{}
+)
+
+func (c serveCommand) Run(ctx context.Context, in *invocation) error {
+	return serve(ctx, in, mode{hasGame: true, hasSite: true, dev: c.Dev})
+}
+
+func (c gameCommand) Run(ctx context.Context, in *invocation) error {
+	return serve(ctx, in, mode{hasGame: true, dev: c.Dev})
+}
+
+func (siteCommand) Run(ctx context.Context, in *invocation) error {
+	return serve(ctx, in, mode{hasSite: true})
+}
+
+// prepare does all that can fail for a mistake of the operator's, before anything is logged.
+func (s *server) prepare(in *invocation) (err error) {
+	if s.dir, err = datadir.Open(in.dir); err != nil {
+		return err
+	}
+	s.closers = append(s.closers, func() { _ = s.dir.Close() })
+	if s.cfg, err = config.Load(in.dir, in.Environ); err != nil {
+		return err
+	}
+	path := filepath.Join(in.dir, config.FileName)
+	if _, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) {
+		if err := datadir.WriteFile(path, config.Template(), 0o644); err != nil {
+			return err
+		}
+	}
+	switch key := []string{"site", "url"}; {
+	case s.hasSite && s.cfg.Site.URL != "":
+		return s.cfg.Errorf(key, "this names another site; run dlmp game to use it, or remove it")
+	case !s.hasSite && s.cfg.Site.URL == "":
+		return s.cfg.Errorf(key, "dlmp game needs the URL of its site; dlmp serve runs both in one process")
+	}
+	s.source, s.catalog, s.lease = siteSource(in.dir, s.cfg), in.catalog(s.cfg), control.NewLease()
+	if err := checkNames(s.cfg, s.catalog); err != nil {
+		return err
+	}
+	if s.web, err = listenWeb(s.cfg, s.dir, s.lease); err != nil {
+		return err
+	}
+	s.closers = append(s.closers, func() { _ = s.web.Close() })
+	return nil
+}
+
+// announce prints the links with which to begin.
+func (s *server) announce(ctx context.Context, in *invocation) error {
+	here := s.web.origins[0].String()
+	links := map[string]string{"url": here, "play_url": here + "/play", "admin_url": cmp.Or(s.cfg.Site.URL, here) + "/admin"}
+	text := fmt.Sprintf("\n%s is running.\n\n  Play    %s\n  Admin   %s\n", s.cfg.Server.Name, links["play_url"], links["admin_url"])
+	if s.hasSite {
+		owner, err := s.site.OwnerLink(context.WithoutCancel(ctx))
+		if err != nil {
+			return err
+		}
+		if owner != "" {
+			text += fmt.Sprintf("  Owner   %s\n          This link works once. Open it to create the owner's account.\n", owner)
+			links["owner_url"] = owner
+		}
+	}
+	if !s.hasGame {
+		text += "\nTo add a game server, run dlmp admin enrol in this directory.\n"
+	} else if err := checkAuthResource(s.cfg, s.catalog); err != nil {
+		s.log.Error("the auth resource is not started", "error", err.Error())
+	}
+	if s.dev {
+		text += "\nSaved files in " + s.catalog.Dir + " go live at once.\n"
+	}
+	if s.cfg.TLS.Mode == config.TLSGenerated {
+		text += "\nThe certificate is self-signed, so a browser warns the first time. Choose to go on.\n"
+	}
+	in.print(text, links)
+	return nil
+}

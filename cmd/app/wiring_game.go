@@ -1,0 +1,132 @@
+package app
+
+import (
+	"context"
+	"crypto/ed25519"
+	"crypto/tls"
+	"crypto/x509"
+	"encoding/hex"
+	"fmt"
+	"log/slog"
+	"math/rand/v2"
+	"net/http"
+	"os"
+	"slices"
+	"sync"
+	"time"
+
+	"dlmp/cmd/app/config"
+	"dlmp/cmd/app/watch"
+	"dlmp/gameserver"
+	"dlmp/gameserver/script"
+	"dlmp/gameserver/script/resource"
+	"dlmp/gameserver/script/sandbox"
+	"dlmp/gameserver/storage"
+	"dlmp/gameserver/textfile"
+)
+
+func (s *server) openGame(ctx context.Context) (err error) {
+	cfg := s.cfg
+	o := gameserver.Options{
+		Rules: rules(cfg, s.catalog, s.log), StepRate: cfg.Game.TickRate, Resources: cfg.Game.Resources,
+		Origins: s.web.origins, Aliases: s.web.aliases(), ConnectionsPerAddress: cfg.Limits.ConnectionsPerAddress, Exempt: s.exempts,
+	}
+	o.Scripts.Dev = s.dev
+	if o.Key, err = s.dir.Key("game.key"); err != nil {
+		return err
+	}
+	if err := s.findSite(ctx, &o); err != nil {
+		return err
+	}
+	if o.Scripts.Storage, err = s.openStorage(ctx); err != nil {
+		return err
+	}
+	s.game = gameserver.New(o)
+	if cfg.Game.UDPListen != "" {
+		s.log.Warn("game.udp_listen has no effect: this version has no UDP carrier")
+	}
+	return nil
+}
+
+// findSite says how the game dials its link. A site in this process is reached through a listener in memory.
+func (s *server) findSite(ctx context.Context, o *gameserver.Options) (err error) {
+	if !s.hasSite {
+		transport, err := siteTransport(s.cfg)
+		if err != nil {
+			return err
+		}
+		s.closers = append(s.closers, transport.CloseIdleConnections)
+		o.SiteURL, o.SiteClient, o.EnrolmentToken = s.cfg.Site.URL, &http.Client{Transport: transport}, s.cfg.Site.EnrolmentToken
+		return nil
+	}
+	inside := newPipeListener()
+	s.serveHTTP(inside, s.site, nil)
+	o.SiteURL, o.SiteClient = "http://site.internal", &http.Client{Transport: &http.Transport{DialContext: inside.dial}}
+	o.EnrolmentToken, err = s.site.EnrolmentToken(ctx)
+	return err
+}
+
+// siteTransport reaches a site in another process. With site.ca_file it trusts that alone.
+func siteTransport(cfg config.Config) (*http.Transport, error) {
+	transport := &http.Transport{Proxy: http.ProxyFromEnvironment, TLSClientConfig: &tls.Config{MinVersion: tls.VersionTLS12}}
+	if cfg.Site.CAFile == "" {
+		return transport, nil
+	}
+	text, err := os.ReadFile(cfg.Site.CAFile)
+	if err == nil {
+		text, err = textfile.Decode(cfg.Site.CAFile, text)
+	}
+	transport.TLSClientConfig.RootCAs = x509.NewCertPool()
+	if err == nil && !transport.TLSClientConfig.RootCAs.AppendCertsFromPEM(text) {
+		err = fmt.Errorf("%s holds no PEM certificate", cfg.Site.CAFile)
+	}
+	if err != nil {
+		return nil, cfg.Errorf([]string{"site", "ca_file"}, "%w", err)
+	}
+	return transport, nil
+}
+
+func (s *server) openStorage(ctx context.Context) (*storage.Store, error) {
+	// The key names this server's namespaces in PostgreSQL, and gives their roles' passwords.
+	key, err := s.dir.Key("storage.key")
+	if err != nil {
+		return nil, err
+	}
+	store, err := storage.Open(ctx, storage.Options{
+		Dir: s.dir.Path("storage"), PostgresURL: s.cfg.Storage.PostgresURL, Timeout: time.Duration(s.cfg.Storage.Timeout),
+		Server: hex.EncodeToString(key[ed25519.SeedSize:]), Secret: key.Seed(),
+	})
+	if err != nil {
+		return nil, s.cfg.Errorf([]string{"storage", "postgres_url"}, "%w", err)
+	}
+	s.closers = append(s.closers, func() { _ = store.Close() })
+	return store, nil
+}
+
+// watch has the game take in each resource whose files change.
+func (s *server) watch(ctx context.Context) error {
+	watcher, err := watch.New(s.catalog.Dir, s.log)
+	if err != nil {
+		return err
+	}
+	var watching sync.WaitGroup
+	watching.Go(func() {
+		watcher.Run(ctx, func(name string) {
+			_ = s.game.Reload(ctx, name, slices.Contains(s.cfg.Game.Resources, resource.Own)) // the game reports any failure
+		})
+	})
+	s.closers = append(s.closers, watching.Wait)
+	return nil
+}
+
+func rules(cfg config.Config, catalog *resource.Catalog, log *slog.Logger) gameserver.Rules {
+	return gameserver.Rules{
+		Name: cfg.Server.Name, MOTD: cfg.Server.MOTD, MaxPlayers: cfg.Game.MaxPlayers, ViewDistance: cfg.Game.ViewDistance,
+		MaxPreAuth: cfg.Game.MaxPreAuth, PreAuthTimeout: time.Duration(cfg.Game.PreAuthTimeout), Seed: rand.Uint64(), Log: log,
+		Scripts: script.Options{Catalog: catalog, AuthResource: cfg.Game.AuthResource, Limits: luaLimits(cfg)},
+	}
+}
+
+func luaLimits(cfg config.Config) sandbox.Limits {
+	return sandbox.Limits{Instructions: int64(cfg.Limits.LuaInstructions), Memory: int64(cfg.Limits.LuaMemoryMB) << 20}
+}

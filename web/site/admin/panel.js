@@ -1,0 +1,14 @@
+// Runs on every page of the admin panel.
+
+import { takeOverForms } from "./acts.js";
+import { draw, localTimes } from "./draw.js";
+import { listen } from "./stream.js";
+
+localTimes(document);
+takeOverForms();
+document.querySelector(".admin-menu [aria-current]")?.scrollIntoView({ block: "nearest", inline: "center" });
+
+const region = document.querySelector("[data-live]");
+if (region instanceof HTMLElement) {
+  listen(region.dataset.live ?? "", { html: (html) => draw(region, html) });
+}
