@@ -19,6 +19,7 @@ import (
 	"dlmp/cmd/app/config"
 	"dlmp/cmd/app/control"
 	"dlmp/cmd/app/datadir"
+	"dlmp/cmd/app/proxy"
 )
 
 // maxSockets is how many connections the web port holds at once. Further ones wait in the system's queue.
@@ -31,7 +32,8 @@ const socketsPerAddress = 256
 type webListener struct {
 	net.Listener
 	origins     []*url.URL // the public URL first
-	certificate []byte     // the leaf, or nil without TLS
+	suspects    *proxy.Suspects
+	certificate []byte // the leaf, or nil without TLS
 }
 
 func listenWeb(cfg config.Config, dir *datadir.Dir, lease *control.Lease) (*webListener, error) {

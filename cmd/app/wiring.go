@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"net/netip"
 	"path/filepath"
+	"time"
 
 	"dlmp/authsite"
 	"dlmp/authsite/database"
@@ -24,6 +25,7 @@ const siteDatabase = "site.db"
 // open makes this process's halves and starts to serve them. failed hears of a listener that stops.
 func (s *server) open(ctx context.Context, failed chan<- error) error {
 	opening := context.WithoutCancel(ctx) // an interrupt that cut it short would look like a fault
+	s.web.suspects = proxy.NewSuspects(s.cfg.Web.Proxies(), s.log)
 	mux := http.NewServeMux()
 	if s.hasSite {
 		if err := s.openSite(opening); err != nil {
@@ -37,7 +39,7 @@ func (s *server) open(ctx context.Context, failed chan<- error) error {
 		}
 		s.routeGame(mux)
 	}
-	s.serveHTTP(s.web, proxy.Handler(s.cfg.Web.Proxies(), s.lease.Mark(mux)), failed)
+	s.serveHTTP(s.web, s.web.suspects.Watch(proxy.Handler(s.cfg.Web.Proxies(), s.lease.Mark(mux))), failed)
 	if s.hasSite {
 		s.closers = append(s.closers, func() { _ = s.site.Close() }) // its event streams would hold up the shutdown above
 	}
@@ -45,6 +47,11 @@ func (s *server) open(ctx context.Context, failed chan<- error) error {
 		return err
 	}
 	return s.watch(ctx)
+}
+
+// warnings says what is wrong with this process's set-up. Any goroutine may call it once open has begun.
+func (s *server) warnings() []string {
+	return s.web.suspects.Warnings(time.Now())
 }
 
 func (s *server) exempts(address netip.Addr) bool {
@@ -60,7 +67,7 @@ func (s *server) openSite(ctx context.Context) (err error) {
 	cfg := s.cfg
 	s.site, err = authsite.Open(ctx, authsite.Options{
 		Database: s.source, PublicURL: s.web.origins[0], Name: cfg.Server.Name,
-		HSTS: cfg.TLS.Mode == config.TLSFiles, Log: s.log, Exempt: s.exempts,
+		HSTS: cfg.TLS.Mode == config.TLSFiles, Log: s.log, Exempt: s.exempts, Warnings: s.warnings,
 		Steam:  steam.Options{URL: cfg.Steam.URL, Key: cfg.Steam.APIKey, AppID: uint32(cfg.Steam.AppID), Identity: cfg.Steam.Identity},
 		Limits: authsite.Limits{RegistrationsPerHour: cfg.Limits.RegistrationsPerHour, FailedLoginsPerMinute: cfg.Limits.FailedLoginsPerMinute},
 	})

@@ -32,7 +32,7 @@ func Handler(trusted []netip.Prefix, next http.Handler) http.Handler {
 func forwardedFor(r *http.Request, trusted []netip.Prefix) (client netip.Addr, ok bool) {
 	client = parse(r.RemoteAddr)
 	entries := strings.Join(r.Header.Values("X-Forwarded-For"), ",")
-	for slices.ContainsFunc(trusted, func(p netip.Prefix) bool { return p.Contains(client) }) {
+	for isTrusted(client, trusted) {
 		comma := strings.LastIndexByte(entries, ',')
 		hop := parse(strings.TrimSpace(entries[comma+1:]))
 		if !hop.IsValid() {
@@ -41,6 +41,10 @@ func forwardedFor(r *http.Request, trusted []netip.Prefix) (client netip.Addr, o
 		client, ok, entries = hop, true, entries[:max(comma, 0)]
 	}
 	return client, ok
+}
+
+func isTrusted(peer netip.Addr, trusted []netip.Prefix) bool {
+	return slices.ContainsFunc(trusted, func(p netip.Prefix) bool { return p.Contains(peer) })
 }
 
 // parse reads an address with or without a port, in the one form that limits

@@ -1,10 +1,14 @@
 package proxy_test
 
 import (
+	"fmt"
+	"log/slog"
 	"net/http"
 	"net/http/httptest"
 	"net/netip"
+	"strings"
 	"testing"
+	"time"
 
 	"dlmp/cmd/app/proxy"
 )
@@ -36,5 +40,41 @@ func TestOnlyTrustedProxiesNameTheClient(t *testing.T) {
 		if got != c.want {
 			t.Errorf("%s: got %s, want %s", name, got, c.want)
 		}
+	}
+}
+
+func TestUnbelievedForwardingRaisesABoundedWarningThatExpires(t *testing.T) {
+	var log strings.Builder
+	suspects := proxy.NewSuspects([]netip.Prefix{netip.MustParsePrefix("10.0.0.0/8")}, slog.New(slog.NewTextHandler(&log, nil)))
+	now := time.Now()
+	note := func(peer, header, value string) {
+		request := httptest.NewRequest(http.MethodGet, "/", nil)
+		request.RemoteAddr = peer + ":5"
+		request.Header.Set(header, value)
+		suspects.Note(request, now)
+	}
+	note("10.0.0.1", "X-Forwarded-For", "192.0.2.1")
+	note("192.0.2.1", "Accept", "*/*")
+	if got := suspects.Warnings(now); got != nil {
+		t.Fatalf("sound requests raised %q", got)
+	}
+
+	note("10.0.0.1", "X-Real-IP", "chosen text")
+	for range 3 {
+		note("192.0.2.1", "X-Forwarded-For", "chosen text")
+		note("192.0.2.2", "Forwarded", "chosen text")
+	}
+	for i := range 100 {
+		note(fmt.Sprint("198.51.100.", i), "X-Real-IP", "chosen text")
+	}
+	got := suspects.Warnings(now)
+	if len(got) != 4 || !strings.Contains(got[0], "The proxy at 10.0.0.1") || !strings.HasPrefix(got[2], "192.0.2.2 ") || !strings.Contains(got[2], "web.trusted_proxies") {
+		t.Errorf("got %q", got)
+	}
+	if strings.Count(log.String(), "\n") != 4 || strings.Contains(fmt.Sprint(got, log.String()), "chosen") {
+		t.Errorf("logged %s", log.String())
+	}
+	if got := suspects.Warnings(now.Add(61 * time.Minute)); got != nil {
+		t.Errorf("an hour later: %q", got)
 	}
 }
