@@ -146,7 +146,7 @@ func TestTheOwnerLinkWorksOnceUnderARace(t *testing.T) {
 		return s.Client().Post("/setup", sitetest.Account("Owner "+strconv.Itoa(i), "token", secret))
 	})
 	var accounts, owners int
-	err := s.DB().QueryRow(`SELECT COUNT(*), SUM(owner) FROM accounts`).Scan(&accounts, &owners)
+	err := s.DB().QueryRow(`SELECT COUNT(*), COUNT(*) FILTER (WHERE owner) FROM accounts`).Scan(&accounts, &owners)
 	if err != nil || got[http.StatusSeeOther] != 1 || got[http.StatusGone] != 3 || accounts != 1 || owners != 1 {
 		t.Errorf("statuses %v, %d accounts, %d owners, %v", got, accounts, owners, err)
 	}
