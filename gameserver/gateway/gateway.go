@@ -5,6 +5,7 @@ package gateway
 import (
 	"crypto/ed25519"
 	"encoding/json"
+	"fmt"
 	"net/http"
 	"net/url"
 	"slices"
@@ -75,6 +76,8 @@ func (g gateway) play(w http.ResponseWriter, r *http.Request) {
 	login, _ := g.LoginURL()
 	if site, err := url.Parse(login); err == nil && site.Host != "" {
 		frames = append(frames, site.Scheme+"://"+site.Host)
+		// The page may hand passkeys to the site's frame and to no other. It can hand on only what it has itself.
+		w.Header().Set("Permissions-Policy", fmt.Sprintf("publickey-credentials-get=(self %[1]q), publickey-credentials-create=(self %[1]q)", frames[0]))
 	}
 	HostHeaders(w.Header(), frames...)
 	_ = views.Play(g.Name).Render(r.Context(), w) // it fails only when the browser has gone

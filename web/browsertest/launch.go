@@ -29,6 +29,9 @@ func launch(t testing.TB) context.Context {
 		chromedp.Flag("disable-component-update", true),
 		chromedp.Flag("disable-quic", true),
 
+		// Third-party cookies are blocked, whatever this Chromium's default.
+		chromedp.Flag("test-third-party-cookie-phaseout", true),
+
 		// WebGL2 in software, so that every machine draws the same.
 		chromedp.Flag("use-angle", "swiftshader-webgl"),
 		chromedp.Flag("enable-unsafe-swiftshader", true),

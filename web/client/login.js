@@ -36,7 +36,11 @@ export class LoginForm {
     };
     for (const [name, value] of Object.entries(query)) address.searchParams.set(name, value);
 
-    const frame = Object.assign(document.createElement("iframe"), { title: "Log in", src: address.href });
+    const frame = Object.assign(document.createElement("iframe"), {
+      title: "Log in",
+      allow: "publickey-credentials-get; publickey-credentials-create; clipboard-write",
+      src: address.href,
+    });
     frame.addEventListener(
       "load",
       () => document.activeElement instanceof HTMLIFrameElement || frame.contentWindow?.focus(),
