@@ -25,7 +25,7 @@ const assetsRoute = web.Prefix + "*"
 func (s *Site) routes(o Options) *echo.Echo {
 	e := echo.New()
 	e.HTTPErrorHandler = s.kit.HandleError
-	e.Use(middleware.RecoverWithConfig(middleware.RecoverConfig{
+	e.Use(s.meters.count, middleware.RecoverWithConfig(middleware.RecoverConfig{
 		DisableStackAll: true,
 		LogErrorFunc:    func(_ echo.Context, err error, stack []byte) error { return fmt.Errorf("panic: %w\n%s", err, stack) },
 	}))

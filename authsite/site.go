@@ -72,6 +72,7 @@ type Site struct {
 	kit    *pages.Kit
 	hsts   bool
 	router *echo.Echo
+	meters meters
 
 	keys        *keyring.Ring
 	registry    *servers.Registry
@@ -100,7 +101,7 @@ func Open(ctx context.Context, o Options) (*Site, error) {
 		return nil, errors.Join(err, db.Close())
 	}
 	s := &Site{
-		hsts: o.HSTS, keys: keys, registry: servers.NewRegistry(db),
+		hsts: o.HSTS, meters: newMeters(), keys: keys, registry: servers.NewRegistry(db),
 		failedLinks: throttle.New(failedLinksPerMinute, time.Minute, o.Exempt),
 	}
 	s.lifetime, s.end = context.WithCancel(context.Background())
