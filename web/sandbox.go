@@ -1,0 +1,34 @@
+package web
+
+import (
+	"net/http"
+	"strings"
+)
+
+// Sandbox sets the headers that wall in a view's file, which may load only from sources, given as a policy names them.
+// It reports whether the file may be sent, and has answered the request if not.
+//
+// No policy keeps a top-level document from navigating itself, so a file that is opened directly is refused.
+// For a browser that does not say how it asks, every answer also carries the sandbox in its policy.
+func Sandbox(w http.ResponseWriter, r *http.Request, sources []string, bundle bool) bool {
+	own := strings.Join(sources, " ")
+	scripts := own
+	if bundle { // frameworks put scripts in index.html, and no player's text is ever rendered into that
+		scripts += " 'unsafe-inline'"
+	}
+	h := w.Header()
+	h.Set("Referrer-Policy", "no-referrer")
+	h.Set("X-DNS-Prefetch-Control", "off")
+	h.Set("Content-Security-Policy", "sandbox allow-scripts allow-forms; default-src 'none'; script-src "+scripts+
+		"; style-src "+own+" 'unsafe-inline'; img-src "+own+" data: blob:; font-src "+own+" data:; media-src "+own+" data: blob:"+
+		"; connect-src 'none'; form-action 'none'; base-uri 'none'; frame-ancestors 'self'")
+	h.Add("Vary", "Sec-Fetch-Dest")
+	if r.Header.Get("Sec-Fetch-Dest") == "document" {
+		http.Error(w, "A view shows only in the game, in the admin panel, or in dlmp preview.", http.StatusForbidden)
+		return false
+	}
+	return true
+}
+
+// Content returns the file's bytes, which the caller must not change, and a digest of them.
+func (f *File) Content() (content []byte, digest string) { return f.content, f.etag }
