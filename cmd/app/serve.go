@@ -26,6 +26,8 @@ const shutdownGrace = 3 * time.Second
 type server struct {
 	mode
 
+	restarted bool // it follows another in this process, and cfg was handed in
+
 	cfg     config.Config
 	source  database.Source
 	catalog *resource.Catalog
