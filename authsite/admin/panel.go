@@ -78,12 +78,22 @@ func (p *Panel) Routes() []Route { return slices.Clone(p.routes) }
 func require(permission string) echo.MiddlewareFunc {
 	return func(next echo.HandlerFunc) echo.HandlerFunc {
 		return func(c echo.Context) error {
+			if isForeignRead(c.Request()) {
+				return pages.ErrCrossSite
+			}
 			if err := Check(c, permission); err != nil {
 				return err
 			}
 			return next(c)
 		}
 	}
+}
+
+// isForeignRead finds a fetch, frame or stream that another origin's page has started. Only its links may lead here.
+// A sibling host or port gets the cookie sent along, and could learn from how long an answer takes.
+func isForeignRead(r *http.Request) bool {
+	from := r.Header.Get("Sec-Fetch-Site")
+	return (from == "cross-site" || from == "same-site") && r.Header.Get("Sec-Fetch-Dest") != "document"
 }
 
 // Check refuses a visitor who lacks a permission.

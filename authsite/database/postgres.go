@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"fmt"
 	"sync"
 	"time"
 
@@ -22,6 +23,8 @@ const Schema = "dlmp_site"
 const (
 	writeLock     int64 = 0x646c6d7073697401
 	migrationLock int64 = 0x646c6d7073697402
+	// presenceLock is shared by every process that has the database open, and held alone by a restore.
+	presenceLock int64 = 0x646c6d7073697403
 )
 
 const (
@@ -101,7 +104,7 @@ func listen(ctx context.Context, config *pgx.ConnConfig) (*pgx.Conn, error) {
 	if err != nil {
 		return nil, err
 	}
-	if _, err := conn.Exec(ctx, `LISTEN `+Schema); err != nil {
+	if _, err := conn.Exec(ctx, fmt.Sprintf(`SELECT pg_advisory_lock_shared(%d); LISTEN %s`, presenceLock, Schema)); err != nil {
 		return nil, errors.Join(err, conn.Close(ctx))
 	}
 	return conn, nil

@@ -57,7 +57,7 @@ function showError(form, refusal) {
  */
 async function act(form, submitter) {
   const question = submitter?.dataset.confirm ?? form.dataset.confirm;
-  if (question && !(await ask(question, submitter?.textContent ?? "Go on"))) return;
+  if (question && !(await ask(question, form.dataset.confirmLabel ?? submitter?.textContent ?? "Go on"))) return;
   clearError(form);
   const answer = await send(form, submitter);
   if (answer.error) {
