@@ -2,6 +2,7 @@ package gameserver
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"dlmp/authsite/link"
@@ -15,12 +16,37 @@ type query struct {
 }
 
 var queries = map[string]query{
-	"complete": {link.ServerConsole, func(s *Server, ctx context.Context, c token.Command) (any, error) {
-		if len(c.Args) != 1 {
-			return nil, fmt.Errorf("complete takes one line, not %d", len(c.Args))
-		}
+	link.QueryOverview:  taking(0, "", (*Server).overview), // each part has a permission of its own
+	link.QueryHistory:   taking(2, link.ServerView, (*Server).historySince),
+	link.QueryResources: taking(0, link.ResourcesView, (*Server).listResources),
+	link.QueryPositions: taking(0, link.PlayersView, (*Server).listPositions),
+	link.QueryLevel:     taking(2, link.PlayersView, (*Server).levelPage),
+	link.QueryLog:       taking(1, link.ServerConsole, (*Server).logAfter),
+	link.QueryComplete: taking(1, link.ServerConsole, func(s *Server, ctx context.Context, c token.Command) (any, error) {
 		return s.Complete(ctx, callerOf(c), c.Args[0])
-	}},
+	}),
+}
+
+// taking returns a query that has so many arguments.
+func taking(args int, permission string, answer func(*Server, context.Context, token.Command) (any, error)) query {
+	return query{permission, func(s *Server, ctx context.Context, c token.Command) (any, error) {
+		if len(c.Args) != args {
+			return nil, fmt.Errorf("%s takes %d arguments, not %d", c.Command, args, len(c.Args))
+		}
+		return answer(s, ctx, c)
+	}}
+}
+
+// executeDiscreetly is execute for the link. Any command may print an address, also a resource's.
+func (s *Server) executeDiscreetly(ctx context.Context, c token.Command) (string, any, error) {
+	output, data, err := s.execute(ctx, c)
+	if callerOf(c).May(link.PlayersAddresses) {
+		return output, data, err
+	}
+	if err != nil {
+		err = errors.New(link.HideAddresses(err.Error()))
+	}
+	return link.HideAddresses(output), data, err
 }
 
 // answer runs an admin's query from the link.

@@ -13,9 +13,12 @@ import (
 	"sync/atomic"
 	"time"
 
+	"dlmp/authsite/link"
 	"dlmp/gameserver/admission"
 	"dlmp/gameserver/gateway"
 	"dlmp/gameserver/protocol"
+	"dlmp/gameserver/restarts"
+	"dlmp/gameserver/telemetry"
 	"dlmp/gameserver/transport"
 	"dlmp/gameserver/world"
 )
@@ -36,6 +39,16 @@ type Options struct {
 	SiteURL        string
 	SiteClient     *http.Client
 	EnrolmentToken string
+
+	// Files keeps the history and the restart schedule. With nil they end with the server.
+	Files Files
+	// Journal is the log that admins read, and Warnings what is wrong with the process. Either may be nil.
+	Journal  *telemetry.Journal
+	Warnings func() []string
+	// CheckRestart says why the caller of [Server.Run] could not start another server. With nil there are no restarts.
+	CheckRestart func() error
+	// RestartProblem is what went wrong in the restart that led to this server, if anything.
+	RestartProblem string
 }
 
 // Server runs a [Simulation] against the clock and the network. Any goroutine may call its methods.
@@ -49,6 +62,11 @@ type Server struct {
 	stopped  chan struct{}
 	online   atomic.Int64
 
+	monitor   monitor
+	schedule  *restarts.Schedule
+	positions cached[link.Positions]
+	folders   cached[map[string]link.Resource]
+
 	// These belong to the step's goroutine.
 	sim         *Simulation
 	epoch       time.Time
@@ -56,6 +74,8 @@ type Server struct {
 	inputs      []Input
 	arrivals    []transport.Arrival
 	publishedAt time.Duration
+	continued   time.Duration // spent on answers since the last step
+	lastOffStep chan struct{} // closed when the last command about restarts has run
 }
 
 type peer struct {
@@ -72,11 +92,21 @@ func New(o Options) *Server {
 	}
 	s.link = admission.NewLink(admission.LinkOptions{
 		SiteURL: o.SiteURL, HTTPClient: o.SiteClient, Key: o.Key, EnrolmentToken: o.EnrolmentToken,
-		Name: o.Name, Origins: origins, Log: o.Log, Execute: s.execute, Answer: s.answer, Receive: s.receive,
+		Name: o.Name, Origins: origins, Log: o.Log, Execute: s.executeDiscreetly, Answer: s.answer, Receive: s.receive,
 	})
 	o.Scripts.Epoch = s.epoch
 	o.Scripts.Stopwatch = func() time.Duration { return time.Since(s.epoch) }
+	o.Scripts.OnError = func(name string, err error) {
+		s.monitor.noteFault(name, err)
+		if also := s.options.Scripts.OnError; also != nil {
+			also(name, err)
+		}
+	}
 	s.sim = NewSimulation(o.Rules, s.link, s.inbox)
+	s.monitor.steps.Budget = time.Second / time.Duration(o.StepRate)
+	s.monitor.latest.Store(&reading{at: s.epoch, cpu: map[string]time.Duration{}})
+	_ = s.load(historyFile, s.monitor.history.Decode) // the charts start afresh
+	s.openSchedule()
 	s.listener = transport.NewListener(transport.Options{
 		Key: o.Key, Origins: slices.Concat(o.Origins, o.Aliases), StepRate: uint8(o.StepRate),
 		ConnectionsPerAddress: o.ConnectionsPerAddress, Exempt: o.Exempt, Accept: s.accept,
@@ -96,12 +126,20 @@ func (s *Server) Ready() <-chan struct{} { return s.ready }
 
 var shuttingDown = protocol.Disconnect{Cause: protocol.CauseShutdown, Reason: "The server is shutting down."}
 
-// Run steps the game until ctx ends. It then removes every player, stops the resources, and returns when nothing
-// of the server is left running. Call it once.
-func (s *Server) Run(ctx context.Context) {
+// Run steps the game until ctx ends or a restart is due, and reports whether it was the latter. It then removes
+// every player, stops the resources, and returns when nothing of the server is left running. Call it once.
+func (s *Server) Run(ctx context.Context) (restart bool) {
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
 	linkCtx, stopLink := context.WithCancel(context.WithoutCancel(ctx))
 	var helpers sync.WaitGroup
 	helpers.Go(func() { s.link.Run(linkCtx) })
+	helpers.Go(func() { s.keepHistory(ctx) })
+	helpers.Go(func() {
+		if due := s.keepSchedule(ctx); due != nil {
+			stop(&protocol.Disconnect{Cause: protocol.CauseShutdown, Reason: restarts.WithReason("The server is restarting. Join again in a moment.", due.Reason)})
+		}
+	})
 	s.inbox.deliver(func() {
 		s.sim.Host.Start(s.options.Resources, func(error) { // the host has logged any failure, and the rest play on
 			helpers.Go(func() {
@@ -114,16 +152,20 @@ func (s *Server) Run(ctx context.Context) {
 		})
 	})
 
-	ticker := time.NewTicker(time.Second / time.Duration(s.options.StepRate))
+	ticker := time.NewTicker(s.monitor.steps.Budget)
 	defer ticker.Stop()
 	for s.step(); ctx.Err() == nil; s.step() {
 		s.untilNextStep(ticker.C, ctx.Done())
 	}
 
+	farewell, restart := errors.AsType[*protocol.Disconnect](context.Cause(ctx))
+	if !restart {
+		farewell = &shuttingDown
+	}
 	s.inbox.close()
 	finished := false
 	s.inbox.deliver(func() {
-		s.sim.Core.RemoveAll(shuttingDown)
+		s.sim.Core.RemoveAll(*farewell)
 		s.sim.Host.StopAll(func(error) { finished = true })
 	})
 	for s.step(); !finished; s.step() {
@@ -134,6 +176,7 @@ func (s *Server) Run(ctx context.Context) {
 	s.listener.Close()
 	s.inbox.working.Wait()
 	helpers.Wait()
+	return restart
 }
 
 // untilNextStep takes the databases' answers as they come, and returns at the tick or when done is closed.
@@ -148,9 +191,11 @@ func (s *Server) untilNextStep(tick <-chan time.Time, done <-chan struct{}) {
 		case <-done:
 			return
 		case <-answered:
+			began := time.Now()
 			s.inputs = s.inbox.drain(s.inputs[:0])
 			s.sim.Continue(s.inputs)
 			clear(s.inputs)
+			s.continued += time.Since(began)
 		}
 	}
 }
@@ -168,6 +213,7 @@ func (s *Server) accept(conn *transport.Conn) {
 }
 
 func (s *Server) step() {
+	began := time.Since(s.epoch)
 	s.collect()
 	now := time.Since(s.epoch)
 	s.sim.Step(now, s.inputs)
@@ -176,6 +222,8 @@ func (s *Server) step() {
 	}
 	clear(s.inputs)
 	s.publish(now)
+	s.monitor.steps.Record(began, time.Since(s.epoch)-began+s.continued)
+	s.continued = 0
 }
 
 // collect gathers a step's inputs: what the players sent, in the order of arrival, then who left, then the inbox.
@@ -189,6 +237,7 @@ func (s *Server) collect() {
 			s.inputs = append(s.inputs, Input{Player: p.id, At: a.At.Sub(s.epoch), Message: a.Message})
 		}
 		if ended != nil {
+			s.monitor.disconnects[ended.Cause].Add(1)
 			departures = append(departures, Input{Do: func() { s.sim.Core.Remove(p.id, *ended) }})
 		}
 		return ended != nil

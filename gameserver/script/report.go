@@ -29,6 +29,8 @@ func (r *instance) report(err error) {
 	r.profile.errors++
 	if r.log(r.host.options.Log, slog.LevelError, err.Error(), traceback(err)...) {
 		r.host.show(r.name, err)
+	} else if hear := r.host.options.OnError; hear != nil {
+		hear(r.name, err) // it still counts
 	}
 	if !isOverrun(err) {
 		return
@@ -58,8 +60,8 @@ func isOverrun(err error) bool {
 
 // traceback returns the log's attribute for an error that has one.
 func traceback(err error) []any {
-	if fault, ok := errors.AsType[*sandbox.Error](err); ok && fault.Traceback != "" {
-		return []any{"traceback", fault.Traceback}
+	if text := Traceback(err); text != "" {
+		return []any{"traceback", text}
 	}
 	return nil
 }

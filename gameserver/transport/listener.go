@@ -48,6 +48,7 @@ type Listener struct {
 	closing   context.Context //nolint:containedctx // it is the listener's lifetime, not a request's
 	stop      context.CancelFunc
 	sockets   sync.WaitGroup
+	traffic   Traffic
 
 	mu         sync.Mutex
 	handshakes int
@@ -97,7 +98,7 @@ func (l *Listener) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		l.leave(conn.Address)
 		return
 	}
-	conn.socket = newWebSocket(ws, protocol.MaxClientPacket)
+	conn.socket = countedSocket{newWebSocket(ws, protocol.MaxClientPacket), &l.traffic}
 	// Returning frees the request, and the stack that the HTTP server has grown.
 	go func() {
 		defer l.leave(conn.Address)

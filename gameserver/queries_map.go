@@ -1,0 +1,69 @@
+package gameserver
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"math"
+	"strconv"
+	"time"
+
+	"dlmp/authsite/link"
+	"dlmp/authsite/token"
+	"dlmp/gameserver/maps"
+	"dlmp/gameserver/script/resource"
+	"dlmp/gameserver/telemetry"
+)
+
+const (
+	// positionsLifetime is just under the second at which the panel asks.
+	positionsLifetime = 900 * time.Millisecond
+	// levelPage is how many objects fit in a message of the link, whatever their ids.
+	levelPage = 3000
+)
+
+func (s *Server) listPositions(ctx context.Context, _ token.Command) (any, error) {
+	return s.positions.get(positionsLifetime, func() (link.Positions, error) {
+		return await(ctx, s, func(reply func(link.Positions, error)) { reply(s.samplePositions(), nil) })
+	})
+}
+
+func (s *Server) samplePositions() link.Positions {
+	ids := s.sim.Core.Online()
+	sample := link.Positions{Players: make([]link.Position, 0, len(ids))}
+	if level := s.sim.Host.Map(); level != nil {
+		sample.Level, sample.LevelPages = level.Hash, pagesOf(level)
+	}
+	for _, id := range ids {
+		if p, _ := s.sim.Core.Player(id); p.Spawned {
+			at := p.Pose.Position
+			sample.Players = append(sample.Players, link.Position{
+				ID: uint32(id), Account: p.Account, Name: p.Name, Bot: p.Bot, Scope: uint32(p.Scope),
+				X: telemetry.Round(at[0], 1), Y: telemetry.Round(at[1], 1), Z: telemetry.Round(at[2], 1),
+				Yaw: telemetry.Round(math.Mod(p.Pose.Yaw, 2*math.Pi)*180/math.Pi, 0),
+			})
+		}
+	}
+	return sample
+}
+
+func pagesOf(level *resource.Map) int {
+	return (len(level.Document.Objects) + levelPage - 1) / levelPage
+}
+
+func (s *Server) levelPage(ctx context.Context, c token.Command) (any, error) {
+	level, err := await(ctx, s, func(reply func(*resource.Map, error)) { reply(s.sim.Host.Map(), nil) })
+	if err != nil {
+		return nil, err
+	}
+	if level == nil || level.Hash != c.Args[0] {
+		return nil, errors.New("that map is not in play")
+	}
+	page, err := strconv.Atoi(c.Args[1])
+	if err != nil || page < 0 || page >= pagesOf(level) {
+		return nil, errors.New("the map has no such page")
+	}
+	objects := level.Document.Objects[page*levelPage:]
+	part := maps.Document{Name: level.Document.Name, Objects: objects[:min(len(objects), levelPage)]}
+	return json.RawMessage(part.Encode()), nil
+}
