@@ -16,45 +16,102 @@ const (
 	SessionLifetime = 30 * 24 * time.Hour
 	// MaxSessions is how many sessions an account may have. One more ends the oldest.
 	MaxSessions = 20
+	// ProofLifetime is how long after a credential was shown a session may make sensitive changes.
+	ProofLifetime = 5 * time.Minute
+	// seenInterval is how stale a session's last use may be, so that reading pages seldom writes.
+	seenInterval = 5 * time.Minute
 )
 
 // ErrNoSession means that a session's secret is unknown, ended or expired.
 var ErrNoSession = errors.New("not logged in")
 
+// Session is a browser that is logged in to the site.
+type Session struct {
+	// ID names the session in pages. It is not its secret.
+	ID                    string
+	Label, Address        string
+	CreatedAt, LastSeenAt time.Time
+	// ProvedAt is when a credential was last shown in this session. It is zero if none was.
+	ProvedAt time.Time
+}
+
+// RecentlyProved reports whether the session may make sensitive changes.
+func (s Session) RecentlyProved(now time.Time) bool { return now.Sub(s.ProvedAt) < ProofLifetime }
+
+const sessionColumns = `sessions.id, sessions.label, sessions.address, sessions.created_at, sessions.last_seen_at, sessions.proved_at`
+
+func (s *Session) columns() []any {
+	return []any{&s.ID, &s.Label, &s.Address, database.Time(&s.CreatedAt), database.Time(&s.LastSeenAt), database.Time(&s.ProvedAt)}
+}
+
 // StartSession returns the secret of a new session. Only its hash is stored.
-func (s *Store) StartSession(ctx context.Context, accountID string, now time.Time) (string, error) {
-	secret := rand.Text()
-	err := database.Transact(ctx, s.db, func(tx *sql.Tx) error {
+// Proved says that the login showed a credential of the kind that sensitive changes ask for.
+func (s *Store) StartSession(ctx context.Context, account Account, from Source, proved bool, now time.Time) (string, error) {
+	return transact(ctx, s, func(tx *sql.Tx) (string, error) {
+		if err := arrive(ctx, tx, account, from, now); err != nil {
+			return "", err
+		}
 		if _, err := tx.ExecContext(ctx, `DELETE FROM sessions WHERE expires_at <= $1`, now.UnixMilli()); err != nil {
-			return err
+			return "", err
 		}
 		_, err := tx.ExecContext(ctx, `
 			DELETE FROM sessions WHERE account_id = $1 AND token_hash NOT IN
 				(SELECT token_hash FROM sessions WHERE account_id = $1 ORDER BY created_at DESC LIMIT $2)`,
-			accountID, MaxSessions-1)
+			account.ID, MaxSessions-1)
 		if err != nil {
-			return err
+			return "", err
 		}
-		_, err = tx.ExecContext(ctx, `INSERT INTO sessions (token_hash, account_id, created_at, expires_at) VALUES ($1, $2, $3, $4)`,
-			onetime.Hash(secret), accountID, now.UnixMilli(), now.Add(SessionLifetime).UnixMilli())
-		return err
+		secret := rand.Text()
+		_, err = tx.ExecContext(ctx, `
+			INSERT INTO sessions (token_hash, id, account_id, label, address, created_at, last_seen_at, proved_at, expires_at)
+			VALUES ($1, $2, $3, $4, $5, $6, $6, $7, $8)`,
+			onetime.Hash(secret), NewID(), account.ID, from.Label(), from.address(), now.UnixMilli(),
+			sql.NullInt64{Int64: now.UnixMilli(), Valid: proved}, now.Add(SessionLifetime).UnixMilli())
+		return secret, err
 	})
-	return secret, err
 }
 
-// BySession returns the account that a session belongs to, as it is now.
-func (s *Store) BySession(ctx context.Context, secret string, now time.Time) (Account, error) {
+// BySession returns a session and its account, as that is now. Every few minutes it notes the use.
+func (s *Store) BySession(ctx context.Context, secret string, from Source, now time.Time) (Account, Session, error) {
+	var session Session
 	account, err := Scan(s.db.QueryRowContext(ctx, `
-		SELECT `+Columns+` FROM sessions JOIN accounts ON accounts.id = sessions.account_id
-		WHERE token_hash = $1 AND expires_at > $2`, onetime.Hash(secret), now.UnixMilli()).Scan)
+		SELECT `+Columns+`, `+sessionColumns+` FROM sessions JOIN accounts ON accounts.id = sessions.account_id
+		WHERE token_hash = $1 AND expires_at > $2`, onetime.Hash(secret), now.UnixMilli()).Scan, session.columns()...)
 	if errors.Is(err, sql.ErrNoRows) {
+		return Account{}, Session{}, ErrNoSession
+	}
+	if err == nil && now.Sub(session.LastSeenAt) >= seenInterval {
+		// A full disk must not lock out the admin who comes to look.
+		_, _ = s.db.ExecContext(ctx, `UPDATE sessions SET last_seen_at = $2, address = $3 WHERE id = $1`, session.ID, now.UnixMilli(), from.address())
+	}
+	return account, session, err
+}
+
+// bySessionID refuses a change whose session was ended while it waited.
+func bySessionID(ctx context.Context, tx *sql.Tx, accountID, sessionID string) (Account, error) {
+	account, err := find(ctx, tx, `id = $1 AND id = (SELECT account_id FROM sessions WHERE sessions.id = $2)`, accountID, sessionID)
+	if errors.Is(err, ErrUnknown) {
 		return Account{}, ErrNoSession
 	}
 	return account, err
 }
 
-// EndSession ends a session, if it exists.
-func (s *Store) EndSession(ctx context.Context, secret string) error {
-	_, err := s.db.ExecContext(ctx, `DELETE FROM sessions WHERE token_hash = $1`, onetime.Hash(secret))
+// NoteProof records that a credential has been shown in a session.
+func (s *Store) NoteProof(ctx context.Context, sessionID string, now time.Time) error {
+	_, err := s.db.ExecContext(ctx, `UPDATE sessions SET proved_at = $2 WHERE id = $1`, sessionID, now.UnixMilli())
+	return err
+}
+
+// Sessions returns those of an account, latest first.
+func (s *Store) Sessions(ctx context.Context, accountID string, now time.Time) ([]Session, error) {
+	return database.All(ctx, s.db, func(scan database.Scan) (session Session, err error) {
+		err = scan(session.columns()...)
+		return session, err
+	}, `SELECT `+sessionColumns+` FROM sessions WHERE account_id = $1 AND expires_at > $2 ORDER BY last_seen_at DESC, id`, accountID, now.UnixMilli())
+}
+
+// EndSession ends one of the account's sessions, if it has one with this id.
+func (s *Store) EndSession(ctx context.Context, accountID, sessionID string) error {
+	_, err := s.db.ExecContext(ctx, `DELETE FROM sessions WHERE account_id = $1 AND id = $2`, accountID, sessionID)
 	return err
 }

@@ -24,7 +24,7 @@ func TestSessionsEndByAgeAndByNumber(t *testing.T) {
 	}
 	secrets := make([]string, accounts.MaxSessions+1)
 	for i := range secrets {
-		if secrets[i], err = store.StartSession(t.Context(), account.ID, start.Add(time.Duration(i)*time.Second)); err != nil {
+		if secrets[i], err = store.StartSession(t.Context(), account, accounts.Source{}, true, start.Add(time.Duration(i)*time.Second)); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -33,7 +33,7 @@ func TestSessionsEndByAgeAndByNumber(t *testing.T) {
 		age     time.Duration
 		want    error
 	}{{0, time.Hour, accounts.ErrNoSession}, {1, accounts.SessionLifetime, nil}, {1, accounts.SessionLifetime + time.Second, accounts.ErrNoSession}} {
-		if got, err := store.BySession(t.Context(), secrets[c.session], start.Add(c.age)); !errors.Is(err, c.want) || (err == nil && got != account) {
+		if got, _, err := store.BySession(t.Context(), secrets[c.session], accounts.Source{}, start.Add(c.age)); !errors.Is(err, c.want) || (err == nil && got != account) {
 			t.Errorf("%+v: got %+v, %v", c, got, err)
 		}
 	}

@@ -30,7 +30,7 @@ func (k Kind) Issue(ctx context.Context, q database.Querier, now time.Time) (str
 
 // IssueWith is [Kind.Issue] for a secret that stands for something, such as an account's id.
 func (k Kind) IssueWith(ctx context.Context, q database.Querier, payload string, now time.Time) (string, error) {
-	if _, err := q.ExecContext(ctx, `DELETE FROM one_time_tokens WHERE expires_at <= $1`, now.UnixMilli()); err != nil {
+	if err := dropExpired(ctx, q, now); err != nil {
 		return "", err
 	}
 	secret := rand.Text()
@@ -70,4 +70,23 @@ func (k Kind) Revoke(ctx context.Context, q database.Querier, payload string) er
 func Hash(secret string) []byte {
 	sum := sha256.Sum256([]byte(secret))
 	return sum[:]
+}
+
+// Spend is for a secret that was issued without being stored, and whose age the caller checks: it notes the secret
+// for the kind's lifetime, and returns [ErrInvalid] if it is noted already. Such a kind is never redeemed.
+func (k Kind) Spend(ctx context.Context, q database.Querier, secret string, now time.Time) error {
+	if err := dropExpired(ctx, q, now); err != nil {
+		return err
+	}
+	fresh, err := database.Change(ctx, q, `INSERT INTO one_time_tokens (token_hash, purpose, expires_at) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`,
+		Hash(secret), k.Purpose, now.Add(k.Lifetime).UnixMilli())
+	if err == nil && !fresh {
+		return ErrInvalid
+	}
+	return err
+}
+
+func dropExpired(ctx context.Context, q database.Querier, now time.Time) error {
+	_, err := q.ExecContext(ctx, `DELETE FROM one_time_tokens WHERE expires_at <= $1`, now.UnixMilli())
+	return err
 }
