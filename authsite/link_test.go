@@ -1,6 +1,7 @@
 package authsite_test
 
 import (
+	"crypto/ed25519"
 	"net/http"
 	"strings"
 	"testing"
@@ -15,13 +16,17 @@ import (
 
 // dial opens a link by hand, and returns it with the hello of a new game server.
 func dial(s *sitetest.Site) (*link.Conn, link.Hello) {
+	_, key := sitetest.NewKey()
+	return dialAs(s, key)
+}
+
+func dialAs(s *sitetest.Site, key ed25519.PrivateKey) (*link.Conn, link.Hello) {
 	socket, _, err := websocket.Dial(s.T.Context(), s.Server.URL+link.Path, &websocket.DialOptions{HTTPClient: s.Server.Client()})
 	if err != nil {
 		s.T.Fatal(err)
 	}
 	conn := link.NewConn(socket)
 	s.T.Cleanup(conn.Close)
-	_, key := sitetest.NewKey()
 	return conn, sitetest.Must(link.NewHello(key, *sitetest.Must(conn.Receive(s.T.Context())).Challenge, "By hand", nil))
 }
 

@@ -9,10 +9,13 @@ import (
 	"github.com/labstack/echo/v4/middleware"
 
 	"dlmp/authsite/admin"
+	"dlmp/authsite/admin/auditlog"
 	"dlmp/authsite/admin/backup"
 	"dlmp/authsite/admin/live"
+	"dlmp/authsite/admin/manage"
 	"dlmp/authsite/admin/players"
 	"dlmp/authsite/admin/resourcepages"
+	"dlmp/authsite/admin/staff"
 	"dlmp/authsite/link"
 	"dlmp/authsite/login"
 	"dlmp/authsite/pages"
@@ -52,6 +55,9 @@ func (s *Site) routes(o Options) *echo.Echo {
 	players.Mount(s.panel)
 	live.MountTools(s.panel)
 	resourcepages.Mount(s.panel)
+	staff.Mount(s.panel)
+	auditlog.Mount(s.panel)
+	manage.Mount(s.panel, s.registry, s.keys)
 	backup.Mount(s.panel, o.Backup)
 
 	return e

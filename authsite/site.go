@@ -117,13 +117,17 @@ func Open(ctx context.Context, o Options) (*Site, error) {
 }
 
 func (s *Site) keepKeys(ctx context.Context) {
-	for failing := false; ctx.Err() == nil; {
+	for failing, newest := false, ""; ctx.Err() == nil; {
 		changed := s.kit.DB.Watch(keyring.Changed)
 		err := s.keys.Refresh(ctx, time.Now())
 		if err != nil && !failing && ctx.Err() == nil {
 			s.kit.Log.Error("the site cannot use its database", "error", err)
 		}
 		failing = err != nil
+		if keys := s.keys.Keys(); keys[len(keys)-1].ID != newest {
+			newest = keys[len(keys)-1].ID
+			s.kit.DB.Signal(ctx, database.Standings) // It wakes the links, which pass the keys on.
+		}
 		database.Await(ctx, changed, keyring.RefreshInterval)
 	}
 }

@@ -62,7 +62,7 @@ func openPostgres(ctx context.Context, url string) (*DB, error) {
 	db := &DB{DB: pool}
 	listening, stop := context.WithCancel(context.WithoutCancel(ctx))
 	var listener sync.WaitGroup
-	listener.Go(func() { db.hear(listening, conn) })
+	listener.Go(func() { db.hear(listening, config, conn) })
 	db.stopListening = func() {
 		stop()
 		listener.Wait()
@@ -111,8 +111,7 @@ func listen(ctx context.Context, config *pgx.ConnConfig) (*pgx.Conn, error) {
 }
 
 // hear passes on the signals of all processes until ctx ends, and reconnects when it must.
-func (db *DB) hear(ctx context.Context, conn *pgx.Conn) {
-	config := conn.Config()
+func (db *DB) hear(ctx context.Context, config *pgx.ConnConfig, conn *pgx.Conn) {
 	for {
 		db.hearUntilLost(ctx, conn)
 		for conn = nil; conn == nil; conn, _ = listen(ctx, config) {

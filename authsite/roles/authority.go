@@ -1,5 +1,5 @@
 // Package roles decides what an account may do. A role is a named set of permissions, and an owner holds them all.
-// Nobody gives or takes what they lack. Of ours it imports accounts, audit, settings and database.
+// Nobody gives or takes what they lack. Of ours it imports accounts, audit, settings, link and database.
 package roles
 
 import (

@@ -60,6 +60,11 @@ async function act(form, submitter) {
   if (question && !(await ask(question, form.dataset.confirmLabel ?? submitter?.textContent ?? "Go on"))) return;
   clearError(form);
   const answer = await send(form, submitter);
+  if (answer.error === "confirm_required") {
+    const back = new URLSearchParams({ next: location.pathname + location.search });
+    if (await ask(answer.message, "Confirm", "primary")) location.assign(`/account/confirm?${back}`);
+    return;
+  }
   if (answer.error) {
     showError(form, answer);
     return;

@@ -45,10 +45,11 @@ function show(message, ...content) {
 /**
  * @param {string} question
  * @param {string} label of the button that goes on
+ * @param {"danger" | "primary"} [tone] of that button
  * @returns {Promise<boolean>}
  */
-export async function ask(question, label) {
-  const buttons = [element("button", {}, "Cancel"), element("button", { className: "danger", value: "yes" }, label)];
+export async function ask(question, label, tone = "danger") {
+  const buttons = [element("button", {}, "Cancel"), element("button", { className: tone, value: "yes" }, label)];
   return (await show(question, element("div", { className: "row" }, ...buttons))) === "yes";
 }
 
