@@ -9,7 +9,6 @@ import (
 	"strconv"
 	"strings"
 
-	"dlmp/cmd/app/certs"
 	"dlmp/cmd/app/config"
 	"dlmp/gameserver/script/resource"
 	"dlmp/gameserver/spelling"
@@ -29,11 +28,9 @@ func (checkCommand) Run(in *invocation) error {
 	if err := checkNames(cfg, catalog); err != nil {
 		return err
 	}
-	faults := []error{checkAuthResource(cfg, catalog), checkMaps(cfg, catalog)}
-	if cfg.TLS.Mode == config.TLSFiles {
-		_, err := certs.FromFiles(cfg.TLS.CertFile, cfg.TLS.KeyFile)
-		faults = append(faults, err)
-	}
+	warnings, certificateErr := checkCertificates(cfg)
+	_, siteErr := siteTransport(cfg)
+	faults := []error{checkAuthResource(cfg, catalog), checkMaps(cfg, catalog), certificateErr, siteErr}
 	var checked []string
 	for _, entry := range catalog.Plan(slices.Concat(cfg.Game.Resources, []string{resource.Own}, slices.Sorted(maps.Keys(cfg.Settings))), nil) {
 		checked, faults = append(checked, entry.Name), append(faults, entry.Err)
@@ -47,12 +44,13 @@ func (checkCommand) Run(in *invocation) error {
 			problems = append(problems, fault.Error())
 		}
 	}
-	report := map[string]any{"ok": len(problems) == 0, "resources": checked, "problems": problems}
+	report := map[string]any{"ok": len(problems) == 0, "resources": checked, "problems": problems, "warnings": append([]string{}, warnings...)}
 	if len(problems) > 0 {
 		in.print("", report)
 		return errors.New(strings.Join(problems, "\ndlmp: "))
 	}
-	in.print(fmt.Sprintf("The configuration is valid, and so are %d resources: %s.", len(checked), strings.Join(checked, ", ")), report)
+	text := fmt.Sprintf("The configuration is valid, and so are %d resources: %s.", len(checked), strings.Join(checked, ", "))
+	in.print(strings.Join(append([]string{text}, warnings...), "\nWarning: "), report)
 	return nil
 }
 

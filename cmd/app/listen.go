@@ -5,13 +5,13 @@ import (
 	"crypto/tls"
 	"errors"
 	"net"
+	"net/http"
 	"net/netip"
 	"net/url"
 	"os"
 	"slices"
 	"strings"
 	"syscall"
-	"time"
 
 	"golang.org/x/net/netutil"
 
@@ -31,15 +31,20 @@ const socketsPerAddress = 256
 // webListener is the one port of the game and the site.
 type webListener struct {
 	net.Listener
-	origins     []*url.URL // the public URL first
-	suspects    *proxy.Suspects
-	certificate []byte // the leaf, or nil without TLS
+	origins   []*url.URL // the public URL first
+	suspects  *proxy.Suspects
+	keeper    *certs.Keeper // nil without TLS
+	certified chan struct{} // closed after the first attempt to get the certificates
 }
 
 func listenWeb(cfg config.Config, dir *datadir.Dir, lease *control.Lease) (*webListener, error) {
 	socket, err := new(net.ListenConfig).Listen(context.Background(), "tcp", cfg.Web.Listen)
 	if err != nil {
-		return nil, cfg.Errorf([]string{"web", "listen"}, "cannot listen on %s: %s", cfg.Web.Listen, explainListen(err))
+		why := explainListen(err)
+		if strings.HasSuffix(why, "choose another") {
+			why += " with web.listen or DLMP_WEB_LISTEN"
+		}
+		return nil, cfg.Errorf([]string{"web", "listen"}, "cannot listen on %s: %s", cfg.Web.Listen, why)
 	}
 	limited := &fairListener{
 		Listener: netutil.LimitListener(socket, maxSockets), limit: socketsPerAddress + 2*cfg.Limits.ConnectionsPerAddress,
@@ -48,47 +53,32 @@ func listenWeb(cfg config.Config, dir *datadir.Dir, lease *control.Lease) (*webL
 				slices.ContainsFunc(cfg.Web.Proxies(), func(p netip.Prefix) bool { return p.Contains(remote) })
 		},
 	}
-	w := &webListener{Listener: limited, origins: []*url.URL{cfg.PublicURL(socket.Addr())}}
-	for _, address := range cfg.Game.Addresses {
-		origin, _ := url.Parse(address) // the configuration has checked it
-		w.origins = append(w.origins, origin)
-	}
+	w := &webListener{Listener: limited, origins: cfg.Origins(socket.Addr()), certified: make(chan struct{})}
 	if cfg.TLS.Mode == config.TLSOff {
 		return w, nil
 	}
-	certificate, err := w.loadCertificate(cfg.TLS, dir)
-	if err != nil {
+	var hosts []string
+	for _, origin := range w.origins {
+		hosts = append(hosts, origin.Hostname())
+	}
+	if w.keeper, err = keepCertificates(cfg, dir, hosts); err != nil {
 		return nil, errors.Join(err, socket.Close())
 	}
-	w.certificate = certificate.Certificate[0]
-	w.Listener = tls.NewListener(w.Listener, &tls.Config{
-		Certificates: []tls.Certificate{certificate}, MinVersion: tls.VersionTLS12, NextProtos: []string{"h2", "http/1.1"},
-	})
+	w.Listener = tls.NewListener(w.Listener, w.keeper.TLSConfig())
 	return w, nil
 }
 
 func explainListen(err error) string {
 	switch {
 	case errors.Is(err, syscall.EADDRINUSE), strings.Contains(err.Error(), "Only one usage"): // the latter is Windows
-		return "the port is in use; stop what uses it, or choose another with web.listen or DLMP_WEB_LISTEN"
+		return "the port is in use; stop what uses it, or choose another"
 	case errors.Is(err, os.ErrPermission):
-		return "permission denied; choose a port above 1023"
+		return "permission denied; choose a port above 1023, or give dlmp the right to use a lower one (on Linux, CAP_NET_BIND_SERVICE)"
 	}
 	if cause := errors.Unwrap(err); cause != nil {
 		return cause.Error()
 	}
 	return err.Error()
-}
-
-func (w *webListener) loadCertificate(cfg config.TLS, dir *datadir.Dir) (tls.Certificate, error) {
-	if cfg.Mode == config.TLSFiles {
-		return certs.FromFiles(cfg.CertFile, cfg.KeyFile)
-	}
-	var hosts []string
-	for _, origin := range w.origins {
-		hosts = append(hosts, origin.Hostname())
-	}
-	return certs.Generated(dir, hosts, time.Now())
 }
 
 // aliases returns the other spellings of localhost, when that is the public URL.
@@ -111,5 +101,17 @@ func (w *webListener) local() netip.AddrPort {
 }
 
 func (w *webListener) endpoint(botSecret []byte) control.Endpoint {
-	return control.Endpoint{Origin: w.origins[0].String(), Address: w.local().String(), Certificate: w.certificate, BotSecret: botSecret}
+	endpoint := control.Endpoint{Origin: w.origins[0].String(), Address: w.local().String(), BotSecret: botSecret}
+	if w.keeper != nil {
+		endpoint.Certificate = w.keeper.Certificate("").Certificate[0]
+	}
+	return endpoint
+}
+
+// guard puts before a handler what depends on how a request has arrived.
+func (w *webListener) guard(trusted []netip.Prefix, next http.Handler) http.Handler {
+	if w.keeper != nil {
+		next = w.keeper.Insist(next)
+	}
+	return w.suspects.Watch(proxy.Handler(trusted, next))
 }

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"dlmp/cmd/app/config"
 	"dlmp/cmd/app/control"
@@ -16,7 +17,7 @@ import (
 
 // mode is what the command line asks a server to be.
 type mode struct {
-	hasGame, hasSite, dev bool
+	hasGame, hasSite, dev, lan bool
 }
 
 type devFlag struct {
@@ -24,13 +25,16 @@ type devFlag struct {
 }
 
 type (
-	serveCommand struct{ devFlag }
-	gameCommand  struct{ devFlag }
-	siteCommand  struct{}
+	serveCommand struct {
+		devFlag
+		LAN bool `name:"lan" help:"Let friends on the same network join: listen on all interfaces, and print an invite link."`
+	}
+	gameCommand struct{ devFlag }
+	siteCommand struct{}
 )
 
 func (c serveCommand) Run(ctx context.Context, in *invocation) error {
-	return serve(ctx, in, mode{hasGame: true, hasSite: true, dev: c.Dev})
+	return serve(ctx, in, mode{hasGame: true, hasSite: true, dev: c.Dev, lan: c.LAN})
 }
 
 func (c gameCommand) Run(ctx context.Context, in *invocation) error {
@@ -41,14 +45,36 @@ func (siteCommand) Run(ctx context.Context, in *invocation) error {
 	return serve(ctx, in, mode{hasSite: true})
 }
 
+// readConfig returns the configuration, checked as far as is possible without opening anything. It changes nothing.
+func (m mode) readConfig(in *invocation) (config.Config, error) {
+	cfg, err := config.Load(in.dir, in.Environ)
+	if err == nil && m.lan {
+		cfg, err = onLAN(cfg)
+	}
+	switch key := []string{"site", "url"}; {
+	case err != nil:
+		return cfg, err
+	case m.hasSite && cfg.Site.URL != "":
+		return cfg, cfg.Errorf(key, "this names another site; run dlmp game to use it, or remove it")
+	case !m.hasSite && cfg.Site.URL == "":
+		return cfg, cfg.Errorf(key, "dlmp game needs the URL of its site; dlmp serve runs both in one process")
+	}
+	if _, err := checkCertificates(cfg); err != nil {
+		return cfg, err
+	}
+	return cfg, checkNames(cfg, in.catalog(cfg))
+}
+
 // prepare does all that can fail for a mistake of the operator's, before anything is logged.
 func (s *server) prepare(in *invocation) (err error) {
 	if s.dir, err = datadir.Open(in.dir); err != nil {
 		return err
 	}
 	s.closers = append(s.closers, func() { _ = s.dir.Close() })
-	if s.cfg, err = config.Load(in.dir, in.Environ); err != nil {
-		return err
+	if !s.restarted {
+		if s.cfg, err = s.readConfig(in); err != nil {
+			return err
+		}
 	}
 	path := filepath.Join(in.dir, config.FileName)
 	if _, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) {
@@ -56,16 +82,7 @@ func (s *server) prepare(in *invocation) (err error) {
 			return err
 		}
 	}
-	switch key := []string{"site", "url"}; {
-	case s.hasSite && s.cfg.Site.URL != "":
-		return s.cfg.Errorf(key, "this names another site; run dlmp game to use it, or remove it")
-	case !s.hasSite && s.cfg.Site.URL == "":
-		return s.cfg.Errorf(key, "dlmp game needs the URL of its site; dlmp serve runs both in one process")
-	}
 	s.source, s.catalog, s.lease = siteSource(in.dir, s.cfg), in.catalog(s.cfg), control.NewLease()
-	if err := checkNames(s.cfg, s.catalog); err != nil {
-		return err
-	}
 	if s.web, err = listenWeb(s.cfg, s.dir, s.lease); err != nil {
 		return err
 	}
@@ -75,8 +92,12 @@ func (s *server) prepare(in *invocation) (err error) {
 
 // announce prints the links with which to begin.
 func (s *server) announce(ctx context.Context, in *invocation) error {
+	select {
+	case <-s.web.certified:
+	case <-ctx.Done():
+	}
 	here := s.web.origins[0].String()
-	links := map[string]string{"url": here, "play_url": here + "/play", "admin_url": cmp.Or(s.cfg.Site.URL, here) + "/admin"}
+	links := map[string]any{"url": here, "play_url": here + "/play", "admin_url": cmp.Or(s.cfg.Site.URL, here) + "/admin"}
 	text := fmt.Sprintf("\n%s is running.\n\n  Play    %s\n  Admin   %s\n", s.cfg.Server.Name, links["play_url"], links["admin_url"])
 	if s.hasSite {
 		owner, err := s.site.OwnerLink(context.WithoutCancel(ctx))
@@ -96,8 +117,14 @@ func (s *server) announce(ctx context.Context, in *invocation) error {
 	if s.dev {
 		text += "\nSaved files in " + s.catalog.Dir + " go live at once.\n"
 	}
-	if s.cfg.TLS.Mode == config.TLSGenerated {
+	if s.lan {
+		text += s.invite(in, links)
+	} else if s.cfg.TLS.Mode == config.TLSGenerated {
 		text += "\nThe certificate is self-signed, so a browser warns the first time. Choose to go on.\n"
+	}
+	if warnings := s.warnings(); len(warnings) > 0 {
+		text += "\nWarning: " + strings.Join(warnings, "\nWarning: ") + "\n"
+		links["warnings"] = warnings
 	}
 	in.print(text, links)
 	return nil

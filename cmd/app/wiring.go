@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"crypto/tls"
 	"fmt"
 	"net/http"
 	"net/netip"
@@ -14,8 +15,10 @@ import (
 	"dlmp/cmd/app/config"
 	"dlmp/cmd/app/control"
 	"dlmp/cmd/app/datadir"
+	"dlmp/cmd/app/lan"
 	"dlmp/cmd/app/proxy"
 	"dlmp/gameserver/gateway"
+	"dlmp/gameserver/storage"
 	"dlmp/web"
 )
 
@@ -39,9 +42,15 @@ func (s *server) open(ctx context.Context, failed chan<- error) error {
 		}
 		s.routeGame(mux)
 	}
-	s.serveHTTP(s.web, s.web.suspects.Watch(proxy.Handler(s.cfg.Web.Proxies(), s.lease.Mark(mux))), failed)
+	if s.lan {
+		lan.Mount(mux, s.cfg.Server.Name, func() *tls.Certificate { return s.web.keeper.Certificate("") })
+	}
+	s.serveHTTP(s.web, s.web.guard(s.cfg.Web.Proxies(), s.lease.Mark(mux)), failed)
 	if s.hasSite {
 		s.closers = append(s.closers, func() { _ = s.site.Close() }) // its event streams would hold up the shutdown above
+	}
+	if err := s.secure(ctx, failed); err != nil {
+		return err
 	}
 	if err := s.openConsole(failed); err != nil || !s.dev {
 		return err
@@ -51,7 +60,11 @@ func (s *server) open(ctx context.Context, failed chan<- error) error {
 
 // warnings says what is wrong with this process's set-up. Any goroutine may call it once open has begun.
 func (s *server) warnings() []string {
-	return s.web.suspects.Warnings(time.Now())
+	now := time.Now()
+	if s.web.keeper == nil {
+		return s.web.suspects.Warnings(now)
+	}
+	return append(s.web.keeper.Warnings(now), s.web.suspects.Warnings(now)...)
 }
 
 func (s *server) exempts(address netip.Addr) bool {
@@ -67,14 +80,23 @@ func (s *server) openSite(ctx context.Context) (err error) {
 	cfg := s.cfg
 	s.site, err = authsite.Open(ctx, authsite.Options{
 		Database: s.source, PublicURL: s.web.origins[0], Name: cfg.Server.Name,
-		HSTS: cfg.TLS.Mode == config.TLSFiles, Log: s.log, Exempt: s.exempts, Warnings: s.warnings,
+		Log: s.log, Exempt: s.exempts, Warnings: s.warnings,
 		Steam:  steam.Options{URL: cfg.Steam.URL, Key: cfg.Steam.APIKey, AppID: uint32(cfg.Steam.AppID), Identity: cfg.Steam.Identity},
 		Limits: authsite.Limits{RegistrationsPerHour: cfg.Limits.RegistrationsPerHour, FailedLoginsPerMinute: cfg.Limits.FailedLoginsPerMinute},
 	})
-	if err == nil {
-		s.closers = append(s.closers, func() { _ = s.site.Close() })
+	if err != nil {
+		return siteError(cfg, err)
 	}
-	return err
+	s.closers = append(s.closers, func() { _ = s.site.Close() })
+	return nil
+}
+
+// siteError points a failure to open the site's PostgreSQL at the key that names it.
+func siteError(cfg config.Config, err error) error {
+	if cfg.Site.PostgresURL == "" {
+		return err
+	}
+	return cfg.Errorf([]string{"site", "postgres_url"}, "%w", storage.WithoutURL(err))
 }
 
 // routeGame adds the game's paths and, when the site is elsewhere, leads the site's there.
@@ -104,12 +126,14 @@ func (s *server) openConsole(failed chan<- error) error {
 	}
 	handler := control.NoGame()
 	if s.hasGame {
-		endpoint := s.web.endpoint(botsKey.Seed())
-		endpoint.Site, endpoint.SiteCAFile = s.cfg.Site.URL, s.cfg.Site.CAFile
-		if endpoint.SiteCAFile != "" {
-			endpoint.SiteCAFile, _ = filepath.Abs(endpoint.SiteCAFile) // the file has been read, so this cannot fail
-		}
-		handler = control.Handler(s.game, s.lease, endpoint)
+		handler = control.Handler(s.game, s.lease, func() control.Endpoint {
+			endpoint := s.web.endpoint(botsKey.Seed())
+			endpoint.Site, endpoint.SiteCAFile = s.cfg.Site.URL, s.cfg.Site.CAFile
+			if endpoint.SiteCAFile != "" {
+				endpoint.SiteCAFile, _ = filepath.Abs(endpoint.SiteCAFile) // the file has been read, so this cannot fail
+			}
+			return endpoint
+		})
 	}
 	s.serveHTTP(listener, handler, failed)
 	s.closers = append(s.closers, s.lease.Close)

@@ -40,6 +40,14 @@ func postgresError(conn *pgconn.PgConn, err error) error {
 	return err
 }
 
+// WithoutURL rewords the driver's failure to connect, so that it shows no password. Other errors stay as they are.
+func WithoutURL(err error) error {
+	if _, ok := errors.AsType[*pgconn.ConnectError](err); ok {
+		return connectError(err)
+	}
+	return err
+}
+
 // connectError repeats no part of the URL: an unescaped sign can push a piece of the password into the host or the database name.
 func connectError(err error) error {
 	reason := "PostgreSQL did not answer as expected; check the URL's host, port and sslmode"

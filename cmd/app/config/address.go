@@ -6,6 +6,7 @@ import (
 	"net/netip"
 	"net/url"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -55,12 +56,44 @@ func (c Config) PublicURL(bound net.Addr) *url.URL {
 	return &url.URL{Scheme: scheme, Host: host}
 }
 
+// Origins returns the public URL, and then the further origins that the server answers to. bound is as for [Config.PublicURL].
+func (c Config) Origins(bound net.Addr) []*url.URL {
+	origins := []*url.URL{c.PublicURL(bound)}
+	for _, address := range c.Game.Addresses {
+		origin, _ := url.Parse(address) // Load has checked it
+		origins = append(origins, origin)
+	}
+	for i := range c.lan {
+		at := Config{Web: Web{Listen: c.Web.Listen}, lan: c.lan[i:]}.PublicURL(bound)
+		if !slices.ContainsFunc(origins, func(origin *url.URL) bool { return *origin == *at }) {
+			origins = append(origins, at)
+		}
+	}
+	return origins
+}
+
+// OnLAN returns the configuration for --lan, which listens on host and answers to the addresses.
+// The first of them becomes the public URL, unless that is set to something that friends can open.
+func (c Config) OnLAN(host string, addresses []netip.Addr) (Config, error) {
+	if c.TLS.Mode != TLSGenerated {
+		return c, c.Errorf([]string{"tls", "mode"}, `--lan needs "generated", since it names this machine's addresses in the certificate; leave out one of the two`)
+	}
+	if isLoopback(c.PublicURL(nil).Hostname()) {
+		c.Web.PublicURL = ""
+	}
+	_, port, _ := net.SplitHostPort(c.Web.Listen)
+	c.Web.Listen, c.lan = net.JoinHostPort(host, port), addresses
+	return c, nil
+}
+
 func (c Config) listenerURL(bound net.Addr) string {
 	host, port, _ := net.SplitHostPort(c.Web.Listen) // Load has checked it
 	if bound != nil {
 		_, port, _ = net.SplitHostPort(bound.String())
 	}
-	if host == "" || host == defaultHost || net.ParseIP(host).IsUnspecified() {
+	if len(c.lan) > 0 {
+		host = c.lan[0].String()
+	} else if host == defaultHost || isEverywhere(host) {
 		host = "localhost"
 	}
 	scheme := "https"

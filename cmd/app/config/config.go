@@ -8,6 +8,7 @@ package config
 //go:generate go test -run TestTheReferenceIsCurrent . -update
 
 import (
+	"net/netip"
 	"time"
 
 	"dlmp/gameserver/stricttoml"
@@ -20,8 +21,11 @@ const FileName = "server.toml"
 const (
 	TLSGenerated = "generated"
 	TLSFiles     = "files"
+	TLSACME      = "acme"
 	TLSOff       = "off"
 )
+
+const letsEncrypt = "https://acme-v02.api.letsencrypt.org/directory"
 
 // Config is a server's configuration. A key's `range` tag bounds a number, a
 // duration, the characters of a text or the items of a list, and its `oneof` tag
@@ -42,6 +46,7 @@ type Config struct {
 
 	file      *stricttoml.Source // nil without a file
 	variables map[string]bool    // those that overrode a key
+	lan       []netip.Addr       // see OnLAN
 }
 
 // Server is how the server presents itself.
@@ -60,9 +65,15 @@ type Web struct {
 // TLS says where the certificate comes from. [Load] joins relative paths to the
 // server's directory.
 type TLS struct {
-	Mode     string `toml:"mode" oneof:"generated files off" doc:"\"generated\" keeps a self-signed certificate in data/, about which browsers warn. \"files\" uses cert_file and key_file. \"off\" serves plain HTTP, and needs a loopback listener or web.trusted_proxies."`
+	Mode     string `toml:"mode" oneof:"generated files acme off" doc:"\"generated\" keeps a certificate of the server's own in data/, about which browsers warn. \"files\" uses cert_file and key_file, and picks up renewed ones. \"acme\" gets and renews one from an authority, for the hosts of web.public_url and game.addresses. \"off\" serves plain HTTP, and needs a loopback listener or web.trusted_proxies."`
 	CertFile string `toml:"cert_file" doc:"The PEM certificate chain, relative to the server's directory."`
 	KeyFile  string `toml:"key_file" doc:"The PEM private key, relative to the server's directory."`
+
+	ACMEAcceptTerms bool   `toml:"acme_accept_terms" doc:"Whether you accept the authority's terms of service. \"acme\" does not start without it."`
+	ACMEEmail       string `toml:"acme_email" doc:"An address at which the authority can reach you. It may be empty."`
+	ACMEDirectory   string `toml:"acme_directory" doc:"The authority's ACME directory. The default is Let's Encrypt."`
+	ACMECAFile      string `toml:"acme_ca_file" doc:"PEM certificates to trust for acme_directory in place of the system's, for a private authority."`
+	HTTPListen      string `toml:"http_listen" doc:"A host and port for plain HTTP, such as \":80\". It answers the authority's HTTP-01 challenges, and redirects all else to web.public_url. Empty means none."`
 }
 
 // Game sets up the simulation.
@@ -126,7 +137,7 @@ func Default() Config {
 	return Config{
 		Server: Server{Name: "Downlink"},
 		Web:    Web{Listen: defaultHost + ":8443"},
-		TLS:    TLS{Mode: TLSGenerated},
+		TLS:    TLS{Mode: TLSGenerated, ACMEDirectory: letsEncrypt},
 		Game: Game{
 			MaxPlayers:     128,
 			TickRate:       20,

@@ -63,6 +63,7 @@ func TestCertificatePathsAreRelativeToTheDirectory(t *testing.T) {
 }
 
 func TestAMistakeInTheFileIsNamedWithItsLine(t *testing.T) {
+	const acme = "tls.mode = 'acme'\nweb.public_url = 'https://play.example.com'\n"
 	for _, c := range [][2]string{
 		{"[game]\nmax_player = 1", "2: unknown key game.max_player (did you mean max_players?)"},
 		{"[server]\nmax_players = 1", "2: unknown key server.max_players (it belongs under [game])"},
@@ -86,13 +87,31 @@ func TestAMistakeInTheFileIsNamedWithItsLine(t *testing.T) {
 		{"tls.mode = 'off'\n[web]\nlisten = '192.0.2.1:80'\ntrusted_proxies = ['192.0.2.2']", "2: web.public_url: set it"},
 		{"tls.cert_file = 'c'\ntls.mode = 'files'", `2: tls.mode: "files" needs tls.key_file`},
 		{"tls.cert_file = 'c'", "1: tls.cert_file: it has no effect until"},
+		{"tls.mode = 'acme'", `1: tls.mode: "acme" needs web.public_url`},
+		{"tls.mode = 'acme'\nweb.public_url = 'https://192.0.2.1'", `2: web.public_url: tls.mode "acme" needs a domain name`},
+		{"tls.mode = 'acme'\nweb.public_url = 'https://localhost'", "2: web.public_url: no certificate authority can reach localhost"},
+		{acme + "game.addresses = ['https://[2001:db8::1]']", `3: game.addresses: tls.mode "acme" needs a domain name`},
+		{acme, `1: tls.mode: "acme" opens an account`},
+		{acme + "tls.acme_email = 'ops'", "3: tls.acme_email: expected one address"},
+		{acme + "tls.acme_directory = 'http://127.0.0.1/dir'", "3: tls.acme_directory: expected an https URL"},
+		{"tls.acme_accept_terms = true", "1: tls.acme_accept_terms: it has no effect until"},
+		{"tls.mode = 'off'\ntls.http_listen = ':80'", "2: tls.http_listen: with tls.mode"},
+		{"metrics.listen = '9443'", "1: metrics.listen: expected a host and port"},
+		{"metrics.listen = ':8443'", "1: metrics.listen: web.listen has that port"},
+		{"site.postgres_url = 'mysql://u:hunter2@localhost/db'", "1: site.postgres_url: the PostgreSQL URL is not valid"},
+		{"site.postgres_url = 'postgres://u:12/hunter2@localhost/db'", "1: site.postgres_url: the PostgreSQL URL is not valid"},
+		{"site.url = 'https://example.com'\nsite.postgres_url = 'postgres://localhost/db'", "2: site.postgres_url: with site.url"},
+		{"steam.api_key = 'hunter2'", "1: steam.api_key: Steam sign-in needs steam.app_id"},
+		{"steam.app_id = 480", "1: steam.app_id: Steam sign-in needs steam.api_key"},
+		{"steam.app_id = 480\nsteam.api_key = 'hunter2 '", "2: steam.api_key: it holds a space"},
+		{"steam.url = 'http://example.com'", `1: steam.url: "http://example.com" would carry`},
 		{"game.resources = ['a',\n'a']", `2: game.resources: "a" is listed twice`},
 		{"game.resources = ['../a']", "1: game.resources: expected a resource's name"},
 		{"game.auth_resource = ''", "1: game.auth_resource: expected a resource's name"},
 		{"[settings]\ntax = 1", "2: settings.tax: expected a table, got 1"},
 		{"[settings.'a b']", `1: settings."a b": expected a resource's name`},
 	} {
-		if _, err := load(t, c[0]); err == nil || !strings.HasPrefix(err.Error(), "server.toml:"+c[1]) {
+		if _, err := load(t, c[0]); err == nil || !strings.HasPrefix(err.Error(), "server.toml:"+c[1]) || strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("%q:\ngot  %v\nwant server.toml:%s", c[0], err, c[1])
 		}
 	}

@@ -50,6 +50,12 @@ func parse(text string, into reflect.Value) error {
 		return target.UnmarshalText([]byte(text))
 	case *string:
 		*target = text
+	case *bool:
+		truth, err := strconv.ParseBool(text)
+		if err != nil {
+			return fmt.Errorf("expected true or false, got %q", text)
+		}
+		*target = truth
 	case *int:
 		number, err := strconv.Atoi(text)
 		if err != nil {

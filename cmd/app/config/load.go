@@ -28,7 +28,7 @@ func Load(dir string, environ []string) (Config, error) {
 	if err := c.validate(); err != nil {
 		return Config{}, err
 	}
-	for _, path := range []*string{&c.TLS.CertFile, &c.TLS.KeyFile, &c.Site.CAFile} {
+	for _, path := range []*string{&c.TLS.CertFile, &c.TLS.KeyFile, &c.TLS.ACMECAFile, &c.Site.CAFile} {
 		if *path != "" && !filepath.IsAbs(*path) {
 			*path = filepath.Join(dir, *path)
 		}
@@ -117,9 +117,10 @@ func checkStranger(name string, keys map[string]key) error {
 		return nil
 	}
 	// The key alone is compared, since the shared prefix makes any two names look near.
+	// Of keys with one name, the first declared is suggested.
 	byName := map[string]string{}
-	for variable, k := range keys {
-		byName[k.name] = variable
+	for _, k := range slices.Backward(new(Config).keys()) {
+		byName[k.name] = variableOf(k.path())
 	}
 	typed := strings.SplitN(name, "_", 3)[2]
 	if near, ok := spelling.Nearest(typed, slices.Collect(maps.Keys(byName))); ok {

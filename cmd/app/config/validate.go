@@ -18,7 +18,9 @@ func (c *Config) validate() error {
 			return c.Errorf(k.path(), "%w", err)
 		}
 	}
-	for _, check := range []func() error{c.checkName, c.checkWeb, c.checkTLS, c.checkGameAddresses, c.checkSite, c.checkResources} {
+	for _, check := range []func() error{
+		c.checkName, c.checkWeb, c.checkGameAddresses, c.checkTLS, c.checkListeners, c.checkSite, c.checkPostgres, c.checkSteam, c.checkResources,
+	} {
 		if err := check(); err != nil {
 			return err
 		}
@@ -57,18 +59,6 @@ func (c *Config) checkWeb() error {
 	}
 	if !off && !proxied && strings.HasPrefix(c.Web.PublicURL, "http:") {
 		return c.Errorf(key, `the server speaks https, not http; change this URL, or set tls.mode to "off"`)
-	}
-	return nil
-}
-
-func (c *Config) checkTLS() error {
-	for _, file := range []struct{ key, path string }{{"cert_file", c.TLS.CertFile}, {"key_file", c.TLS.KeyFile}} {
-		if c.TLS.Mode == TLSFiles && file.path == "" {
-			return c.Errorf([]string{"tls", "mode"}, `"files" needs tls.%s`, file.key)
-		}
-		if file.path != "" && !c.isSet("tls", "mode") {
-			return c.Errorf([]string{"tls", file.key}, `it has no effect until tls.mode is "files"`)
-		}
 	}
 	return nil
 }

@@ -44,8 +44,7 @@ type response struct {
 }
 
 // Handler serves the socket.
-func Handler(game Game, lease *Lease, endpoint Endpoint) http.Handler {
-	endpoint.Pass = lease.pass
+func Handler(game Game, lease *Lease, current func() Endpoint) http.Handler {
 	mux := http.NewServeMux()
 	mux.Handle("POST /run", answer(func(ctx context.Context, r request) (console.Result, error) {
 		return game.Console(ctx, operator, r.Command, r.Words...)
@@ -58,6 +57,8 @@ func Handler(game Game, lease *Lease, endpoint Endpoint) http.Handler {
 	mux.HandleFunc("GET /lease", func(w http.ResponseWriter, r *http.Request) {
 		lease.holders.Add(1)
 		defer lease.holders.Add(-1)
+		endpoint := current()
+		endpoint.Pass = lease.pass
 		_ = json.NewEncoder(w).Encode(endpoint) //nolint:gosec // the private socket is where the pass is handed out
 		_ = http.NewResponseController(w).Flush()
 		select {
