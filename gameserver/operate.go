@@ -65,27 +65,30 @@ func (s *Server) execute(ctx context.Context, c token.Command) (string, any, err
 }
 
 // receive takes in what the site says unasked.
-func (s *Server) receive(context.Context, link.Message) {}
+func (s *Server) receive(_ context.Context, m link.Message) {
+	if len(m.Rulings) == 0 {
+		return
+	}
+	// If the inbox is full, the next roster still disagrees with the site, which then says it again.
+	_ = s.inbox.request(func() {
+		for _, ruling := range m.Rulings {
+			s.sim.Core.Obey(ruling)
+		}
+	})
+}
 
 func callerOf(c token.Command) console.Caller {
 	return console.Caller{Name: c.Name, Owner: c.Owner, Permissions: c.Permissions}
 }
 
-// publish tells the site and /server.json who is online.
+// publish tells the site and /server.json who is online, and keeps the core's idea of the site's clock fresh.
 func (s *Server) publish(now time.Duration) {
 	core := s.sim.Core
+	core.SetSiteEpoch(s.link.SiteTime().Add(-time.Since(s.epoch)))
 	count := int64(core.Server().Players)
 	if s.online.Swap(count) == count && s.publishedAt > 0 && now-s.publishedAt < rosterInterval {
 		return
 	}
 	s.publishedAt = now
-	roster := link.Roster{MaxPlayers: s.options.MaxPlayers}
-	for _, id := range core.Online() {
-		p, _ := core.Player(id)
-		roster.Players = append(roster.Players, link.Player{
-			ID: uint32(id), Account: p.Account, Name: p.Name, Address: p.Address, Bot: p.Bot, Spawned: p.Spawned,
-			PingMS: int(p.Ping.Milliseconds()), JoinedAt: s.epoch.Add(p.JoinedAt),
-		})
-	}
-	s.link.Publish(roster)
+	s.link.Publish(core.Roster())
 }

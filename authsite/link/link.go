@@ -9,13 +9,14 @@
 //	game → site   enrol: the one-time token, only in answer to that
 //	site → game   welcome, or a refusal that ends the connection
 //
-// After that the game server sends ping, roster and result, and the site sends pong, command, query, and
+// After that the game server sends ping, roster and result, and the site sends pong, command, query, rulings, and
 // welcome again whenever its keys change. Both ends ignore members that they do not know, so adding
 // one needs no new [Version].
 package link
 
 import (
 	"encoding/json"
+	"strconv"
 	"time"
 
 	"dlmp/authsite/token"
@@ -40,6 +41,7 @@ type Message struct {
 	Command   *Command   `json:"command,omitempty"`
 	Query     *Command   `json:"query,omitempty"`
 	Result    *Result    `json:"result,omitempty"`
+	Rulings   []Ruling   `json:"rulings,omitempty"`
 }
 
 // Challenge opens every connection.
@@ -95,14 +97,27 @@ type Roster struct {
 // Player is one line of a [Roster].
 type Player struct {
 	// ID is never reused while the game server runs, and so never within one connection.
-	ID       uint32    `json:"id"`
-	Account  string    `json:"account"`
-	Name     string    `json:"name"`
-	Address  string    `json:"address"`
-	Bot      bool      `json:"bot"`
-	Spawned  bool      `json:"spawned"`
-	PingMS   int       `json:"ping_ms"`
+	ID      uint32 `json:"id"`
+	Account string `json:"account"`
+	Name    string `json:"name"`
+	Address string `json:"address"`
+	Bot     bool   `json:"bot"`
+	Spawned bool   `json:"spawned"`
+	PingMS  int    `json:"ping_ms"`
+	// JoinedAt is by the site's clock, so that joins of different servers can be compared.
 	JoinedAt time.Time `json:"joined_at"`
+	// Device is the device's key in base64url, and Grant that of the login token.
+	Device string `json:"device,omitempty"`
+	Grant  string `json:"grant,omitempty"`
+	// Standing is the [Standing.Digest] of what the game server holds true of the player.
+	Standing string `json:"standing,omitempty"`
+	// Receipts has one for each warning in that standing.
+	Receipts []Receipt `json:"receipts,omitempty"`
+}
+
+// VisitKey names one stay of one player on one server. The id alone would not: ids start again when a game server restarts.
+func (p Player) VisitKey() string {
+	return strconv.FormatUint(uint64(p.ID), 10) + "-" + strconv.FormatInt(p.JoinedAt.UnixMilli(), 10) + "-" + p.Account
 }
 
 // Command asks a game server to act. All that it says is inside the token, a signed [token.Command].

@@ -81,6 +81,8 @@ func NewLink(options LinkOptions) *Link {
 		firstUp:  firstUp,
 		markUp:   sync.OnceFunc(func() { close(firstUp) }),
 		changed:  make(chan struct{}, 1),
+		siteTime: time.Now(),
+		measured: time.Now(),
 	}
 }
 
@@ -156,6 +158,12 @@ func (l *Link) latestRoster() *link.Roster {
 	defer l.mu.Unlock()
 	roster := l.roster
 	return &roster
+}
+
+// SiteTime returns the site's time as last measured, which runs on while the link is down. Before the first link it is this machine's.
+func (l *Link) SiteTime() time.Time {
+	now, _ := l.siteNow()
+	return now.Round(0)
 }
 
 // siteNow runs behind the site by the time that a message takes to arrive, which tokens have leeway for.

@@ -1,11 +1,13 @@
 package console
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"text/tabwriter"
 	"time"
 
+	"dlmp/authsite/link"
 	"dlmp/gameserver/protocol"
 	"dlmp/gameserver/world"
 )
@@ -40,6 +42,10 @@ func (c *Console) builtIn() []Command {
 		Run: func(call Call) {
 			id := Value[world.PlayerID](call, 0)
 			p, _ := c.core.Player(id) // parsing found it online
+			if !(link.Standing{Owner: call.Caller.Owner, Permissions: call.Caller.Permissions}).Outranks(p.Standing) {
+				call.Fail(fmt.Errorf("you do not outrank %s: that takes all of their permissions, and more", p.Name))
+				return
+			}
 			if err := c.core.Kick(id, Value[string](call, 1)); err != nil {
 				call.Fail(err)
 				return
@@ -93,13 +99,16 @@ func (c *Console) players(call Call) {
 	rows, data := [][]any{{"ID", "NAME", "PING", "ADDRESS", "POSITION"}}, []playerRow{}
 	for _, id := range c.core.Online() {
 		p, _ := c.core.Player(id)
+		if !call.Caller.May(link.PlayersAddresses) {
+			p.Address = ""
+		}
 		row := playerRow{id, p.Name, p.Account, p.Address, p.Bot, p.Ping.Milliseconds(), p.Spawned, p.Scope, nil}
 		where := "not spawned"
 		if p.Spawned {
 			row.Position = &p.Pose.Position
 			where = fmt.Sprintf("%.1f", p.Pose.Position)
 		}
-		rows, data = append(rows, []any{id, p.Name, fmt.Sprintf("%d ms", row.PingMS), p.Address, where}), append(data, row)
+		rows, data = append(rows, []any{id, p.Name, fmt.Sprintf("%d ms", row.PingMS), cmp.Or(p.Address, "hidden"), where}), append(data, row)
 	}
 	text := Table(rows)
 	if len(data) == 0 {

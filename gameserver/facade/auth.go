@@ -7,6 +7,7 @@ import (
 
 	"golang.org/x/time/rate"
 
+	"dlmp/authsite/link"
 	"dlmp/gameserver/protocol"
 	"dlmp/gameserver/world"
 )
@@ -99,6 +100,8 @@ func (c *Core) admit(s *session) {
 		open.Close()
 	}
 	s.phase, s.joinedAt, s.body = playing, c.now, c.world.Add(s.id, s.login.Name)
+	s.joinedOn = c.siteNow()
+	c.adopt(s, link.Standing{Owner: s.login.Owner, Guest: s.login.Guest, Permissions: s.login.Permissions, Mute: s.login.Mute})
 	s.talk, s.presses = rate.NewLimiter(linesPerSecond, lineBurst), rate.NewLimiter(pressesPerSecond, pressBurst)
 	c.byAccount[s.login.Account] = s
 	s.peer.Send(&protocol.Admitted{Player: uint32(s.id), Name: s.login.Name})

@@ -27,6 +27,8 @@ func (c *Core) line(s *session, typed string) string {
 func (c *Core) chat(s *session, typed string) {
 	switch text := c.line(s, typed); {
 	case text == "":
+	case s.standing.Mute != nil:
+		s.peer.Send(c.muteNotice(s.standing.Mute))
 	case len([]rune(text)) > MaxChatLength:
 		s.peer.Send(notice(protocol.ToneError, "That line is too long, and was not sent."))
 	case c.listener.Allow(ChatProposed{s.id, text}) && s.phase == playing:

@@ -2,7 +2,7 @@
 // It also applies what clients send, so that every change to a player goes through one place.
 //
 // A [Core] belongs to the step's goroutine and knows only the step's time and seed.
-// It imports replication, bridge, maps, world, protocol and token.
+// It imports replication, bridge, maps, world, protocol, link and token.
 package facade
 
 import (
@@ -54,11 +54,13 @@ type Options struct {
 
 // Core is the state of one game.
 type Core struct {
-	options  Options
-	listener Listener
-	random   *rand.Rand
-	now      time.Duration
-	step     uint32
+	options    Options
+	listener   Listener
+	random     *rand.Rand
+	now        time.Duration
+	step       uint32
+	siteEpoch  time.Time // what the site's clock read when now was zero
+	nextUnmute time.Time // no mute ends sooner; zero if none will
 
 	world      world.World
 	replicator *replication.Replicator
@@ -116,6 +118,7 @@ func (c *Core) BeginStep(now time.Duration) {
 // EndStep applies the timeouts and tells every client what has changed.
 func (c *Core) EndStep() {
 	c.keepAlive()
+	c.endServedMutes()
 	c.Settle()
 	c.views.Flush()
 	c.replicator.Step(&c.world, c.step, c.now, func(id world.PlayerID) replication.Sender { return c.sessions[id].peer })

@@ -32,6 +32,12 @@ type (
 	// PlayerSpawned is the start of a life.
 	PlayerSpawned struct{ Player world.PlayerID }
 
+	// StandingChanged is news from the site about an admitted player, or the end of a mute.
+	StandingChanged struct {
+		Player world.PlayerID
+		What   Aspect
+	}
+
 	// SessionEnded is the last event about an id, which is stale once it has been handled.
 	SessionEnded struct {
 		Player   world.PlayerID

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/text/cases"
 	"golang.org/x/text/unicode/norm"
 
+	"dlmp/authsite/link"
 	"dlmp/gameserver/protocol"
 	"dlmp/gameserver/replication"
 	"dlmp/gameserver/world"
@@ -18,18 +19,18 @@ import (
 
 // Player is a copy of what the server knows of an admitted player.
 type Player struct {
-	ID          world.PlayerID
-	Name        string
-	Account     string
-	Address     string
-	Owner, Bot  bool
-	Permissions []string
-	JoinedAt    time.Duration
-	Ping        time.Duration
-	Spawned     bool
-	WantsSpawn  bool
-	Scope       world.Scope
-	Pose        world.Pose
+	ID      world.PlayerID
+	Name    string
+	Account string
+	Address string
+	Bot     bool
+	link.Standing
+	JoinedAt   time.Duration
+	Ping       time.Duration
+	Spawned    bool
+	WantsSpawn bool
+	Scope      world.Scope
+	Pose       world.Pose
 }
 
 // May reports whether the player holds a permission. An owner holds them all.
@@ -45,7 +46,7 @@ func (c *Core) Player(id world.PlayerID) (Player, error) {
 	}
 	return Player{
 		ID: id, Name: s.login.Name, Account: s.login.Account, Address: s.address,
-		Owner: s.login.Owner, Bot: s.login.Bot, Permissions: s.login.Permissions,
+		Bot: s.login.Bot, Standing: s.standing.Standing,
 		JoinedAt: s.joinedAt, Ping: s.roundTrip,
 		Spawned: s.body.Spawned(), WantsSpawn: s.wantsSpawn, Scope: s.body.Scope, Pose: s.body.Pose,
 	}, nil

@@ -63,6 +63,8 @@ func (c *Core) receiveInPlay(s *session, at time.Duration, m protocol.Message) {
 		c.chat(s, m.Text)
 	case *protocol.Command:
 		c.command(s, m.Line)
+	case *protocol.Acknowledge:
+		s.standing.acknowledge(m.ID)
 	case *protocol.Action:
 		c.act(s, m)
 	default:

@@ -48,7 +48,10 @@ type session struct {
 	login *token.Login  // once verified
 	body  *world.Player // once admitted
 
+	standing standing // once admitted
+
 	joinedAt   time.Duration
+	joinedOn   time.Time // by the site's clock
 	wantsSpawn bool
 	talk       *rate.Limiter
 	presses    *rate.Limiter

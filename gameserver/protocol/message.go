@@ -60,6 +60,7 @@ var kinds = map[Kind]description{
 	20: from[Action](Client),
 	21: from[ViewAction](Client),
 	22: from[ViewDismiss](Client),
+	23: from[Acknowledge](Client),
 
 	64: from[LoginRequest](Server),
 	65: from[Admitted](Server),
@@ -77,6 +78,7 @@ var kinds = map[Kind]description{
 	77: from[ViewState](Server),
 	78: from[ViewResult](Server),
 	79: from[ViewClose](Server),
+	80: from[Warning](Server),
 }
 
 var kindOfType = func() map[reflect.Type]Kind {

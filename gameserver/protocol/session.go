@@ -82,10 +82,11 @@ const (
 	CauseTooSlow
 	CauseLost
 	CauseReplaced // by a newer session of the same account
+	CauseRevoked  // the site has withdrawn the login
 )
 
 func (c Cause) String() string {
-	names := [...]string{"quit", "refused", "kicked", "banned", "timeout", "shutdown", "full", "malformed", "flooding", "too_slow", "lost", "replaced"}
+	names := [...]string{"quit", "refused", "kicked", "banned", "timeout", "shutdown", "full", "malformed", "flooding", "too_slow", "lost", "replaced", "revoked"}
 	if int(c) < len(names) {
 		return names[c]
 	}

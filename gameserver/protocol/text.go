@@ -53,6 +53,24 @@ func (m *Notice) code(c *coder) {
 	c.text(&m.Text, MaxText)
 }
 
+// Warning is a message from staff. A client shows it above all else, until the player acknowledges it.
+type Warning struct {
+	ID   uint32
+	Text string
+}
+
+func (m *Warning) code(c *coder) {
+	c.varint(&m.ID)
+	c.text(&m.Text, MaxText)
+}
+
+// Acknowledge says that the player has dismissed a [Warning].
+type Acknowledge struct {
+	ID uint32
+}
+
+func (m *Acknowledge) code(c *coder) { c.varint(&m.ID) }
+
 // Line makes any string fit to show as one line of at most limit bytes. It replaces invalid UTF-8, turns control
 // characters into spaces, drops those that override the direction of the text around them, and trims the ends.
 func Line(s string, limit int) string {

@@ -37,8 +37,12 @@ var (
 	playerSpawnedEvent = coreEvent{name: "player_spawned", params: fields{playerParam}, doc: "A player's life began."}
 	playerLeftEvent    = coreEvent{
 		name: "player_left", params: fields{playerParam, {Name: "cause", Type: binding.String}, {Name: "reason", Type: binding.String}},
-		doc: "A player left. The id works until the handler returns or waits. The cause is `quit`, `lost`, `kicked`, `replaced`, `timeout`, " +
+		doc: "A player left. The id works until the handler returns or waits. The cause is `quit`, `lost`, `kicked`, `banned`, `refused`, `revoked`, `replaced`, `timeout`, " +
 			"`shutdown`, `malformed`, `flooding` or `too_slow`; more may be added.",
+	}
+	standingChangedEvent = coreEvent{
+		name: "standing_changed", params: fields{playerParam, {Name: "what", Type: binding.String}},
+		doc: "The site changed what holds for a player who is online, or a mute ran out. `what` is `permissions`, `mute` or `guest`; more may be added.",
 	}
 	chatProposedEvent = coreEvent{
 		name: "chat_proposed", refusable: true, params: fields{playerParam, textParam},
@@ -54,7 +58,7 @@ var (
 
 	coreEvents = []coreEvent{
 		sessionStartedEvent, loginVerifiedEvent, playerJoinedEvent, spawnRequestedEvent, playerSpawnedEvent, playerLeftEvent,
-		chatProposedEvent, chatEvent, viewDismissedEvent, stopEvent,
+		standingChangedEvent, chatProposedEvent, chatEvent, viewDismissedEvent, accountDeletedEvent, stopEvent,
 	}
 )
 
@@ -67,7 +71,8 @@ func (h *Host) Handle(event facade.Event) {
 		h.askAuth(sessionStartedEvent, e.Player, func() {})
 	case facade.LoginVerified:
 		h.askAuth(loginVerifiedEvent, e.Player, h.holdAdmission(e.Player), map[string]any{
-			"account": e.Login.Account, "name": e.Login.Name, "owner": e.Login.Owner, "bot": e.Login.Bot, "permissions": e.Login.Permissions,
+			"account": e.Login.Account, "name": e.Login.Name, "owner": e.Login.Owner, "bot": e.Login.Bot, "guest": e.Login.Guest,
+			"permissions": e.Login.Permissions,
 		})
 	case facade.PlayerJoined:
 		h.emit(playerJoinedEvent.name, e.Player, false)
@@ -75,6 +80,8 @@ func (h *Host) Handle(event facade.Event) {
 		h.emit(spawnRequestedEvent.name, e.Player)
 	case facade.PlayerSpawned:
 		h.emit(playerSpawnedEvent.name, e.Player)
+	case facade.StandingChanged:
+		h.emit(standingChangedEvent.name, e.Player, string(e.What))
 	case facade.SessionEnded:
 		delete(h.verdicts, e.Player)
 		if e.Admitted {

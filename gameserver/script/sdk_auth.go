@@ -11,7 +11,7 @@ import (
 var loginType = binding.Record("dlmp.Login", "What the site says of a session.",
 	binding.Field{Name: "account", Type: binding.String}, nameParam,
 	binding.Field{Name: "owner", Type: binding.Boolean}, binding.Field{Name: "bot", Type: binding.Boolean},
-	binding.Field{Name: "permissions", Type: binding.List(binding.String)})
+	binding.Field{Name: "guest", Type: binding.Boolean}, binding.Field{Name: "permissions", Type: binding.List(binding.String)})
 
 func (r *instance) mustBeAuth() error {
 	if !r.isAuth() {

@@ -1,6 +1,7 @@
 package script
 
 import (
+	"cmp"
 	"math"
 
 	"dlmp/gameserver/facade"
@@ -12,6 +13,9 @@ var (
 	poseType = binding.Record("dlmp.Pose", "Where a player's feet are, in metres with Z up.",
 		binding.Field{Name: "x", Type: binding.Number}, binding.Field{Name: "y", Type: binding.Number}, binding.Field{Name: "z", Type: binding.Number},
 		binding.Field{Name: "yaw", Type: binding.Number, Optional: true, Doc: "Degrees, anticlockwise from +Y."})
+	muteType = binding.Record("dlmp.Mute", "Why a player may not speak, and until when.",
+		binding.Field{Name: "reason", Type: binding.String},
+		binding.Field{Name: "ends_at", Type: binding.Number, Optional: true, Doc: "Seconds since 1970, by the site's clock. Nil for a mute with no end."})
 	scopeType = binding.Whole[world.Scope](0, math.MaxUint32)
 )
 
@@ -50,6 +54,13 @@ func playersModule() module {
 		fact("account", "Returns the account's permanent id. This is what to store.", returns("account", binding.String), func(p facade.Player) any { return p.Account }),
 		fact("ping", "Returns the round trip in milliseconds.", returns("ping", integerType), func(p facade.Player) any { return p.Ping.Milliseconds() }),
 		fact("is_bot", "Says whether the account calls itself a bot.", returns("bot", binding.Boolean), func(p facade.Player) any { return p.Bot }),
+		fact("is_guest", "Says whether the account's only credential is a device.", returns("guest", binding.Boolean), func(p facade.Player) any { return p.Guest }),
+		fact("is_owner", "Says whether the account is an owner of the site.", returns("owner", binding.Boolean), func(p facade.Player) any { return p.Owner }),
+		fact("permissions", "Returns the permissions that the player's roles give, sorted. To check one use `may`, which also knows owners.",
+			returns("permissions", binding.List(binding.String)), func(p facade.Player) any { return p.Permissions }),
+		fact("is_muted", "Says whether staff have muted the player. The core refuses their chat; ask before you show others any other text of theirs.",
+			returns("muted", binding.Boolean), func(p facade.Player) any { return p.Mute != nil }),
+		fact("mute_info", "Returns the player's mute, or nil.", maybe("mute", muteType), muteInfo),
 		fact("is_spawned", "Says whether the player is in the world.", returns("spawned", binding.Boolean), func(p facade.Player) any { return p.Spawned }),
 		fact("scope", "Returns the player's world scope.", returns("scope", scopeType), func(p facade.Player) any { return p.Scope }),
 		fact("pose", "Returns where the player is, or nil before spawning.", maybe("pose", poseType), func(p facade.Player) any {
@@ -62,6 +73,15 @@ func playersModule() module {
 			Run: func(r *instance, a args) (any, error) {
 				p, err := r.host.core.Player(player(a))
 				return p.May(text(a, 1)), err
+			},
+		}, {
+			Name: "outranks", Doc: "Says whether the player may act against another, by the admin panel's rule: " +
+				"an owner outranks everyone, and anyone else must hold all of the other's permissions, and more.",
+			Params: fields{playerParam, {Name: "other", Type: playerType}}, Results: returns("outranks", binding.Boolean),
+			Run: func(r *instance, a args) (any, error) {
+				p, err := r.host.core.Player(player(a))
+				other, otherErr := r.host.core.Player(binding.Get[world.PlayerID](a, 1))
+				return p.Outranks(other.Standing), cmp.Or(err, otherErr)
 			},
 		}, {
 			Name: "spawn", Doc: "Starts a new life, at a pose or else at a free spawn point of the map.", Cost: sendCost,
@@ -91,6 +111,13 @@ func playersModule() module {
 			Name: "kick", Doc: "Disconnects the player, who is shown the reason.", Params: fields{playerParam, {Name: "reason", Type: binding.String, Optional: true}},
 			Run: func(r *instance, a args) (any, error) { return nil, r.host.core.Kick(player(a), text(a, 1)) },
 		}}}
+}
+
+func muteInfo(p facade.Player) any {
+	if p.Mute == nil {
+		return nil
+	}
+	return map[string]any{"reason": p.Mute.Reason, "ends_at": orNil(float64(p.Mute.Until.UnixMilli())/1000, !p.Mute.Until.IsZero())}
 }
 
 func orNil[T any](value T, present bool) any {

@@ -1,5 +1,6 @@
 local MAX_LENGTH = 256
 local REPEAT_SECONDS = 3
+local DEPARTURES = { kicked = "was kicked.", banned = "was banned." }
 
 ---@type table<dlmp.Player, {text: string, at: number}>
 local last_line = {}
@@ -23,7 +24,7 @@ end)
 dlmp.events.on("player_left", function(player, cause)
   last_line[player] = nil
   if cause ~= "shutdown" then
-    announce(player, cause == "kicked" and "was kicked." or "left.")
+    announce(player, DEPARTURES[cause] or "left.")
   end
 end)
 
@@ -51,6 +52,12 @@ dlmp.commands.add("kick", {
   permission = "players.kick",
   args = { { name = "player", type = "player" }, { name = "reason", type = "text", optional = true } },
 }, function(player, target, reason)
+  if not dlmp.players.outranks(player, target) then
+    return "You do not outrank " .. dlmp.players.name(target) .. "."
+  end
+  if reason and dlmp.players.is_muted(player) then
+    return "You are muted, so you can kick only without a reason."
+  end
   dlmp.log.info("kick", { by = dlmp.players.name(player), player = dlmp.players.name(target), reason = reason })
   dlmp.players.kick(target, reason)
 end)

@@ -42,6 +42,7 @@ export const causes = /** @type {const} */ ([
   "too_slow",
   "lost",
   "replaced",
+  "revoked",
 ]);
 
 const firstReliable = 16;
@@ -85,6 +86,7 @@ const table = {
   Action: row(20, "client", { name, pressed: flag }),
   ViewAction: row(21, "client", { view: varint, id: actionID, name, fields: text(16 << 10) }),
   ViewDismiss: row(22, "client", { view: varint }),
+  Acknowledge: row(23, "client", { id: varint }),
 
   LoginRequest: row(64, "server", { url, nonce: name }),
   Admitted: row(65, "server", { player: varint, name }),
@@ -118,6 +120,7 @@ const table = {
     errors: list(64, struct({ field: name, message: line })),
   }),
   ViewClose: row(79, "server", { view: varint }),
+  Warning: row(80, "server", { id: varint, text: line }),
 };
 
 /** @typedef {{[T in keyof typeof table]: {type: T} & ReturnType<(typeof table)[T]["body"]["read"]>}} Messages */

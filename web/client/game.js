@@ -6,6 +6,7 @@ import { LoginForm } from "./login.js";
 import { Menu } from "./menu.js";
 import { showScreen } from "./screens.js";
 import { Views } from "./views.js";
+import { Warnings } from "./warnings.js";
 import { fetchMap, World } from "./world.js";
 
 /** @import { ActionInfo, Message, Messages } from "./codec.js" */
@@ -22,6 +23,7 @@ export class Game {
   #input;
   #menu;
   #views;
+  #warnings;
   #world;
   #login = new LoginForm();
   /** @type {Messages["Admitted"] | undefined} */
@@ -61,6 +63,10 @@ export class Game {
         this.#input.sensitivity = factor;
       },
     });
+    this.#warnings = new Warnings({
+      toggle: () => this.#assignControls(),
+      acknowledge: (id) => connection.send({ type: "Acknowledge", id }),
+    });
     this.#world = new World(stage, connection, this.#input, session.stepRate);
     this.#views.setClickable(true);
   }
@@ -97,6 +103,8 @@ export class Game {
         return this.#tell("chat", message.text, message.name, message.player);
       case "Notice":
         return this.#tell(tones[message.tone] ?? "info", message.text);
+      case "Warning":
+        return this.#warnings.add(message);
       case "ViewOpen":
         if (!this.#player) showScreen("login");
         return this.#views.open(message);
@@ -115,13 +123,15 @@ export class Game {
     this.#world.stop();
     this.#login.hide();
     this.#views.closeAll();
+    this.#warnings.clear();
     this.#menu.close();
   }
 
-  /** The menu comes before views, and views before the game. */
+  /** Warnings and the menu come before views, and views before the game. */
   #assignControls() {
-    this.#views.suspend(this.#menu.isOpen);
-    const inGame = this.#playing && !this.#menu.isOpen && !this.#views.hasFocus;
+    const covered = this.#menu.isOpen || this.#warnings.isOpen;
+    this.#views.suspend(covered);
+    const inGame = this.#playing && !covered && !this.#views.hasFocus;
     this.#input.enable(inGame);
     document.body.toggleAttribute("data-controls", inGame);
   }

@@ -16,6 +16,7 @@ const endings = {
   too_slow: ["Disconnected", "Your connection could not keep up with the server."],
   lost: ["Connection lost", "The server stopped answering. Check your network.", "Reconnect"],
   replaced: ["You are playing elsewhere", "Your account logged in from somewhere else.", "Play here"],
+  revoked: ["You were logged out", "This device's login was revoked.", "Log in again"],
   unknown: ["Disconnected", "The server gave no reason."],
   unreachable: ["Could not connect", "The server did not answer. It may be down, or your network may block it."],
   revision: ["Different versions", "", "Reload"],

@@ -15,6 +15,9 @@ dlmp.actions.on("open", open)
 dlmp.commands.add(dlmp.resource(), { help = "Open the guest book." }, open)
 
 dlmp.views.on("main", "sign", function(player, form, action_id)
+  if dlmp.players.is_muted(player) then -- the core holds back only chat
+    return { errors = { text = "You are muted." } }
+  end
   -- A client that tries again sends the same action_id, so the note is stored once.
   dlmp.db.exec(
     "INSERT INTO notes (id, account, name, text) VALUES (?, ?, ?, ?) ON CONFLICT (id) DO NOTHING",
