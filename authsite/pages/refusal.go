@@ -126,6 +126,9 @@ func (k *Kit) Explain(c echo.Context, err error) Refusal {
 	if invalid, ok := errors.AsType[*accounts.InvalidError](err); ok {
 		return Invalid(invalid.Field, invalid.Message)
 	}
+	if throttled, ok := errors.AsType[*accounts.ThrottledError](err); ok {
+		return Throttled("Too many failed attempts on this account", throttled.Wait)
+	}
 	for _, list := range [][]translation{commonTranslations, k.translations} {
 		for _, t := range list {
 			if errors.Is(err, t.cause) {

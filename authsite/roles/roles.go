@@ -104,12 +104,16 @@ func (c change) role(id string) (Role, error) {
 	return c.roles[i], c.holds(c.roles[i].Permissions...)
 }
 
-// outranksHolders keeps an admin from weakening a peer or a superior through a role that they hold.
-func (c change) outranksHolders(ctx context.Context, roleID string) error {
+// alterHolders keeps an admin from weakening a peer or a superior through a role that they hold.
+// Like [change.alter], it ends the holders' reset links.
+func (c change) alterHolders(ctx context.Context, roleID string) error {
 	holders, err := authorities(ctx, c.tx, `accounts.id IN (SELECT account_id FROM account_roles WHERE role_id = $1)`, roleID)
 	for id, holder := range holders {
 		if id != c.actor.ID && !c.admin.Outranks(holder) {
 			return ErrOutranked
+		}
+		if err := accounts.RevokeReset(ctx, c.tx, id); err != nil {
+			return err
 		}
 	}
 	return err
@@ -128,7 +132,7 @@ func (s *Store) Save(ctx context.Context, actor audit.Actor, role Role, now time
 			if old, err = c.role(role.ID); err != nil {
 				return act, err
 			}
-			if err := c.outranksHolders(ctx, role.ID); err != nil {
+			if err := c.alterHolders(ctx, role.ID); err != nil {
 				return act, err
 			}
 		}
@@ -195,7 +199,7 @@ func (s *Store) Delete(ctx context.Context, actor audit.Actor, roleID string, no
 	return s.change(ctx, actor, now, func(c change) (audit.Act, error) {
 		role, err := c.role(roleID)
 		if err == nil {
-			err = c.outranksHolders(ctx, roleID)
+			err = c.alterHolders(ctx, roleID)
 		}
 		if err == nil {
 			_, err = c.tx.ExecContext(ctx, `DELETE FROM roles WHERE id = $1`, roleID)

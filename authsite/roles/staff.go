@@ -64,12 +64,17 @@ func (c change) account(ctx context.Context, id string) (accounts.Account, error
 	return account, err
 }
 
-func (c change) must(ctx context.Context, statement string, args ...any) error {
-	changed, err := database.Change(ctx, c.tx, statement, args...)
-	if err == nil && !changed {
+// alter runs a statement, whose $1 is the account, that must change the account's authority.
+// A reset link ends with that: whoever issued it might not outrank the account any more.
+func (c change) alter(ctx context.Context, statement, accountID string, value any) error {
+	changed, err := database.Change(ctx, c.tx, statement, accountID, value)
+	if err != nil {
+		return err
+	}
+	if !changed {
 		return ErrUnchanged
 	}
-	return err
+	return accounts.RevokeReset(ctx, c.tx, accountID)
 }
 
 // Give gives an account a role.
@@ -100,7 +105,7 @@ func (s *Store) changeHolder(ctx context.Context, actor audit.Actor, accountID, 
 		if accountID != actor.ID && !c.admin.Outranks(target) {
 			return audit.Act{}, ErrOutranked
 		}
-		return audit.Act{Action: action, TargetID: account.ID, TargetName: account.Name, Detail: role.Name}, c.must(ctx, statement, accountID, roleID)
+		return audit.Act{Action: action, TargetID: account.ID, TargetName: account.Name, Detail: role.Name}, c.alter(ctx, statement, accountID, roleID)
 	})
 }
 
@@ -114,7 +119,7 @@ func (s *Store) SetOwner(ctx context.Context, actor audit.Actor, accountID strin
 		if err != nil {
 			return audit.Act{}, err
 		}
-		if err := c.must(ctx, `UPDATE accounts SET owner = $1 WHERE id = $2 AND owner <> $1`, owner, accountID); err != nil {
+		if err := c.alter(ctx, `UPDATE accounts SET owner = $2 WHERE id = $1 AND owner <> $2`, accountID, owner); err != nil {
 			return audit.Act{}, err
 		}
 		var owned bool

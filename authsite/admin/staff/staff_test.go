@@ -1,6 +1,7 @@
 package staff_test
 
 import (
+	"database/sql"
 	"fmt"
 	"html"
 	"net/http"
@@ -8,7 +9,10 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
+	"dlmp/authsite/accounts"
+	"dlmp/authsite/database"
 	"dlmp/authsite/database/dbtest"
 	"dlmp/authsite/link"
 	"dlmp/authsite/roles"
@@ -185,6 +189,43 @@ func TestOwnersAreMadeOnlyAfterARecentProof(t *testing.T) {
 	s := sitetest.New(t)
 	owner := s.Owner()
 	s.Member("Ada")
-	sitetest.Must(s.DB().Exec(`UPDATE sessions SET proved_at = 1`))
+	s.AgeProofs()
 	owner.Act("/admin/staff/owners/add", "name", "Ada").Expect(http.StatusForbidden, "confirm_required")
+}
+
+func TestAPromotionEndsAnUnusedResetLink(t *testing.T) {
+	s := sitetest.New(t)
+	owner := s.Owner()
+	s.Member("Ada")
+	for _, promotion := range [][]string{
+		{give, "name", "Ada", "role", "moderator"},
+		{save, "name", "Moderator", "role", "moderator", "permission", link.StaffManage},
+		{"/admin/staff/owners/add", "name", "Ada"},
+	} {
+		var secret string
+		sitetest.Must(0, database.Transact(t.Context(), s.DB(), func(tx *sql.Tx) (err error) {
+			secret, err = accounts.IssueReset(t.Context(), tx, s.AccountID("Ada"), time.Now())
+			return err
+		}))
+		s.Client().Get(accounts.ResetPath(secret)).Expect(http.StatusOK)
+		owner.Act(promotion[0], promotion[1:]...).Expect(http.StatusOK)
+		s.Client().Get(accounts.ResetPath(secret)).Expect(http.StatusGone)
+	}
+}
+
+func TestAMandatorySecondFactorWithholdsAuthorityUntilThereIsOne(t *testing.T) {
+	s := sitetest.New(t)
+	owner, ada, game := s.Owner(), s.Staff("Ada", link.AuditView), s.Game()
+	owner.Act("/admin/settings/second-factor", "state", "on").Expect(http.StatusConflict, "your own account first")
+	s.EnableTOTP("Owner")
+	owner.Act("/admin/settings/second-factor", "state", "on").Expect(http.StatusOK)
+
+	ada.Get("/admin/audit").Expect(http.StatusForbidden, "second factor")
+	owner.Get("/admin/staff").Expect(http.StatusOK, "locked out")
+	session := game.Session()
+	if login := sitetest.Must(session.Verify(s.Client().Post("/login/game", session.Form("Ada"), sitetest.AsJSON...).JSON("token"))); len(login.Permissions) > 0 {
+		t.Errorf("the token has %q", login.Permissions)
+	}
+	s.EnableTOTP("Ada")
+	ada.Get("/admin/audit").Expect(http.StatusOK, "staff_second_factor")
 }
