@@ -101,8 +101,9 @@ linters:
           list-mode: lax
           files:
             - "!$test"
-            - "!${base-path}/{web/browsertest,gameserver/storage/pgtest,authsite/sitetest,authsite/database/dbtest}/**"
+            - "!${base-path}/{web/browsertest,gameserver/storage/pgtest,authsite/sitetest,authsite/database/dbtest,cmd/app/certs/acmetest}/**"
           deny:
+            - { pkg: dlmp/cmd/app/certs/acmetest, desc: only tests stand in for a certificate authority }
             - { pkg: dlmp/authsite/sitetest, desc: only tests start a site this way }
             - { pkg: dlmp/authsite/database/dbtest, desc: only tests choose a backend this way }
             - { pkg: dlmp/web/browsertest, desc: only tests drive a browser }

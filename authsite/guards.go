@@ -29,7 +29,7 @@ var (
 	errDamagedForm = pages.Invalid("", "The form was damaged or cut short. Send it again.")
 )
 
-func (s *Site) securityHeaders(next echo.HandlerFunc) echo.HandlerFunc {
+func securityHeaders(next echo.HandlerFunc) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		h := c.Response().Header()
 		h.Set("Content-Security-Policy", pages.ContentPolicy+"'none'")
@@ -40,9 +40,6 @@ func (s *Site) securityHeaders(next echo.HandlerFunc) echo.HandlerFunc {
 		h.Set("Cross-Origin-Opener-Policy", "same-origin")
 		h.Set("Permissions-Policy", "camera=(), geolocation=(), microphone=()")
 		h.Set("Cache-Control", "no-store")
-		if s.hsts {
-			h.Set("Strict-Transport-Security", "max-age=31536000")
-		}
 		return next(c)
 	}
 }

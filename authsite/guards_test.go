@@ -50,10 +50,6 @@ func TestEveryPageHasTheSecurityHeaders(t *testing.T) {
 			}
 		}
 	}
-	strict := sitetest.New(t, func(o *authsite.Options) { o.HSTS = true })
-	if strict.Client().Get("/healthz").Expect(http.StatusOK).Header.Get("Strict-Transport-Security") == "" {
-		t.Error("no HSTS although it is on")
-	}
 }
 
 func TestABadRequestGetsAClearRefusal(t *testing.T) {

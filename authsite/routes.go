@@ -32,7 +32,7 @@ func (s *Site) routes(o Options) *echo.Echo {
 		DisableStackAll: true,
 		LogErrorFunc:    func(_ echo.Context, err error, stack []byte) error { return fmt.Errorf("panic: %w\n%s", err, stack) },
 	}))
-	e.Use(s.securityHeaders, s.refuseWhenClosed, s.refuseCrossSite(), readForm, refuseNonText)
+	e.Use(securityHeaders, s.refuseWhenClosed, s.refuseCrossSite(), readForm, refuseNonText)
 
 	pages.Get(e, "/", s.home, s.kit.Identify)
 	pages.Get(e, "/play", s.chooseServer, s.kit.Identify) // a game server on this port takes the path for itself

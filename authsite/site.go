@@ -46,8 +46,6 @@ type Options struct {
 	PublicURL *url.URL
 	// Name heads every page. Empty means "Downlink".
 	Name string
-	// HSTS tells browsers to insist on HTTPS. Leave it off with a generated certificate.
-	HSTS bool
 	// Log may be nil.
 	Log    *slog.Logger
 	Limits Limits
@@ -70,7 +68,6 @@ type Limits struct {
 // forwarding header.
 type Site struct {
 	kit    *pages.Kit
-	hsts   bool
 	router *echo.Echo
 	meters meters
 
@@ -101,7 +98,7 @@ func Open(ctx context.Context, o Options) (*Site, error) {
 		return nil, errors.Join(err, db.Close())
 	}
 	s := &Site{
-		hsts: o.HSTS, meters: newMeters(), keys: keys, registry: servers.NewRegistry(db),
+		meters: newMeters(), keys: keys, registry: servers.NewRegistry(db),
 		failedLinks: throttle.New(failedLinksPerMinute, time.Minute, o.Exempt),
 	}
 	s.lifetime, s.end = context.WithCancel(context.Background())
