@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"dlmp/authsite/link"
 	"dlmp/authsite/token"
 	"dlmp/gameserver/console"
 	"dlmp/gameserver/protocol"
@@ -31,6 +32,8 @@ type Rehearsal struct {
 	signer   *token.Signer
 	verifier *token.Verifier
 	epoch    time.Time
+	tabs     []*Tab
+	deleted  []link.Deletion
 
 	expected  int // outcomes that other goroutines still owe
 	mu        sync.Mutex
@@ -110,6 +113,7 @@ func (r *Rehearsal) Settle() {
 func (r *Rehearsal) Advance(d time.Duration) {
 	for end := r.now + d; r.now < end; r.Settle() {
 		r.now += r.interval
+		r.playSite()
 	}
 }
 

@@ -24,7 +24,7 @@ func Sandbox(w http.ResponseWriter, r *http.Request, sources []string, bundle bo
 		"; connect-src 'none'; form-action 'none'; base-uri 'none'; frame-ancestors 'self'")
 	h.Add("Vary", "Sec-Fetch-Dest")
 	if r.Header.Get("Sec-Fetch-Dest") == "document" {
-		http.Error(w, "A view shows only in the game, in the admin panel, or in dlmp preview.", http.StatusForbidden)
+		http.Error(w, "A view shows only in the game, the admin panel or dlmp preview.", http.StatusForbidden)
 		return false
 	}
 	return true

@@ -76,7 +76,7 @@ func (c previewCommand) checkResource(catalog *resource.Catalog) error {
 	if err := catalog.With(c.Resource, func(fs.FS) error { return nil }); err != nil {
 		return err
 	}
-	if r, err := catalog.Load(c.Resource); err == nil && len(r.Views) == 0 {
+	if r, err := catalog.Load(c.Resource); err == nil && len(r.Views)+len(r.Pages) == 0 {
 		return fmt.Errorf("%s has no view; declare one as [views.NAME] in its %s", c.Resource, resource.ManifestName)
 	}
 	return nil

@@ -19,7 +19,7 @@ const maxUnanswered = 16
 
 // Submission is an action that has passed every check. It must be answered once.
 type Submission struct {
-	Player world.PlayerID
+	Player world.PlayerID // 0 from an admin's page
 	View   *View
 	Action string
 	Form   map[string]any
@@ -48,6 +48,8 @@ func (v *Viewer) Submit(m *protocol.ViewAction, account string, now time.Duratio
 		return refuse(Refusal(fmt.Sprintf("This view has no action %q.", m.Name)))
 	case m.ID == "":
 		return refuse(Refusal("The action has no id."))
+	case o.view.MaxFields > 0 && len(m.Fields) > o.view.MaxFields:
+		return refuse(Refusal(fmt.Sprintf("That is too much to send: the limit is %d KiB. Shorten it and try again.", o.view.MaxFields>>10)))
 	case o.unanswered[m.ID]:
 		return nil // the answer to the first try will do for both
 	case len(o.unanswered) >= maxUnanswered || !v.allow(actionKey{o.view.Resource, o.view.Name, m.Name}, action.Rate, now):
@@ -71,7 +73,7 @@ func (v *Viewer) allow(key actionKey, perSecond float64, now time.Duration) bool
 	if limiter == nil || limiter.Limit() != rate.Limit(perSecond) {
 		limiter = rate.NewLimiter(rate.Limit(perSecond), int(math.Ceil(perSecond)))
 		if v.rates == nil {
-			v.rates = map[actionKey]*rate.Limiter{}
+			v.rates = Rates{}
 		}
 		v.rates[key] = limiter
 	}

@@ -38,21 +38,41 @@ func New(offload Offload, failed func(*View, error)) *Bridge {
 	return &Bridge{offload: offload, failed: failed}
 }
 
-// Viewer is one player's views.
+// Viewer is one player's views, or one admin's page.
 type Viewer struct {
 	bridge *Bridge
 	player world.PlayerID
 	out    Sender
 	open   []*Open
 	lastID uint32
-	rates  map[actionKey]*rate.Limiter // outlive a view, so that reopening it refills nothing
+	rates  Rates
 }
+
+// Rates count someone's actions. They outlive a view, so that reopening it refills nothing.
+type Rates map[actionKey]*rate.Limiter
 
 type actionKey struct{ resource, view, action string }
 
 // NewViewer returns a viewer with nothing open.
 func (b *Bridge) NewViewer(player world.PlayerID, out Sender) *Viewer {
 	return &Viewer{bridge: b, player: player, out: out}
+}
+
+// OpenPage opens a view for a viewer of its own, who is no player. Nothing is rendered before [Open.Release].
+func (b *Bridge) OpenPage(view *View, out Sender, rates Rates) (*Viewer, *Open) {
+	v := &Viewer{bridge: b, out: out, rates: rates, lastID: PageID}
+	o := &Open{viewer: v, view: view, id: PageID, held: true}
+	v.open = []*Open{o}
+	return v, o
+}
+
+// PageID is how messages name the view that [Bridge.OpenPage] opens.
+const PageID = 1
+
+// Release lets a page be rendered, now that it has its first state.
+func (o *Open) Release() {
+	o.held = false
+	o.markStale()
 }
 
 // Open is one opening of a view. Once closed it stays closed, and its methods do nothing.
@@ -63,7 +83,7 @@ type Open struct {
 	state  map[string]any
 	shown  string
 
-	closed, hasShown, stale, rendering bool
+	closed, held, hasShown, stale, rendering bool
 
 	results    []*protocol.ViewResult // wait for the next render, so that an answer never overtakes its state
 	unanswered map[string]bool        // ids of the actions that handlers still hold

@@ -25,6 +25,9 @@ func (o *Open) fallback() string {
 }
 
 func (o *Open) markStale() {
+	if o.held {
+		return
+	}
 	if !o.stale && !o.rendering {
 		o.viewer.bridge.stale = append(o.viewer.bridge.stale, o)
 	}

@@ -1,5 +1,5 @@
-// Package bridge keeps the views that are open for each player. It carries state down to them,
-// and lets an action up only from an open view, and only when it fits the declared schema and rate.
+// Package bridge keeps the views that are open for each viewer: a player, or an admin at a page. It carries state
+// down to them, and lets an action up only from an open view, and only when it fits the declared schema and rate.
 //
 // It runs on the step's goroutine and knows only the step's time. Rendering happens elsewhere.
 package bridge
@@ -11,6 +11,7 @@ type View struct {
 	Resource, Name string
 	Frame          protocol.ViewOpen // all but the id, which each opening gets for itself
 	Actions        map[string]Action
+	MaxFields      int // bounds an action's JSON, in bytes, where the wire's own limit is too generous; or 0
 
 	// Render turns state into what the frame shows. It is called off the step's goroutine.
 	Render func(state map[string]any) (string, error)

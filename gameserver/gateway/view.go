@@ -14,9 +14,6 @@ func (g gateway) view(w http.ResponseWriter, r *http.Request) {
 }
 
 // ServeView answers for one of a view's declared files, or "" for its document. The view may be nil.
-//
-// No policy keeps a top-level document from navigating itself, so a file that is opened directly is refused.
-// For a browser that does not say how it asks, every answer also carries the sandbox in its policy.
 func ServeView(w http.ResponseWriter, r *http.Request, view *resource.View, name string, origins []*url.URL) {
 	if view == nil || view.Files[name] == nil {
 		http.NotFound(w, r)
@@ -33,21 +30,7 @@ func ServeView(w http.ResponseWriter, r *http.Request, view *resource.View, name
 	if strings.HasPrefix(r.Host, "[") { // a policy cannot name an IPv6 address
 		sources = append(sources, "'self'")
 	}
-	own := strings.Join(sources, " ")
-	scripts := own
-	if view.Frame.Static { // frameworks put scripts in index.html, and no player's text is ever rendered into that
-		scripts += " 'unsafe-inline'"
+	if web.Sandbox(w, r, sources, view.Frame.Static) {
+		view.Files[name].ServeHTTP(w, r)
 	}
-	h := w.Header()
-	h.Set("Referrer-Policy", "no-referrer")
-	h.Set("X-DNS-Prefetch-Control", "off")
-	h.Set("Content-Security-Policy", "sandbox allow-scripts allow-forms; default-src 'none'; script-src "+scripts+
-		"; style-src "+own+" 'unsafe-inline'; img-src "+own+" data: blob:; font-src "+own+" data:; media-src "+own+" data: blob:"+
-		"; connect-src 'none'; form-action 'none'; base-uri 'none'; frame-ancestors 'self'")
-	h.Add("Vary", "Sec-Fetch-Dest")
-	if r.Header.Get("Sec-Fetch-Dest") == "document" {
-		http.Error(w, "A view shows only in the game, or in dlmp preview.", http.StatusForbidden)
-		return
-	}
-	view.Files[name].ServeHTTP(w, r)
 }

@@ -62,6 +62,7 @@ type Host struct {
 	jobs      []job                    // the first is under way
 	timers    timers
 	commands  map[string]*command
+	pages     pages
 	verdicts  map[world.PlayerID]*verdict // of sessions whose login_verified is being handled
 	closing   bool                        // the server is shutting down, so nothing starts any more
 	unguarded map[string]bool             // refusable events that lost a handler in the job under way
@@ -81,6 +82,7 @@ func New(core *facade.Core, con *console.Console, o Options) *Host {
 		failures: map[string]error{}, wanted: map[string]bool{}, commands: map[string]*command{},
 		dbClosed: map[string]chan struct{}{}, verdicts: map[world.PlayerID]*verdict{}, unguarded: map[string]bool{},
 	}
+	h.pages.bridge = bridge.New(o.Offload, func(view *bridge.View, err error) { core.Post(facade.RenderFailed{View: view, Err: err}) })
 	core.Listen(h)
 	for _, c := range h.consoleCommands() {
 		if err := con.Add(c); err != nil {
@@ -93,12 +95,13 @@ func New(core *facade.Core, con *console.Console, o Options) *Host {
 // Shelf returns what the running resources offer over HTTP.
 func (h *Host) Shelf() *Shelf { return &h.shelf }
 
-// Tick runs the timers that are due, each followed by the events that it causes.
+// Tick runs the timers that are due, each followed by the events that it causes, and then renders the admins' pages.
 func (h *Host) Tick() {
 	for _, t := range h.timers.due(h.core.Now()) {
 		h.timers.fire(t, h.core.Now())
 		h.core.Settle()
 	}
+	h.pages.bridge.Flush()
 }
 
 // Busy reports whether any timer is set, which includes a handler that sleeps.

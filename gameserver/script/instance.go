@@ -8,6 +8,7 @@ import (
 	lua "github.com/yuin/gopher-lua"
 	"golang.org/x/time/rate"
 
+	"dlmp/gameserver/bridge"
 	"dlmp/gameserver/script/binding"
 	"dlmp/gameserver/script/resource"
 	"dlmp/gameserver/script/sandbox"
@@ -43,7 +44,9 @@ type instance struct {
 	held            int // handlers of every kind
 	timers          int
 	consoleCommands []string
-	closers         map[closerKey]*timer // of the views that close by themselves
+	closers         map[closerKey]*timer    // of the views that close by themselves
+	adminRates      map[string]bridge.Rates // by account
+	deletions       deletions
 
 	logRate  *rate.Limiter
 	unlogged int
@@ -82,14 +85,16 @@ const (
 	actionTopic
 	viewTopic
 	exportTopic
+	pageTopic // the opening or closing of one
 )
 
 func (h *Host) newInstance(def *resource.Resource) *instance {
 	r := &instance{
 		host: h, name: def.Name, def: def,
-		handlers: map[topic][]*lua.LFunction{},
-		closers:  map[closerKey]*timer{},
-		logRate:  rate.NewLimiter(logLinesPerSecond, logBurst),
+		handlers:   map[topic][]*lua.LFunction{},
+		closers:    map[closerKey]*timer{},
+		adminRates: map[string]bridge.Rates{},
+		logRate:    rate.NewLimiter(logLinesPerSecond, logBurst),
 	}
 	printLine := h.options.Print
 	if printLine == nil {

@@ -238,6 +238,9 @@ func (r *instance) replaceViews(def *resource.Resource) {
 	for _, name := range sortedKeys(def.Views) {
 		h.core.ReplaceView(def.Views[name].View)
 	}
+	for _, v := range h.pages.of(r) {
+		v.open.Replace(def.Pages[v.name].View)
+	}
 	h.options.Log.Info("views reloaded", "resource", r.name)
 	r.warn()
 }

@@ -65,6 +65,7 @@ func (h *Host) launch(r *instance, done func(error)) {
 			h.options.Log.Info("resource started", "resource", r.name)
 			r.warn()
 			r.catchUp()
+			r.loadDeletionCursor()
 		}
 		done(err)
 	}
@@ -181,6 +182,7 @@ func (h *Host) free(r *instance) {
 		return
 	}
 	r.phase = stopped
+	h.freePages(r)
 	r.vm.Close()
 	r.closeStorage()
 	h.instances = slices.DeleteFunc(slices.Clone(h.instances), func(other *instance) bool { return other == r })

@@ -26,7 +26,7 @@ var sdk []module
 func init() {
 	sdk = []module{
 		rootModule(), eventsModule(), timersModule(), timeModule(), playersModule(), chatModule(), commandsModule(),
-		actionsModule(), viewsModule(), dbModule(), jsonModule(), logModule(), serverModule(), consoleModule(), authModule(),
+		actionsModule(), viewsModule(), pagesModule(), dbModule(), jsonModule(), logModule(), serverModule(), consoleModule(), authModule(),
 	}
 }
 

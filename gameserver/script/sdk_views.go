@@ -13,10 +13,10 @@ import (
 )
 
 var replyType = binding.Record("dlmp.Reply", "What a view's action handler may return.",
-	binding.Field{Name: "state", Type: binding.Object, Optional: true, Doc: "Changes to the view's state, as for `dlmp.views.update`."},
+	binding.Field{Name: "state", Type: binding.Object, Optional: true, Doc: "Changes to the view's state, as for `update`."},
 	binding.Field{Name: "errors", Type: binding.Object, Optional: true, Doc: "Messages by field name, shown beside the fields. `false` is no message."},
 	binding.Field{Name: "error", Type: binding.String, Optional: true, Doc: "A message about the action as a whole."},
-	binding.Field{Name: "close", Type: binding.Boolean, Optional: true, Doc: "Closes the view."})
+	binding.Field{Name: "close", Type: binding.Boolean, Optional: true, Doc: "Closes the view. An admin page then opens afresh."})
 
 func viewsModule() module {
 	state := func(a args) map[string]any { return binding.Get[map[string]any](a, 2) }
@@ -75,21 +75,31 @@ func viewsModule() module {
 				if err != nil {
 					return nil, err
 				}
-				if err := declared("action in "+view.Name+" named", text(a, 1), sortedKeys(view.Actions)); err != nil {
-					return nil, err
-				}
-				t := topic{kind: viewTopic, name: text(a, 1), under: view.Name}
-				if len(r.handlers[t]) > 0 {
-					return nil, fmt.Errorf("%s of %s has a handler already", t.name, t.under)
-				}
-				return nil, r.listen(t, callback(a, 2))
+				return nil, r.handleAction(view, text(a, 1), callback(a, 2))
 			},
 		}}}
+}
+
+func (r *instance) handleAction(view *resource.View, action string, fn *lua.LFunction) error {
+	if err := declared("action in "+view.Name+" named", action, sortedKeys(view.Actions)); err != nil {
+		return err
+	}
+	return r.listenAlone(topic{kind: viewTopic, name: action, under: view.Name}, fn)
+}
+
+func (r *instance) listenAlone(t topic, fn *lua.LFunction) error {
+	if len(r.handlers[t]) > 0 {
+		return fmt.Errorf("%s of %s has a handler already", t.name, t.under)
+	}
+	return r.listen(t, fn)
 }
 
 func (r *instance) view(name string) (*resource.View, error) {
 	if view := r.def.Views[name]; view != nil {
 		return view, nil
+	}
+	if r.def.Pages[name] != nil {
+		return nil, fmt.Errorf("%s is an admin page, which no player can have open; use dlmp.pages", name)
 	}
 	return nil, declared("view", name, sortedKeys(r.def.Views))
 }
@@ -124,13 +134,18 @@ func (h *Host) runViewAction(s *bridge.Submission) {
 		s.Answer(bridge.Refusal("This is restarting. Try again in a moment."))
 		return
 	}
+	r.runAction(s, "views", s.Player, func() { h.refuse(s.Player) })
+}
+
+// runAction has the handler that was set through a module answer a submission. That takes the viewer as its first argument.
+func (r *instance) runAction(s *bridge.Submission, module string, viewer any, onFailure func()) {
 	failed := func() {
 		s.Answer(bridge.Refusal("Something went wrong on the server."))
-		h.refuse(s.Player)
+		onFailure()
 	}
 	fns := r.handlers[topic{kind: viewTopic, name: s.Action, under: s.View.Name}]
 	if len(fns) == 0 {
-		r.report(fmt.Errorf("view %s: nothing handles %s; call dlmp.views.on(%q, %q, handler)", s.View.Frame.Name, s.Action, s.View.Name, s.Action))
+		r.report(fmt.Errorf("view %s: nothing handles %s; call dlmp.%s.on(%q, %q, handler)", s.View.Frame.Name, s.Action, module, s.View.Name, s.Action))
 		failed()
 		return
 	}
@@ -143,7 +158,7 @@ func (h *Host) runViewAction(s *bridge.Submission) {
 		if err != nil {
 			failed()
 		}
-	}, s.Player, s.Form, s.ID)
+	}, viewer, s.Form, s.ID)
 }
 
 func (r *instance) reply(s *bridge.Submission, results []lua.LValue) error {

@@ -1,8 +1,11 @@
 package script
 
 import (
+	"slices"
+	"strings"
 	"sync"
 
+	"dlmp/authsite/link"
 	"dlmp/gameserver/script/resource"
 	"dlmp/web"
 )
@@ -12,13 +15,36 @@ type Shelf struct {
 	resources sync.Map // name → *resource.Resource
 }
 
-// View returns a view of a started resource, or nil.
+// View returns a player's view of a started resource, or nil.
 func (s *Shelf) View(resourceName, view string) *resource.View {
 	value, _ := s.resources.Load(resourceName)
 	if r, ok := value.(*resource.Resource); ok {
 		return r.Views[view]
 	}
 	return nil
+}
+
+// Page returns the admin page named "resource.view" of a started resource, or nil.
+func (s *Shelf) Page(name string) *resource.View {
+	resourceName, view, _ := strings.Cut(name, ".")
+	value, _ := s.resources.Load(resourceName)
+	if r, ok := value.(*resource.Resource); ok {
+		return r.Pages[view]
+	}
+	return nil
+}
+
+// Pages describes the admin pages of the started resources, in the order of their names.
+func (s *Shelf) Pages() []link.Page {
+	pages := []link.Page{}
+	for _, value := range s.resources.Range {
+		r, _ := value.(*resource.Resource)
+		for _, view := range r.Pages {
+			pages = append(pages, link.Page{Name: view.Frame.Name, Permission: view.Permission, Label: view.Frame.Title, Description: r.Description})
+		}
+	}
+	slices.SortFunc(pages, func(a, b link.Page) int { return strings.Compare(a.Name, b.Name) })
+	return pages
 }
 
 // Map returns the map with that hash, or nil.

@@ -35,9 +35,9 @@ function isObject(json) {
 /** One view's actions on their way to the server. Each gets exactly one result. */
 export class Calls {
   #send;
-  /** @type {Map<string, {answer: (result: Result) => void, timer: number}>} by id */
+  /** @type {Map<string, {name: string, fields: string, answer: (result: Result) => void, timer: number}>} by id */
   #pending = new Map();
-  /** @type {{id: string, name: string, fields: string} | undefined} the last action that timed out */
+  /** @type {{id: string, name: string, fields: string} | undefined} the last action whose outcome is unknown */
   #unanswered;
 
   /** @param {(id: string, name: string, fields: string) => boolean} send reports whether the action went out */
@@ -60,19 +60,18 @@ export class Calls {
     const id = retried || crypto.getRandomValues(new BigUint64Array(2)).join("-");
     if (this.#pending.size >= maxPendingActions || !this.#send(id, name, fields)) return answer(failure(tooFast));
     if (retried) this.#unanswered = undefined;
-    const timer = setTimeout(() => {
-      this.#unanswered = { id, name, fields };
-      this.finish(id, failure("The server has not answered. Try again."));
-    }, patience);
-    this.#pending.set(id, { answer, timer });
+    const timer = setTimeout(() => this.finish(id, failure("The server has not answered. Try again."), true), patience);
+    this.#pending.set(id, { name, fields, answer, timer });
   }
 
   /**
    * @param {string} id
    * @param {Result} result
+   * @param {boolean} unknown whether the action may have taken effect all the same
    */
-  finish(id, result) {
+  finish(id, result, unknown) {
     const call = this.#pending.get(id);
+    if (call && unknown) this.#unanswered = { id, name: call.name, fields: call.fields };
     this.#pending.delete(id);
     clearTimeout(call?.timer);
     call?.answer(result);

@@ -117,10 +117,11 @@ export class ViewFrame {
   /**
    * @param {string} id
    * @param {{field: string, message: string}[]} errors
+   * @param {boolean} [unknown] whether the action may have taken effect all the same
    */
-  resolve(id, errors) {
+  resolve(id, errors, unknown = false) {
     const byField = Object.fromEntries(errors.map(({ field, message }) => [field, message]));
-    this.#calls.finish(id, { ok: errors.length === 0, errors: byField });
+    this.#calls.finish(id, { ok: errors.length === 0, errors: byField }, unknown);
   }
 
   /** @param {ChatLine} line */
@@ -169,7 +170,16 @@ export class ViewFrame {
     this.#focused = focused;
     this.#early = [];
     this.element.toggleAttribute("data-focused", focused);
-    if (this.#iframe) this.#iframe.tabIndex = focused ? 0 : -1;
+    if (this.#iframe) this.#iframe.tabIndex = this.#tabIndex;
+  }
+
+  /** An admin page is part of the document around it, and takes the keyboard and the pointer as the rest of that does. */
+  get #isPage() {
+    return this.spec.place === "page";
+  }
+
+  get #tabIndex() {
+    return this.#focused || this.#isPage ? 0 : -1;
   }
 
   #place() {
@@ -189,7 +199,7 @@ export class ViewFrame {
     this.#unload();
     this.#iframe = document.createElement("iframe");
     this.#iframe.setAttribute("sandbox", "allow-scripts allow-forms");
-    this.#iframe.tabIndex = this.#focused ? 0 : -1;
+    this.#iframe.tabIndex = this.#tabIndex;
     this.#iframe.src = this.spec.url;
     this.#stylesAtLoad = this.spec.styles;
     this.element.append(this.#iframe);
@@ -288,7 +298,8 @@ export class ViewFrame {
 
   #postState() {
     if (this.#content === undefined) return;
-    this.#post({ type: "state", content: this.#content, static: this.spec.static, modal: this.spec.focus });
+    const modal = this.spec.focus || this.#isPage;
+    this.#post({ type: "state", content: this.#content, static: this.spec.static, modal });
   }
 
   /** @param {Down} message */

@@ -27,7 +27,7 @@ var resourceParam = binding.Field{Name: "resource", Type: binding.String}
 func text(a args, i int) string { return binding.Get[string](a, i) }
 
 func modules() []binding.Module[*runner] {
-	functions := slices.Concat(playerFunctions(), viewFunctions(), gameFunctions())
+	functions := slices.Concat(playerFunctions(), viewFunctions(), pageFunctions(), gameFunctions())
 	for i, f := range functions {
 		functions[i].Run = func(r *runner, a args) (any, error) {
 			if r.game == nil {
@@ -99,6 +99,14 @@ func gameFunctions() []function {
 				r.game.Host.Kill(text(a, i))
 			}
 			r.game.Settle()
+			return nil, nil
+		},
+	}, {
+		Name: "delete_account", Doc: "Deletes an account at the site: its player leaves, and resources get `account_deleted`. " +
+			"One that is stopped or fails gets it later, as time passes.",
+		Params: fields{{Name: "account", Type: binding.String}},
+		Run: func(r *runner, a args) (any, error) {
+			r.game.DeleteAccount(text(a, 0))
 			return nil, nil
 		},
 	}, {

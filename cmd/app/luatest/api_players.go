@@ -21,7 +21,7 @@ var (
 	playerType  = binding.Whole[world.PlayerID](1, math.MaxUint32)
 	playerParam = binding.Field{Name: "player", Type: playerType}
 
-	accountType = binding.Record("dlmp.test.Account", "Who a scripted player logs in as.",
+	accountType = binding.Record("dlmp.test.Account", "Who a scripted player or admin logs in as.",
 		binding.Field{Name: "account", Type: binding.String, Optional: true, Doc: "`account-NAME` unless given."},
 		binding.Field{Name: "owner", Type: binding.Boolean, Optional: true},
 		binding.Field{Name: "permissions", Type: binding.List(binding.String), Optional: true})
@@ -133,15 +133,20 @@ func playerFunctions() []function {
 	}
 }
 
-func (r *runner) join(a args) (any, error) {
-	login := token.Login{Name: text(a, 0), Account: "account-" + text(a, 0)}
-	if as := binding.Get[args](a, 1); as != nil {
+func loginOf(name string, as args) token.Login {
+	login := token.Login{Name: name, Account: "account-" + name}
+	if as != nil {
 		login.Account, login.Owner = cmp.Or(text(as, 0), login.Account), binding.Get[bool](as, 1)
 		permissions := binding.Get[[]any](as, 2)
 		for i := range permissions {
 			login.Permissions = append(login.Permissions, text(permissions, i))
 		}
 	}
+	return login
+}
+
+func (r *runner) join(a args) (any, error) {
+	login := loginOf(text(a, 0), binding.Get[args](a, 1))
 	actor := r.game.Join(login)
 	if actor.Ended != nil && !actor.Admitted {
 		return nil, fmt.Errorf("the server refused %s: %s", login.Name, actor.Ended.Reason)

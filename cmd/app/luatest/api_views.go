@@ -13,6 +13,15 @@ import (
 	"dlmp/gameserver/script/binding"
 )
 
+var (
+	actionParams = fields{
+		{Name: "action", Type: binding.String}, {Name: "form", Type: binding.Object, Optional: true},
+		{Name: "id", Type: binding.String, Optional: true, Doc: "Give the same one twice to play a client that tries again."},
+	}
+	actionResults = fields{{Name: "errors", Type: binding.Type{Name: "table<string, string>"}, Optional: true,
+		Doc: "Nil when the action succeeded. Otherwise messages by field, with `\"\"` for the action as a whole."}}
+)
+
 func viewFunctions() []function {
 	view := fields{playerParam, {Name: "view", Type: binding.String, Doc: "Another resource's is `resource.view`."}}
 	opened := func(use func(*gameserver.Actor, *gameserver.ActorView, args) (any, error)) func(*runner, args) (any, error) {
@@ -24,15 +33,10 @@ func viewFunctions() []function {
 			return use(actor, actor.Views[name], a)
 		})
 	}
-	submission := slices.Concat(view, fields{
-		{Name: "action", Type: binding.String}, {Name: "form", Type: binding.Object, Optional: true},
-		{Name: "id", Type: binding.String, Optional: true, Doc: "Give the same one twice to play a client that tries again."},
-	})
+	submission := slices.Concat(view, actionParams)
 	post := func(actor *gameserver.Actor, v *gameserver.ActorView, a args) (string, error) {
 		return actor.Post(v.Name, text(a, 2), binding.Get[map[string]any](a, 3), text(a, 4))
 	}
-	problems := fields{{Name: "errors", Type: binding.Type{Name: "table<string, string>"}, Optional: true,
-		Doc: "Nil when the action succeeded. Otherwise messages by field, with `\"\"` for the action as a whole."}}
 	return []function{{
 		Name: "is_open", Doc: "Says whether a player has a view open.", Params: view, Results: fields{{Name: "open", Type: binding.Boolean}},
 		Run: ofActor(func(r *runner, actor *gameserver.Actor, a args) (any, error) {
@@ -54,26 +58,27 @@ func viewFunctions() []function {
 			return nil, nil
 		}),
 	}, {
-		Name: "submit", Doc: "Has a player submit a view's action, and waits for the answer.", Params: submission, Results: problems,
+		Name: "submit", Doc: "Has a player submit a view's action, and waits for the answer.", Params: submission, Results: actionResults,
 		Run: opened(func(actor *gameserver.Actor, v *gameserver.ActorView, a args) (any, error) {
 			id, err := post(actor, v, a)
 			if err != nil {
 				return nil, err
 			}
-			return answer(actor, id)
+			return errorTable(actor.Result(id))
 		}),
 	}, {
 		Name: "post", Doc: "Like `submit`, but runs no step. What is posted together arrives in the same one.",
 		Params: submission, Results: fields{{Name: "id", Type: binding.String}},
 		Run: opened(func(actor *gameserver.Actor, v *gameserver.ActorView, a args) (any, error) { return post(actor, v, a) }),
 	}, {
-		Name: "answer", Doc: "Waits for the answer to a posted action.", Params: fields{playerParam, {Name: "id", Type: binding.String}}, Results: problems,
-		Run: ofActor(func(_ *runner, actor *gameserver.Actor, a args) (any, error) { return answer(actor, text(a, 1)) }),
+		Name: "answer", Doc: "Waits for the answer to a posted action.", Params: fields{playerParam, {Name: "id", Type: binding.String}}, Results: actionResults,
+		Run: ofActor(func(_ *runner, actor *gameserver.Actor, a args) (any, error) {
+			return errorTable(actor.Result(text(a, 1)))
+		}),
 	}}
 }
 
-func answer(actor *gameserver.Actor, id string) (any, error) {
-	problems, err := actor.Result(id)
+func errorTable(problems map[string]string, err error) (any, error) {
 	if len(problems) == 0 {
 		return nil, err
 	}

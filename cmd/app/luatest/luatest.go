@@ -79,6 +79,7 @@ type runner struct {
 	game    *gameserver.Rehearsal // nil between cases
 	catalog resource.Catalog
 	actors  map[world.PlayerID]*gameserver.Actor
+	tabs    map[string]*gameserver.Tab
 	faults  []string // errors in resources that the case has not claimed
 	output  strings.Builder
 }
@@ -127,6 +128,7 @@ func (r *runner) runCase(ctx context.Context, c testCase) error {
 
 	rules := r.options.Rules
 	r.catalog, r.actors, r.faults = *rules.Scripts.Catalog, map[world.PlayerID]*gameserver.Actor{}, nil
+	r.tabs = map[string]*gameserver.Tab{}
 	r.catalog.Settings = map[string]map[string]any{} // the operator's settings must not sway a test
 	r.catalog.SettingError = func(_, key string, err error) error { return fmt.Errorf("%s: %w", key, err) }
 	rules.Seed, rules.Scripts.Catalog, rules.Scripts.Storage, rules.Scripts.Epoch = 1, &r.catalog, store, epoch

@@ -45,7 +45,9 @@ func (l *library) load(name string) {
 		last.Name, last.Error = name, err.Error()
 		l.entries[name] = last
 	default:
-		l.entries[name] = entry{Name: name, Views: slices.Sorted(maps.Keys(r.Views)), views: r.Views}
+		all := maps.Clone(r.Views)
+		maps.Copy(all, r.Pages)
+		l.entries[name] = entry{Name: name, Views: slices.Sorted(maps.Keys(all)), views: all}
 	}
 	close(l.changed)
 	l.changed = make(chan struct{})

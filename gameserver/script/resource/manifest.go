@@ -55,6 +55,8 @@ type viewManifest struct {
 	Chat       bool    `toml:"chat"`
 	CloseAfter float64 `toml:"close_after"`
 
+	Admin *adminManifest `toml:"admin"`
+
 	Actions map[string]bridge.Schema `toml:"actions"`
 	Rates   map[string]float64       `toml:"rates"`
 	Sample  map[string]any           `toml:"sample"`
@@ -130,6 +132,9 @@ func (l *loader) loadActions(r *Resource) error {
 		if a.Focuses != "" {
 			if _, ok := l.manifest.Views[a.Focuses]; !ok {
 				return fault("focuses", "there is no view %q%s", a.Focuses, spelling.Suggest(a.Focuses, sortedKeys(l.manifest.Views)))
+			}
+			if l.manifest.Views[a.Focuses].Admin != nil {
+				return fault("focuses", "%s is an admin page, which no player can have open", a.Focuses)
 			}
 			info.Focuses = r.Name + "." + a.Focuses
 		}

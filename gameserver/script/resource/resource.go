@@ -35,7 +35,8 @@ type Resource struct {
 	Modules     map[string]*sandbox.Chunk // every Lua file, by its path in the folder
 	Settings    map[string]any
 	Actions     []facade.Action
-	Views       map[string]*View
+	Views       map[string]*View                        // for players
+	Pages       map[string]*View                        // for admins: apart, so that nothing which serves players can come upon one
 	Map         *Map                                    // nil when it has none
 	Migrations  map[storage.Backend][]storage.Migration // empty when it has no storage
 

@@ -22,7 +22,10 @@ type View struct {
 	CloseAfter time.Duration  // 0 keeps it open
 	Sample     map[string]any // state for the preview
 
-	// Files are served under /views/RESOURCE/VIEW/. The frame's document is "".
+	// Permission is what an admin needs to see a page, whose label is its frame's title. A player's view has none.
+	Permission string
+
+	// Files are served under /views/RESOURCE/VIEW/, and a page's over the link. The frame's document is "".
 	Files map[string]*web.File
 }
 
@@ -45,7 +48,7 @@ func (l viewLoader) fault(err error, key ...string) error {
 }
 
 func (l *loader) loadViews(r *Resource) error {
-	r.Views = map[string]*View{}
+	r.Views, r.Pages = map[string]*View{}, map[string]*View{}
 	for _, name := range sortedKeys(l.manifest.Views) {
 		if err := l.checkPart("views", name); err != nil {
 			return err
@@ -54,7 +57,11 @@ func (l *loader) loadViews(r *Resource) error {
 		if err != nil {
 			return err
 		}
-		r.Views[name] = view
+		if view.Permission != "" {
+			r.Pages[name] = view
+		} else {
+			r.Views[name] = view
+		}
 	}
 	return nil
 }
@@ -75,7 +82,10 @@ func (l viewLoader) load(resource string) (*View, error) {
 	if !(l.CloseAfter >= 0 && l.CloseAfter <= 3600) {
 		return nil, l.fault(errors.New("must be from 0 to 3600 seconds"), "close_after")
 	}
-	var err error
+	err := l.makePage(v)
+	if err != nil {
+		return nil, err
+	}
 	if v.Actions, err = l.actions(); err != nil {
 		return nil, err
 	}
