@@ -162,4 +162,17 @@ function ledger.transfer(from, to, amount)
   return left, problem
 end
 
+---Forgets an account. Those who paid it or were paid by it keep their entries, without its id.
+---@param account string
+function ledger.erase(account)
+  dlmp.db.transaction(function()
+    for _, name in ipairs({ "entries", "wallets", "names" }) do
+      dlmp.db.exec("DELETE FROM " .. name .. " WHERE account = ?", account)
+    end
+    for _, words in ipairs({ "paid to ", "paid by " }) do
+      dlmp.db.exec("UPDATE entries SET reason = ? WHERE reason = ?", words .. "a deleted account", words .. account)
+    end
+  end)
+end
+
 return ledger

@@ -9,7 +9,10 @@ dlmp.export("balance", ledger.balance)
 dlmp.export("charge", ledger.charge)
 dlmp.export("credit", ledger.credit)
 dlmp.export("refund", ledger.refund)
+dlmp.export("erase", ledger.erase)
 dlmp.export("currency", function() return dlmp.setting("currency") end)
+
+dlmp.events.on("account_deleted", ledger.erase)
 
 ---@param amount integer
 ---@return string

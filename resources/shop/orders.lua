@@ -144,4 +144,18 @@ function orders.recover()
   end
 end
 
+---Forgets an account. Its unfinished orders end first, since each may still move money or deliver.
+---@param account string
+function orders.erase(account)
+  local unfinished = dlmp.db.query("SELECT id FROM orders WHERE account = ? AND state IN ('placed', 'refunding')", account)
+  for _, order in ipairs(unfinished) do
+    finish(order.id)
+  end
+  dlmp.db.transaction(function()
+    dlmp.db.exec("DELETE FROM orders WHERE account = ?", account)
+    dlmp.db.exec("DELETE FROM holdings WHERE account = ?", account)
+  end)
+  economy.erase(account) -- a charge that came after the economy's own turn has opened the wallet again
+end
+
 return orders

@@ -44,6 +44,8 @@ dlmp.events.on("economy:changed", function(account, balance)
   end
 end)
 
+dlmp.events.on("account_deleted", orders.erase)
+
 dlmp.export("held", orders.held)
 
 dlmp.timers.after(0, orders.recover)

@@ -118,3 +118,18 @@ test.case("an order for something that has left the catalog is refunded after a 
   test.equal(states(), { "refunded" })
   test.equal(wealth(account, "kite"), { 500, 0 })
 end)
+
+test.case("a deleted account leaves no order, holding or wallet, even with an order half done", function()
+  local _, gone = test.join("Ada")
+  local stays = "account-Bo"
+  for _, account in ipairs({ gone, stays }) do
+    test.query("shop", "INSERT INTO holdings VALUES (?, 'coffee', 1)", account)
+  end
+  test.query("shop", "INSERT INTO orders VALUES ('half done', ?, 'coffee', 1, 15, 'placed', NULL, 0)", gone)
+  test.console("stop shop")
+  test.delete_account(gone)
+  test.console("start shop")
+  test.advance(0.5)
+  test.equal(test.query("shop", "SELECT account FROM holdings UNION ALL SELECT account FROM orders"), { { account = stays } })
+  test.equal(test.query("economy", "SELECT account FROM wallets UNION ALL SELECT account FROM entries"), {})
+end)
