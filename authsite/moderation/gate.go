@@ -28,7 +28,7 @@ type Applicant struct {
 // The codes of a [RefusedError]. Clients see them.
 const (
 	CodeBanned     = "banned"
-	CodeNotAllowed = "not_on_allow_list"
+	CodeNotAllowed = "not_allowed"
 	CodeNoGuests   = "guests_off"
 )
 
