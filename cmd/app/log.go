@@ -20,8 +20,7 @@ const (
 
 // newLog returns a logger that never blocks, and a function that writes out what is left.
 func newLog(cfg config.Log, out io.Writer) (log *slog.Logger, flush func()) {
-	var level slog.Level
-	_ = level.UnmarshalText([]byte(cfg.Level)) // the configuration has checked it
+	level := levelOf(cfg)
 	handler := func(w io.Writer) slog.Handler {
 		if cfg.Format == "json" {
 			return slog.NewJSONHandler(w, &slog.HandlerOptions{Level: level})
@@ -51,6 +50,11 @@ func newLog(cfg config.Log, out io.Writer) (log *slog.Logger, flush func()) {
 		case <-deadline:
 		}
 	}
+}
+
+func levelOf(cfg config.Log) (level slog.Level) {
+	_ = level.UnmarshalText([]byte(cfg.Level)) // the configuration has checked it
+	return level
 }
 
 type logQueue struct {

@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"dlmp/authsite"
@@ -17,16 +18,22 @@ import (
 	"dlmp/cmd/app/datadir"
 	"dlmp/gameserver"
 	"dlmp/gameserver/script/resource"
+	"dlmp/gameserver/telemetry"
 )
 
 // shutdownGrace is how long HTTP requests under way have to finish.
 const shutdownGrace = 3 * time.Second
 
-// server is a process that runs the game, the site or both. What it has opened closes in reverse.
+// server runs the game, the site or both, until a restart. What it has opened closes in reverse.
 type server struct {
 	mode
 
-	restarted bool // it follows another in this process, and cfg was handed in
+	process        *process
+	restarted      bool                          // it follows another in this process, and cfg was handed in
+	restartProblem string                        // why it has the settings of the one before
+	opened         bool                          // nothing kept it from starting
+	next           atomic.Pointer[config.Config] // for its successor
+	metricsAddress string
 
 	cfg     config.Config
 	source  database.Source
@@ -40,11 +47,50 @@ type server struct {
 	closers []func()
 }
 
-func serve(ctx context.Context, in *invocation, m mode) error {
-	return (&server{mode: m}).run(ctx, in)
+// process is what outlasts a restart of the server.
+type process struct {
+	in      *invocation
+	journal *telemetry.Journal
+	// greet prints the links and opens the prompt. It is nil once it has run: a new owner link would end the one printed.
+	greet func(*server) error
 }
 
-func (s *server) run(ctx context.Context, in *invocation) error {
+// serve runs one server after another, for as long as each ends in a restart.
+func serve(ctx context.Context, in *invocation, m mode) error {
+	ctx, stop := context.WithCancel(ctx)
+	var prompt sync.WaitGroup
+	defer prompt.Wait()
+	defer stop()
+	screen := findTerminal(in)
+	greet := func(s *server) error {
+		err := s.announce(ctx, in)
+		if err == nil && screen != nil && s.hasGame {
+			prompt.Go(func() {
+				if screen.converse(ctx, control.NewClient(in.dir)) {
+					stop()
+				}
+			})
+		}
+		return err
+	}
+
+	s := &server{mode: m, process: &process{in: in, journal: telemetry.NewJournal(time.Now()), greet: greet}}
+	var before *server // whose settings to go back to
+	for {
+		restart, err := s.run(ctx)
+		switch {
+		case err != nil && before != nil && !s.opened:
+			before, s = nil, before.fallback(err)
+		case err != nil || !restart || ctx.Err() != nil:
+			return err
+		default:
+			before, s = s, s.successor(*s.next.Load())
+		}
+	}
+}
+
+// run serves until ctx ends, something fails, or the game has stopped for a restart.
+func (s *server) run(ctx context.Context) (restart bool, err error) {
 	ctx, stop := context.WithCancel(ctx)
 	var running sync.WaitGroup
 	defer func() {
@@ -54,45 +100,65 @@ func (s *server) run(ctx context.Context, in *invocation) error {
 			closer()
 		}
 	}()
-	if err := s.prepare(in); err != nil {
-		return err
-	}
-	screen := findTerminal(in)
-	var flush func()
-	s.log, flush = newLog(s.cfg.Log, in.Stderr)
-	s.closers = append(s.closers, flush)
 	failed := make(chan error, 1)
-	if err := s.open(ctx, failed); err != nil {
-		return err
+	if err := s.begin(ctx, failed); err != nil {
+		return false, err
 	}
 
-	now := make(chan struct{})
+	now, restarting := make(chan struct{}), make(chan struct{})
 	close(now)
 	var ready <-chan struct{} = now
 	if s.hasGame {
 		ready = s.game.Ready()
-		running.Go(func() { s.game.Run(ctx) })
+		running.Go(func() {
+			if s.game.Run(ctx) {
+				close(restarting)
+			}
+		})
 	}
 	for ; ; ready = nil {
 		select {
 		case <-ready:
-			if err := s.announce(ctx, in); err != nil {
-				return err
-			}
-			if screen != nil && s.hasGame {
-				running.Go(func() {
-					if screen.converse(ctx, control.NewClient(in.dir)) {
-						stop()
-					}
-				})
+			if err := s.sayReady(); err != nil {
+				return false, err
 			}
 		case err := <-failed:
-			return err
+			return false, err
+		case <-restarting:
+			return true, nil
 		case <-ctx.Done():
 			s.log.Info("shutting down")
-			return nil
+			return false, nil
 		}
 	}
+}
+
+// begin opens the log, the halves and their listeners.
+func (s *server) begin(ctx context.Context, failed chan<- error) error {
+	if err := s.prepare(s.process.in); err != nil {
+		return err
+	}
+	log, flush := newLog(s.cfg.Log, s.process.in.Stderr)
+	s.log = slog.New(slog.NewMultiHandler(log.Handler(), s.process.journal.Handler(levelOf(s.cfg.Log))))
+	s.closers = append(s.closers, flush)
+	if s.restartProblem != "" {
+		s.log.Error(s.restartProblem)
+	}
+	if err := s.open(ctx, failed); err != nil {
+		return err
+	}
+	err := s.openMetrics(failed)
+	s.opened = err == nil
+	return err
+}
+
+func (s *server) sayReady() error {
+	if greet := s.process.greet; greet != nil {
+		s.process.greet = nil
+		return greet(s)
+	}
+	s.log.Info("the server has restarted", "url", s.web.origins[0].String())
+	return nil
 }
 
 // serveHTTP serves a listener until the server closes. failed, which may be nil, hears if it stops before that.

@@ -30,6 +30,7 @@ func (s *server) openGame(ctx context.Context) (err error) {
 	o := gameserver.Options{
 		Rules: rules(cfg, s.catalog, s.log), StepRate: cfg.Game.TickRate, Resources: cfg.Game.Resources,
 		Origins: s.web.origins, Aliases: s.web.aliases(), ConnectionsPerAddress: cfg.Limits.ConnectionsPerAddress, Exempt: s.exempts,
+		Files: dataFiles{s.dir}, Journal: s.process.journal, Warnings: s.warnings, CheckRestart: s.checkRestart, RestartProblem: s.restartProblem,
 	}
 	o.Scripts.Dev = s.dev
 	if o.Key, err = s.dir.Key("game.key"); err != nil {

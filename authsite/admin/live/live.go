@@ -1,18 +1,117 @@
-// Package live is the panel's sections on a running game server.
+// Package live is the panel's sections on a running game server: the dashboard, the map, the resources and the console.
+// It keeps nothing. While someone watches, it asks the game server once a second for what is new.
+//
+// Of ours it imports admin and what is beneath that.
 package live
 
 import (
+	"context"
 	"net/http"
+	"time"
+	"unicode"
+	"unicode/utf8"
 
+	"github.com/a-h/templ"
 	"github.com/labstack/echo/v4"
 
 	"dlmp/authsite/admin"
+	"dlmp/authsite/audit"
+	"dlmp/authsite/link"
+	"dlmp/authsite/pages"
+	"dlmp/authsite/servers"
 )
 
+const (
+	pollInterval = time.Second
+	// askTimeout keeps a game server that has stopped answering from holding up a page.
+	askTimeout = 4 * time.Second
+)
+
+type section struct {
+	*admin.Panel
+	warnings func() []string
+}
+
 // MountDashboard adds /admin. Warnings says what is wrong with the site's own process, and may be nil.
-func MountDashboard(p *admin.Panel, _ func() []string) {
-	p.Get("/admin", admin.AnyStaff, func(c echo.Context) error { return c.Redirect(http.StatusSeeOther, "/admin/players") })
+func MountDashboard(p *admin.Panel, warnings func() []string) {
+	s := section{p, warnings}
+	p.Section("Dashboard", "/admin", admin.AnyStaff, s.showDashboard)
+	p.Stream("/admin/events", admin.AnyStaff, pollInterval, false, s.followDashboard)
+	p.Post("/admin/announce", link.ServerAnnounce, s.announce)
+	p.Post("/admin/restart", link.ServerRestart, s.restartOnce)
+	p.Post("/admin/restart/daily", link.ServerRestart, s.restartDaily)
+	p.Post("/admin/restart/cancel", link.ServerRestart, s.cancelRestart)
 }
 
 // MountTools adds the map, the resources and the console.
-func MountTools(*admin.Panel) {}
+func MountTools(p *admin.Panel) {
+	s := section{Panel: p}
+	p.Section("Map", "/admin/map", link.PlayersView, s.show("Map", "map", mapPage))
+	p.Stream("/admin/map/events", link.PlayersView, pollInterval, false, s.followMap)
+	p.Get("/admin/map/level", link.PlayersView, s.level)
+
+	p.Section("Resources", "/admin/resources", link.ResourcesView, s.showResources)
+	p.Stream("/admin/resources/events", link.ResourcesView, pollInterval, false, s.followResources)
+	for _, verb := range []string{"start", "stop", "restart"} {
+		p.Post("/admin/resources/"+verb, link.ResourcesControl, s.control(verb))
+	}
+
+	p.Section("Console", "/admin/console", link.ServerConsole, s.show("Console", "console", consolePage))
+	p.Stream("/admin/console/events", link.ServerConsole, pollInterval, false, s.followLog)
+	p.Get("/admin/console/complete", link.ServerConsole, s.complete)
+	p.Post("/admin/console/run", link.ServerConsole, s.runLine)
+}
+
+// layout returns a page's shell, with the module and the sheet of that name unless the name is empty.
+func (s section) layout(c echo.Context, title, script string, server admin.Choice) admin.Layout {
+	l := s.Layout(c, title)
+	l.Choice, l.Styles = &server, append(l.Styles, "admin-live")
+	l.Scripts = append(l.Scripts, "admin/live/server.js")
+	if script != "" {
+		l.Scripts, l.Styles = append(l.Scripts, "admin/live/"+script+".js"), append(l.Styles, "admin-"+script)
+	}
+	return l
+}
+
+// show serves a page whose script fetches all that it shows.
+func (s section) show(title, script string, page func(echo.Context, admin.Layout) templ.Component) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		server, err := s.Choose(c)
+		if err != nil {
+			return err
+		}
+		return pages.Render(c, http.StatusOK, page(c, s.layout(c, title, script, server)))
+	}
+}
+
+// ask runs a query, and reports whether it was answered. A page shows every failure as a server out of reach.
+func (s section) ask(c echo.Context, to servers.Status, into any, name string, args ...string) bool {
+	if !to.Up {
+		return false
+	}
+	request := c.Request()
+	ctx, cancel := context.WithTimeout(request.Context(), askTimeout)
+	defer cancel()
+	c.SetRequest(request.WithContext(ctx))
+	defer c.SetRequest(request)
+	return s.Query(c, to, into, name, args...) == nil
+}
+
+// command runs a console command on the server that a form names, and answers the form with its output.
+func (s section) command(c echo.Context, back string, act audit.Act, name string, args ...string) error {
+	server, err := s.Choose(c)
+	if err != nil {
+		return err
+	}
+	result, err := s.Command(c, server.Status, act, name, args...)
+	if err != nil {
+		return err
+	}
+	return admin.Done(c, result.Output, admin.URL(back, "server", server.ID))
+}
+
+// invalid shows an error beside a field, as a sentence.
+func invalid(field string, err error) error {
+	first, size := utf8.DecodeRuneInString(err.Error())
+	return pages.Invalid(field, string(unicode.ToUpper(first))+err.Error()[size:]+".")
+}

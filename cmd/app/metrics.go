@@ -1,0 +1,85 @@
+package app
+
+import (
+	"net/http"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+
+	"dlmp/gameserver"
+	"dlmp/gameserver/telemetry"
+	"dlmp/gameserver/transport"
+)
+
+// maxScrapes is how many requests for the metrics are served at once. One more gets 503.
+const maxScrapes = 4
+
+// openMetrics serves /metrics on a listener of its own, if the configuration names one.
+func (s *server) openMetrics(failed chan<- error) error {
+	if s.cfg.Metrics.Listen == "" {
+		return nil
+	}
+	listener, err := listenAt(s.cfg, "metrics", s.cfg.Metrics.Listen)
+	if err != nil {
+		return err
+	}
+	registry := prometheus.NewRegistry()
+	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	if s.hasSite {
+		registry.MustRegister(s.site.Collector())
+	}
+	if s.hasGame {
+		registry.MustRegister(gameCollector{s.game})
+	}
+	mux := http.NewServeMux()
+	mux.Handle("GET /metrics", promhttp.HandlerFor(registry, promhttp.HandlerOpts{MaxRequestsInFlight: maxScrapes}))
+	s.metricsAddress = listener.Addr().String()
+	s.serveHTTP(listener, mux, failed)
+	s.log.Info("serving metrics", "url", "http://"+s.metricsAddress+"/metrics")
+	return nil
+}
+
+// gameCollector gives a game server's figures. No label takes a value that a client chooses.
+type gameCollector struct{ game *gameserver.Server }
+
+// Describe names nothing, since the resources come and go.
+func (gameCollector) Describe(chan<- *prometheus.Desc) {}
+
+func (g gameCollector) Collect(out chan<- prometheus.Metric) {
+	const gauge, counter = prometheus.GaugeValue, prometheus.CounterValue
+	add := func(name, help string, kind prometheus.ValueType, value float64, label ...string) {
+		half := len(label) / 2 // a name and its value, or nothing
+		out <- prometheus.MustNewConstMetric(prometheus.NewDesc("dlmp_"+name, help, label[:half], nil), kind, value, label[half:]...)
+	}
+	truth := map[bool]float64{true: 1}
+	stats := g.game.Stats()
+
+	add("players", "Players who are online.", gauge, float64(stats.Players))
+	add("max_players", "Players that the server takes.", gauge, float64(stats.MaxPlayers))
+	add("preauth_sessions", "Sessions that have yet to log in.", gauge, float64(stats.PreAuth))
+	add("link_up", "1 while the link to the site is up.", gauge, truth[stats.LinkUp])
+	add("step_budget_seconds", "The time between two steps.", gauge, stats.StepBudget.Seconds())
+	add("late_steps_total", "Steps that began over one and a half budgets after the one before.", counter, float64(stats.Steps.Late))
+
+	buckets := map[float64]uint64{}
+	for i, bound := range telemetry.StepBounds {
+		buckets[bound.Seconds()] = stats.Steps.Within[i]
+	}
+	out <- prometheus.MustNewConstHistogram(prometheus.NewDesc("dlmp_step_duration_seconds", "How long steps take.", nil, nil),
+		stats.Steps.Count, stats.Steps.Time.Seconds(), buckets)
+
+	for direction, flow := range map[string]*transport.Flow{"in": &stats.Traffic.In, "out": &stats.Traffic.Out} {
+		add("network_bytes_total", "Bytes of game packets.", counter, float64(flow.Bytes.Load()), "direction", direction)
+		add("network_packets_total", "Game packets.", counter, float64(flow.Packets.Load()), "direction", direction)
+	}
+	for cause, count := range stats.Disconnects {
+		add("disconnects_total", "Sessions that have ended.", counter, float64(count), "cause", cause)
+	}
+	for _, r := range stats.Resources {
+		add("resource_running", "1 while a resource runs.", gauge, truth[r.Running], "resource", r.Name)
+		add("resource_cpu_seconds_total", "Time spent in a resource's Lua.", counter, r.CPU.Seconds(), "resource", r.Name)
+		add("resource_memory_bytes", "An estimate of what a resource's Lua keeps alive.", gauge, float64(r.Memory), "resource", r.Name)
+		add("resource_errors_total", "A resource's errors, with its failures to start.", counter, float64(r.Errors), "resource", r.Name)
+	}
+}

@@ -1,0 +1,91 @@
+package app
+
+import (
+	"context"
+	"fmt"
+	"net"
+	"os"
+	"strings"
+
+	"dlmp/cmd/app/config"
+	"dlmp/cmd/app/datadir"
+)
+
+// checkRestart reads server.toml as the next server would, and keeps the result for it. It tries what can be tried
+// while this server runs; what fails later makes [serve] go back to this configuration.
+func (s *server) checkRestart() error {
+	next, err := s.readConfig(s.process.in)
+	if err != nil {
+		return err
+	}
+	if err := checkAuthResource(next, s.process.in.catalog(next)); err != nil && checkAuthResource(s.cfg, s.catalog) == nil {
+		return err
+	}
+	if !s.hasSite {
+		if _, err := siteTransport(next); err != nil {
+			return err
+		}
+	}
+	next = s.withPorts(next)
+	for section, address := range map[string]string{"web": next.Web.Listen, "metrics": next.Metrics.Listen} {
+		if port := portOf(address); address == "" || port == portOf(s.web.Addr().String()) || port == portOf(s.metricsAddress) {
+			continue
+		}
+		trial, err := listenAt(next, section, address)
+		if err != nil {
+			return err
+		}
+		_ = trial.Close()
+	}
+	s.next.Store(&next)
+	return nil
+}
+
+// withPorts names this server's ports where a configuration leaves the choice to the system,
+// so that players and open pages find the next server.
+func (s *server) withPorts(cfg config.Config) config.Config {
+	keep := func(listen *string, bound string) {
+		if host, port, _ := net.SplitHostPort(*listen); port == "0" && bound != "" {
+			*listen = net.JoinHostPort(host, portOf(bound))
+		}
+	}
+	keep(&cfg.Web.Listen, s.web.Addr().String())
+	keep(&cfg.Metrics.Listen, s.metricsAddress)
+	return cfg
+}
+
+func portOf(address string) string {
+	_, port, _ := net.SplitHostPort(address)
+	return port
+}
+
+// listenAt opens the port that a section's key listen names.
+func listenAt(cfg config.Config, section, address string) (net.Listener, error) {
+	listener, err := new(net.ListenConfig).Listen(context.Background(), "tcp", address)
+	if err != nil {
+		why, _, _ := strings.Cut(explainListen(err), " with web.listen") // the error names the key
+		return nil, cfg.Errorf([]string{section, "listen"}, "cannot listen on %s: %s", address, why)
+	}
+	return listener, nil
+}
+
+// successor returns the server that follows this one, with the given configuration.
+func (s *server) successor(cfg config.Config) *server {
+	return &server{mode: s.mode, process: s.process, restarted: true, cfg: cfg}
+}
+
+// fallback returns a server like this one, for when its successor did not start.
+func (s *server) fallback(cause error) *server {
+	again := s.successor(s.withPorts(s.cfg))
+	again.restartProblem = fmt.Sprintf("The server did not start with the new %s, so it runs with the settings that it had: %v", config.FileName, cause)
+	return again
+}
+
+// dataFiles are the files in data/.
+type dataFiles struct{ dir *datadir.Dir }
+
+func (f dataFiles) Read(name string) ([]byte, error) { return os.ReadFile(f.dir.Path(name)) }
+
+func (f dataFiles) Write(name string, data []byte) error {
+	return datadir.WriteFile(f.dir.Path(name), data, 0o600)
+}
