@@ -12,6 +12,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
+	"dlmp/authsite/admin/resourcepages"
 	"dlmp/authsite/pages"
 )
 
@@ -54,7 +55,7 @@ func (s *Site) refuseWhenClosed(next echo.HandlerFunc) echo.HandlerFunc {
 }
 
 // refuseCrossSite refuses a write that a browser sends for another origin's page, and any request that
-// names an opaque origin: views run in sandboxes on this same host. Only the assets are theirs to load.
+// names an opaque origin: views run in sandboxes on this same host. Only the assets and their own files are theirs to load.
 func (s *Site) refuseCrossSite() echo.MiddlewareFunc {
 	protection := http.NewCrossOriginProtection()
 	// A proxy may have rewritten Host, which is what Origin is otherwise compared with.
@@ -62,7 +63,7 @@ func (s *Site) refuseCrossSite() echo.MiddlewareFunc {
 	return func(next echo.HandlerFunc) echo.HandlerFunc {
 		return func(c echo.Context) error {
 			r := c.Request()
-			if protection.Check(r) != nil || (r.Header.Get("Origin") == "null" && c.Path() != assetsRoute) {
+			if protection.Check(r) != nil || (r.Header.Get("Origin") == "null" && c.Path() != assetsRoute && c.Path() != resourcepages.FilesRoute) {
 				return pages.ErrCrossSite
 			}
 			return next(c)

@@ -55,6 +55,7 @@ func (s *Site) routes(o Options) *echo.Echo {
 	players.Mount(s.panel)
 	live.MountTools(s.panel)
 	resourcepages.Mount(s.panel)
+	resourcepages.MountFiles(e, s.panel)
 	staff.Mount(s.panel)
 	auditlog.Mount(s.panel)
 	manage.Mount(s.panel, s.registry, s.keys)

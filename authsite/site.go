@@ -23,6 +23,7 @@ import (
 	"dlmp/authsite/admin"
 	"dlmp/authsite/admin/backup"
 	"dlmp/authsite/database"
+	"dlmp/authsite/deletions"
 	"dlmp/authsite/keyring"
 	"dlmp/authsite/link"
 	"dlmp/authsite/login"
@@ -107,6 +108,7 @@ func Open(ctx context.Context, o Options) (*Site, error) {
 		DB: db, Accounts: accounts.NewStore(db), Roles: roles.NewStore(db), Exempt: o.Exempt, Closed: s.lifetime.Done(),
 	}
 	s.hub = servers.NewHub(s.registry, servers.Identity{Issuer: origin, LoginURL: origin + login.GamePath, Keys: keys}, s.kit.Log)
+	s.hub.Attend(deletions.Attendant(s.hub, db, s.kit.Log))
 	s.router = s.routes(o)
 	s.running.Go(func() { s.hub.Join(s.lifetime) })
 	s.running.Go(func() { s.keepKeys(s.lifetime) })

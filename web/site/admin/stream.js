@@ -18,6 +18,7 @@ function show(live) {
  * and holds none of the browser's few connections.
  * @param {string | (() => string)} url asked anew for each connection, if it is a function
  * @param {Record<string, (data: string) => void>} handlers by the event's name
+ * @returns {() => void} dials anew, for a page whose URL has changed
  */
 export function listen(url, handlers) {
   /** @type {EventSource | undefined} */
@@ -48,4 +49,5 @@ export function listen(url, handlers) {
   document.addEventListener("visibilitychange", dial);
   window.addEventListener("pagehide", hangUp);
   dial();
+  return dial;
 }
