@@ -17,6 +17,7 @@ import (
 // The refusals of a login, beside [ErrWrongCredentials] and [ThrottledError].
 var (
 	ErrWrongCode     = errors.New("the code is wrong or used")
+	ErrNoCode        = &InvalidError{Field: "code", Message: "Enter the code from your authenticator app, or a recovery code."}
 	ErrTicketExpired = errors.New("the first step of the login is too long ago")
 )
 
@@ -118,7 +119,7 @@ func (s *Store) finishLogin(ctx context.Context, ticket, code string, from Sourc
 		return Account{}, err
 	}
 	if strings.TrimSpace(code) == "" {
-		return Account{}, &InvalidError{Field: "code", Message: "Enter the code from your authenticator app, or a recovery code."}
+		return Account{}, ErrNoCode
 	}
 	if err := s.checkCode(ctx, account, code, from, now); err != nil {
 		return Account{}, err
