@@ -57,7 +57,7 @@ func (s *Store) LogIn(ctx context.Context, c Credentials, code string, from Sour
 	switch {
 	case err != nil || !account.HasTOTP:
 	case strings.TrimSpace(code) == "":
-		err = s.askForCode(ctx, account, now)
+		err = s.AskForCode(ctx, account, now)
 	default:
 		err = s.checkCode(ctx, account, code, from, now)
 	}
@@ -84,7 +84,8 @@ func (s *Store) claimed(ctx context.Context, typed string) (account Account, has
 	return account, hash, nil
 }
 
-func (s *Store) askForCode(ctx context.Context, account Account, now time.Time) error {
+// AskForCode returns the [CodeRequiredError] for an account with TOTP that has passed a first step, such as Steam.
+func (s *Store) AskForCode(ctx context.Context, account Account, now time.Time) error {
 	ticket, err := transact(ctx, s, func(tx *sql.Tx) (string, error) {
 		if err := requireUnrevoked(ctx, tx, account); err != nil {
 			return "", err
