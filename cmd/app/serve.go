@@ -18,6 +18,7 @@ import (
 	"dlmp/cmd/app/datadir"
 	"dlmp/gameserver"
 	"dlmp/gameserver/script/resource"
+	"dlmp/gameserver/storage"
 	"dlmp/gameserver/telemetry"
 )
 
@@ -44,6 +45,7 @@ type server struct {
 	lease   *control.Lease
 	site    *authsite.Site
 	game    *gameserver.Server
+	store   *storage.Store // nil without a game
 	closers []func()
 }
 

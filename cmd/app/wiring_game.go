@@ -101,6 +101,7 @@ func (s *server) openStorage(ctx context.Context) (*storage.Store, error) {
 		return nil, s.cfg.Errorf([]string{"storage", "postgres_url"}, "%w", err)
 	}
 	s.closers = append(s.closers, func() { _ = store.Close() })
+	s.store = store
 	return store, nil
 }
 
