@@ -51,11 +51,8 @@ func RangeText(r netip.Prefix) string {
 	return r.String()
 }
 
-func checkWidth(r netip.Prefix) error {
-	if r.Bits() < WidestIPv4 || (r.Addr().Is6() && r.Bits() < WidestIPv6) {
-		return ErrRangeTooWide
-	}
-	return nil
+func tooWide(r netip.Prefix) bool {
+	return r.Bits() < WidestIPv4 || (r.Addr().Is6() && r.Bits() < WidestIPv6)
 }
 
 func plain(address netip.Addr) netip.Addr { return address.Unmap().WithZone("") }

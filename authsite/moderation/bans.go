@@ -1,10 +1,16 @@
 package moderation
 
 import (
+	"context"
+	"database/sql"
+	"errors"
 	"net/netip"
+	"strings"
 	"time"
 
+	"dlmp/authsite/accounts"
 	"dlmp/authsite/database"
+	"dlmp/authsite/link"
 )
 
 // Ban keeps an account, devices and a range of addresses off every game server of the site. It need not name all three.
@@ -47,4 +53,42 @@ func scanBan(scan database.Scan, more ...any) (b Ban, err error) {
 		database.Time(&b.CreatedAt), database.Time(&b.EndsAt), database.Time(&b.LiftedAt), &b.LiftedBy}, more...)...)
 	b.Range, _ = netip.ParsePrefix(addresses) // It is empty for a ban without one.
 	return b, err
+}
+
+// lasting words the length of a new ban or mute, for the audit log.
+func lasting(end, now time.Time) string {
+	if end.IsZero() {
+		return "permanent"
+	}
+	return link.Span(end.Sub(now))
+}
+
+// Lift ends a ban early.
+func (s *Store) Lift(ctx context.Context, by Staff, id string) error {
+	ban, err := scanBan(s.db.QueryRowContext(ctx, `SELECT `+banColumns+` FROM bans WHERE id = $1`, id).Scan)
+	if errors.Is(err, sql.ErrNoRows) {
+		return ErrGone
+	}
+	if err != nil {
+		return err
+	}
+	return s.act(ctx, by, "ban.lift", accounts.Account{ID: ban.AccountID, Name: ban.AccountName}, ban.ID, func(tx *sql.Tx) error {
+		return undo(ctx, tx, `UPDATE bans SET lifted_at = $2, lifted_by = $3 WHERE id = $1 AND `+inForce, id, by.Now.UnixMilli(), by.Name)
+	})
+}
+
+// Bans returns those that hold, or those that no longer do, newest first. The search takes an id, a name, words of
+// the reason, or addresses, for which it finds every ban whose range overlaps them.
+func (s *Store) Bans(ctx context.Context, search Search, holding bool, now time.Time) (Page[Ban], error) {
+	first, last := bounds(search.addresses())
+	return readPage(ctx, s.db, search.Page, readBan, `SELECT `+banColumns+` FROM bans
+		WHERE (words LIKE $1 ESCAPE '\' OR (range_first <= $4 AND range_last >= $3)) AND (`+inForce+`) = $5
+		ORDER BY created_at DESC, id`,
+		database.Containing(database.Fold(strings.TrimSpace(search.Text))), now.UnixMilli(), first, last, holding)
+}
+
+func readBan(scan database.Scan) (Ban, error) { return scanBan(scan) }
+
+func bansOf(ctx context.Context, q database.Querier, accountID string) ([]Ban, error) {
+	return database.All(ctx, q, readBan, `SELECT `+banColumns+` FROM bans WHERE account_id = $1 ORDER BY created_at DESC, id`, accountID)
 }

@@ -61,7 +61,7 @@ CREATE TABLE visits (
     visit_key   TEXT NOT NULL, -- see link.Player.VisitKey
     account_id  TEXT NOT NULL REFERENCES accounts (id) ON DELETE CASCADE,
     address     TEXT NOT NULL,
-    address_key BYTEA,
+    address_key BYTEA,         -- of the IPv4 address, or of the start of the IPv6 /64
     device_key  TEXT NOT NULL,
     joined_at   BIGINT NOT NULL,
     left_at     BIGINT,        -- NULL while the server's last roster has the player

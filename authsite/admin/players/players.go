@@ -1,0 +1,122 @@
+// Package players is the panel's sections on players, bans and the allow-list. The rules are in package moderation.
+package players
+
+import (
+	"fmt"
+	"net/http"
+	"strconv"
+	"time"
+
+	"github.com/a-h/templ"
+	"github.com/labstack/echo/v4"
+
+	"dlmp/authsite/admin"
+	"dlmp/authsite/link"
+	"dlmp/authsite/moderation"
+	"dlmp/authsite/pages"
+)
+
+const (
+	playersPath   = "/admin/players"
+	accountsPath  = playersPath + "/all"
+	bansPath      = "/admin/bans"
+	allowListPath = "/admin/allow-list"
+)
+
+func recordPath(accountID string) string { return playersPath + "/" + accountID }
+
+// recordRefresh is how often a player's page, and the accounts that wait for the allow-list, are drawn anew.
+const recordRefresh = 2 * time.Second
+
+type section struct {
+	*admin.Panel
+	store *moderation.Store
+}
+
+// Mount adds the sections, and the attendant that carries their effects to the game servers.
+func Mount(p *admin.Panel) {
+	s := section{p, moderation.NewStore(p.DB)}
+	p.Hub.Attend(s.store.Attendant(p.Log))
+	translate(p.Kit)
+
+	p.Section("Players", playersPath, link.PlayersView, s.showOnline)
+	p.Live(playersPath+"/events", link.PlayersView, admin.MaxStreamWait, s.online)
+	p.Get(accountsPath, link.PlayersView, s.showAccounts)
+	p.Get(recordPath(":id"), link.PlayersView, s.showRecord)
+	s.refresh(recordPath(":id")+"/events", link.PlayersView, s.liveRecord)
+	p.Post(playersPath+"/note", link.PlayersNote, s.onAccount(s.note))
+	p.Post(playersPath+"/remove-note", link.PlayersNote, s.onAccount(s.removeNote))
+	p.Post(playersPath+"/warn", link.PlayersWarn, s.onAccount(s.warn))
+	p.Post(playersPath+"/mute", link.PlayersMute, s.onAccount(s.mute))
+	p.Post(playersPath+"/unmute", link.PlayersMute, s.onAccount(s.unmute))
+	p.Post(playersPath+"/kick", link.PlayersKick, s.kick)
+	p.Post(playersPath+"/ban", link.PlayersBan, s.onAccount(s.ban))
+	p.Post(playersPath+"/reset", link.AccountsReset, s.reset)
+
+	p.Section("Bans", bansPath, link.PlayersView, s.showBans)
+	p.Post(bansPath+"/range", link.PlayersBan, s.banRange)
+	p.Post(bansPath+"/lift", link.PlayersBan, s.lift)
+
+	p.Section("Allow-list", allowListPath, link.PlayersAllow, s.showAllowList)
+	s.refresh(allowListPath+"/events", link.PlayersAllow, s.refused)
+	p.Post(allowListPath+"/mode", link.PlayersAllow, s.setMode)
+	p.Post(allowListPath+"/add", link.PlayersAllow, s.allow)
+	p.Post(allowListPath+"/remove", link.PlayersAllow, s.disallow)
+}
+
+// refresh is [admin.Panel.Live] for what comes from the database, and so need not follow every roster.
+func (s section) refresh(path, permission string, draw func(echo.Context) (templ.Component, error)) {
+	s.Stream(path, permission, recordRefresh, false, func(c echo.Context) admin.Turn {
+		return func(stream *admin.Stream) error {
+			content, err := draw(c)
+			if err != nil {
+				return err
+			}
+			return stream.HTML("html", content)
+		}
+	})
+}
+
+func translate(kit *pages.Kit) {
+	refuse := func(cause error, status int, code, field, message string) {
+		kit.Translate(cause, pages.Refuse(status, code, "Not done", message).Beside(field))
+	}
+	refuse(moderation.ErrSelf, http.StatusForbidden, "self", "", "You cannot do that to your own account.")
+	refuse(moderation.ErrGone, http.StatusConflict, "gone", "", "That has already ended or been removed.")
+	refuse(moderation.ErrNoAddress, http.StatusConflict, "no_address", "address", "No address is on record for this account.")
+	refuse(moderation.ErrOwnAddress, http.StatusConflict, "own_address", "address", "That would ban the address that you are using now.")
+	refuse(moderation.ErrHitsStaff, http.StatusForbidden, "outranked", "address",
+		"That would also shut out staff whom you do not outrank, who have used the same device or address.")
+	refuse(moderation.ErrNotARange, http.StatusBadRequest, "invalid", "address",
+		"Write an address or a range, like 203.0.113.7, 203.0.113.0/24 or 2001:db8:1::/48.")
+	refuse(moderation.ErrRangeTooWide, http.StatusBadRequest, "invalid", "address",
+		fmt.Sprintf("That range is too wide. The widest is /%d for IPv4 and /%d for IPv6.", moderation.WidestIPv4, moderation.WidestIPv6))
+}
+
+func (s section) layout(c echo.Context, title string) admin.Layout {
+	l := s.Layout(c, title)
+	l.Styles = append(l.Styles, "players")
+	return l
+}
+
+// maxPage keeps a page's offset far from overflowing.
+const maxPage = 1_000_000
+
+// searchOf reads a list's query. A page number that is none means the first.
+func searchOf(c echo.Context) moderation.Search {
+	page, _ := strconv.Atoi(pages.Field(c, "page"))
+	return moderation.Search{Text: pages.Field(c, "q"), Addresses: seesAddresses(c), Page: min(max(page, 1), maxPage)}
+}
+
+func seesAddresses(c echo.Context) bool { return admin.May(c, link.PlayersAddresses) }
+
+// pager links to the pages beside one, and keeps the search and any further pairs.
+func pager[T any](c echo.Context, path string, page moderation.Page[T], pairs ...string) templ.Component {
+	to := func(number int, exists bool) string {
+		if !exists {
+			return ""
+		}
+		return admin.URL(path, append([]string{"q", pages.Field(c, "q"), "page", strconv.Itoa(number)}, pairs...)...)
+	}
+	return pageLinks(to(page.Number-1, page.Number > 1), to(page.Number+1, page.More))
+}
