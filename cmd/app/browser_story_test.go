@@ -45,6 +45,7 @@ func TestTwoPeopleRegisterPlayAndOneIsKicked(t *testing.T) {
 	owner.Click(".admin-menu a[href='/admin/players']")
 	owner.WaitText("tr[data-player='1']", "Zoë")
 	owner.WaitText("tr[data-player='2']", mallory)
+	owner.Click("tr[data-player='2'] summary")
 	owner.Fill("tr[data-player='2'] [name=reason]", reason+"\n")
 
 	two.waitEnding("kicked", "You were kicked", reason)

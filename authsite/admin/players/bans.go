@@ -12,6 +12,9 @@ import (
 	"dlmp/authsite/pages"
 )
 
+var errAddressesRequired = pages.Refuse(http.StatusForbidden, "addresses_required", "Not allowed",
+	"Banning a range also needs the permission "+link.PlayersAddresses+", since it would show who plays from there.")
+
 func (s section) showBans(c echo.Context) error {
 	past, now := pages.Field(c, "show") == "past", time.Now()
 	page, err := s.store.Bans(c.Request().Context(), searchOf(c), !past, now)
@@ -22,9 +25,8 @@ func (s section) showBans(c echo.Context) error {
 }
 
 func (s section) banRange(c echo.Context) error {
-	// Whom a range removes would tell their address.
-	if err := admin.Check(c, link.PlayersAddresses); err != nil {
-		return err
+	if !seesAddresses(c) {
+		return errAddressesRequired
 	}
 	addresses, err := moderation.ParseRange(pages.Field(c, "address"))
 	if err != nil {
