@@ -92,7 +92,7 @@ func Span(d time.Duration) string {
 	const day = 24 * time.Hour
 	unit, name := time.Minute, "minute"
 	switch {
-	case d.Round(time.Hour) >= 2*day:
+	case d.Round(time.Hour) >= 2*day || d.Round(time.Hour) == day:
 		unit, name = day, "day"
 	case d.Round(time.Minute) >= 2*time.Hour || d.Round(time.Minute) == time.Hour:
 		unit, name = time.Hour, "hour"

@@ -47,8 +47,7 @@ func (s *Store) Ban(ctx context.Context, by Staff, o BanOrder) (id string, err e
 		return "", err
 	}
 
-	random := rand.Text()
-	id = random[:4] + "-" + random[4:8]
+	id = newBanID()
 	// The audit log never holds the range: not all who read that may see addresses.
 	covers, rangeText := []string{lasting(o.EndsAt, by.Now)}, ""
 	if len(devices) > 0 {
@@ -71,6 +70,15 @@ func (s *Store) Ban(ctx context.Context, by Staff, o BanOrder) (id string, err e
 		_, err = tx.ExecContext(ctx, `INSERT INTO banned_devices (ban_id, device_key) SELECT $2, key FROM json_each($1)`, set(devices), id)
 		return err
 	})
+}
+
+// newBanID has no vowels, so it spells no word, and no O or I that a player could copy as a digit.
+func newBanID() string {
+	var id string
+	for len(id) < 8 {
+		id += strings.Join(strings.FieldsFunc(rand.Text(), func(r rune) bool { return strings.ContainsRune("AEIOU", r) }), "")
+	}
+	return id[:4] + "-" + id[4:8]
 }
 
 // reach returns what an order covers beside the account.

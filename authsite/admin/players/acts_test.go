@@ -63,7 +63,7 @@ func TestStaffActOnlyOnThoseBeneathThemAndEveryActIsAudited(t *testing.T) {
 
 	var want []string
 	for _, line := range []string{
-		"note|Noted", "warn|Because", "mute|(24 hours) Because", "mute.lift|", "note.remove|Noted", "kick|Because",
+		"note|Noted", "warn|Because", "mute|(1 day) Because", "mute.lift|", "note.remove|Noted", "kick|Because",
 		"ban|" + ban + " (3 days, devices, addresses): Because", "ban.lift|" + ban, "account.reset_link|",
 	} {
 		want = append(want, "Mod|"+strings.Replace(line, "|", "|Ada|", 1)+"|done")

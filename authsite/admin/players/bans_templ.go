@@ -78,7 +78,7 @@ func bansPage(c echo.Context, l admin.Layout, page moderation.Page[moderation.Ba
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = admin.Search(searchLabel(c, "Ban id, name, reason"), q).Render(templ.WithChildren(ctx, templ_7745c5c3_Var3), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = admin.Search("Search bans", q).Render(templ.WithChildren(ctx, templ_7745c5c3_Var3), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -122,7 +122,7 @@ func bansPage(c echo.Context, l admin.Layout, page moderation.Page[moderation.Ba
 					return templ_7745c5c3_Err
 				}
 			} else if q != "" {
-				templ_7745c5c3_Err = views.EmptyState("No ban matches", "Active and past bans are searched apart.").Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = views.EmptyState("No ban matches", "Search by a ban's id, a name or words of the reason. Active and past bans are searched apart.").Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

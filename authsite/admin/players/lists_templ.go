@@ -21,11 +21,11 @@ import (
 	"dlmp/views"
 )
 
-func searchLabel(c echo.Context, always string) string {
+func searchLabel(c echo.Context) string {
 	if seesAddresses(c) {
-		return always + " or address"
+		return "Name, id or address"
 	}
-	return always
+	return "Name or id"
 }
 
 func playersBar(c echo.Context, online bool) templ.Component {
@@ -55,7 +55,7 @@ func playersBar(c echo.Context, online bool) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = admin.Search(searchLabel(c, "Name, account id"), q).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = admin.Search(searchLabel(c), q).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -95,7 +95,7 @@ func translate(kit *pages.Kit) {
 
 func (s section) layout(c echo.Context, title string) admin.Layout {
 	l := s.Layout(c, title)
-	l.Styles = append(l.Styles, "players")
+	l.Styles, l.Scripts = append(l.Styles, "players"), append(l.Scripts, "admin/players.js")
 	return l
 }
 

@@ -21,8 +21,8 @@ func TestWhoeverMayNoLongerPlayIsRemoved(t *testing.T) {
 
 	banned := s.player(3, "Banned", "192.0.2.3")
 	north.play(stays, boss, banned)
-	on(s.owner, "ban", banned, "devices", "on").Expect(http.StatusOK, "for 24 hours.").Without("link")
-	north.wantEnd(banned, link.EndBanned, "You are banned from this server: “Because” It ends in 24 hours")
+	on(s.owner, "ban", banned, "devices", "on").Expect(http.StatusOK, "for 1 day.").Without("link")
+	north.wantEnd(banned, link.EndBanned, "You are banned from this server: “Because” It ends in 1 day")
 
 	sitetest.Must(s.DB().Exec(`DELETE FROM accounts WHERE id = $1`, banned.Account))
 	alt := s.player(4, "Alt", "192.0.2.4")
