@@ -53,7 +53,7 @@ func dataPage(v view) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 2, "\">Download my data</a></section><section class=\"card stack hazard\"><h2>Delete this account</h2><p class=\"muted\">This cannot be undone. You are logged out everywhere, the game servers are told to delete your progress, and anyone may take your name.</p>")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 2, "\">Download my data</a></section><section class=\"card stack hazard\"><h2>Delete this account</h2><p class=\"muted\">This cannot be undone. You are logged out everywhere, the game servers are told that the account is gone, and anyone may take your name.</p>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -70,7 +70,7 @@ func dataPage(v view) templ.Component {
 				}
 				ctx = templ.InitializeContext(ctx)
 				templ_7745c5c3_Err = views.Field(views.TextField{
-					Name: "name", Label: "To confirm, type your name: " + v.Name, Value: v.sent.Get("name"), Error: v.problem.At("name"),
+					Name: "name", Label: "Your name, to confirm", Hint: "Type " + v.Name + ".", Value: v.sent.Get("name"), Error: v.problem.At("name"),
 					Attributes: templ.Attributes{"autocomplete": "off", "autocapitalize": "none", "spellcheck": "false", "dir": "auto", "required": true},
 				}).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
