@@ -2,6 +2,7 @@ package authsite
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"net/http"
 
@@ -18,6 +19,7 @@ import (
 	"dlmp/authsite/admin/staff"
 	"dlmp/authsite/link"
 	"dlmp/authsite/login"
+	"dlmp/authsite/moderation"
 	"dlmp/authsite/pages"
 	"dlmp/authsite/profile"
 	"dlmp/web"
@@ -47,7 +49,9 @@ func (s *Site) routes(o Options) *echo.Echo {
 		FailedLoginsPerMinute: cmp.Or(o.Limits.FailedLoginsPerMinute, defaultLimit),
 	})
 
-	profile.Mount(e, profile.Options{Kit: s.kit})
+	profile.Mount(e, profile.Options{Kit: s.kit, Exports: map[string]profile.Export{
+		"moderation": func(ctx context.Context, id string) (any, error) { return moderation.ExportOf(ctx, s.kit.DB, id) },
+	}})
 
 	// The panel's sections, in the order of its menu.
 	s.panel = admin.New(e, s.kit, s.hub)

@@ -11,6 +11,7 @@ import (
 
 	"dlmp/authsite/accounts"
 	"dlmp/authsite/database"
+	"dlmp/authsite/link"
 	"dlmp/authsite/settings"
 )
 
@@ -46,10 +47,11 @@ func (a Authority) May(permissions ...string) bool {
 // Outranks reports whether a may act against other: punish it, reset its credentials or change its roles.
 // An owner outranks everyone. Anyone else must hold all that the other has been given, and more.
 func (a Authority) Outranks(other Authority) bool {
-	if a.InForce().Owner {
-		return true
-	}
-	return !other.Owner && a.May(other.Permissions...) && len(a.Permissions) > len(other.Permissions)
+	return a.InForce().standing().Outranks(other.standing())
+}
+
+func (a Authority) standing() link.Standing {
+	return link.Standing{Owner: a.Owner, Permissions: a.Permissions}
 }
 
 // Store reads and writes roles. It is safe for concurrent use.
