@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 	"time"
 )
 
@@ -38,6 +39,7 @@ type session interface {
 type connection struct {
 	backend Backend
 	timeout time.Duration
+	commits sync.Locker
 	connect func(context.Context) (session, error)
 	session session // nil when there is none
 }
@@ -111,6 +113,8 @@ func (c *connection) runInside(ctx context.Context, r request) (result Result, a
 
 // commit has a time of its own, since cutting it short would leave the outcome unknown.
 func (c *connection) commit(ctx context.Context) error {
+	c.commits.Lock()
+	defer c.commits.Unlock()
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), patience(c.timeout))
 	defer cancel()
 	err := c.session.move(ctx, commit)

@@ -10,6 +10,3 @@ func (n *Namespace) RunUnchecked(sql string, done func(Result, error)) {
 		done(Result{}, err)
 	}
 }
-
-// RoleName gives the name of a resource's role and schema.
-func RoleName(server, resource string) string { return newRole(server, nil, resource).name }

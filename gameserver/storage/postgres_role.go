@@ -18,6 +18,7 @@ import (
 type role struct {
 	name     string
 	password string
+	resource string
 }
 
 // newRole's name has at most 5+40+1+16 bytes; PostgreSQL cuts names at 63.
@@ -25,11 +26,12 @@ type role struct {
 func newRole(server string, secret []byte, resource string) role {
 	hash := sha256.Sum256([]byte(resource + "\x00" + server))
 	name := fmt.Sprintf("dlmp_%s_%x", strings.ReplaceAll(resource, "-", "_"), hash[:8])
-	return role{name, hex.EncodeToString(mac(secret, "dlmp storage password\x00"+name))}
+	return role{name, hex.EncodeToString(mac(secret, "dlmp storage password\x00"+name)), resource}
 }
 
 // provisioning creates what is missing, and undoes what a role can do to itself: change its password and its settings.
 // The operator owns the schema and the ledger, so the role cannot drop or rename them, nor let another role in.
+// The schema's comment is how a backup finds the resource's name.
 // The operator joins the role so that pg_dump works, and so that it may end the role's runaway statements.
 const provisioning = `
 DO $$ BEGIN
@@ -47,6 +49,7 @@ END $$;
 ALTER ROLE {role} RESET ALL;
 ALTER ROLE {role} LOGIN PASSWORD '{verifier}';
 CREATE SCHEMA IF NOT EXISTS {role};
+COMMENT ON SCHEMA {role} IS '{resource}';
 GRANT USAGE, CREATE ON SCHEMA {role} TO {role};
 CREATE TABLE IF NOT EXISTS {ledger} ` + ledgerColumns + `;
 REVOKE ALL ON {ledger} FROM {role};
@@ -57,7 +60,7 @@ func (r role) provision(ctx context.Context, conn *pgconn.PgConn) error {
 	if err != nil {
 		return err
 	}
-	return execute(ctx, conn, strings.NewReplacer("{role}", r.name, "{ledger}", r.ledger(), "{verifier}", verifier).Replace(provisioning))
+	return execute(ctx, conn, strings.NewReplacer("{role}", r.name, "{resource}", r.resource, "{ledger}", r.ledger(), "{verifier}", verifier).Replace(provisioning))
 }
 
 func (r role) ledger() string { return r.name + "." + ledger }

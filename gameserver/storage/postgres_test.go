@@ -13,7 +13,7 @@ import (
 
 func TestServersThatShareADatabaseShareNoData(t *testing.T) {
 	f := onPostgres(t)
-	first := storage.RoleName(f.options.Server, "shop")
+	first := storage.SchemaName(f.options.Server, "shop")
 	f.open("shop", numbers).do(add, 1)
 	f.options.Server += " second"
 	db := f.open("shop", numbers)
@@ -26,7 +26,7 @@ func TestServersThatShareADatabaseShareNoData(t *testing.T) {
 
 // Were the name to change, every server would lose sight of its data.
 func TestRoleNamesAreStable(t *testing.T) {
-	if got := storage.RoleName("server", "my-shop"); got != "dlmp_my_shop_301ce8b62cd31841" {
+	if got := storage.SchemaName("server", "my-shop"); got != "dlmp_my_shop_301ce8b62cd31841" {
 		t.Errorf("got %s", got)
 	}
 }
@@ -59,12 +59,12 @@ func TestSessionChangesEndWithTheirStatement(t *testing.T) {
 
 func (f *fixture) cutConnection() {
 	f.direct(f.options.PostgresURL, "SELECT pg_terminate_backend(pid, 10000) FROM pg_stat_activity WHERE usename = '"+
-		storage.RoleName(f.options.Server, "shop")+"'")
+		storage.SchemaName(f.options.Server, "shop")+"'")
 }
 
 func TestAResourceCannotLockItselfOut(t *testing.T) {
 	f := onPostgres(t)
-	name := storage.RoleName(f.options.Server, "shop")
+	name := storage.SchemaName(f.options.Server, "shop")
 	db := f.open("shop", numbers)
 	database := db.do("SELECT current_database()").Rows[0][0].(string)
 	db.do("ALTER ROLE CURRENT_USER PASSWORD 'forgotten'")

@@ -43,6 +43,8 @@ type Store struct {
 	timeout time.Duration
 	connect func(ctx context.Context, resource string) (session, error)
 
+	commits sync.RWMutex // shared by each commit; see Hold
+
 	mu   sync.Mutex
 	open map[*Namespace]struct{} // nil once closed
 }
@@ -102,6 +104,7 @@ func (s *Store) Namespace(ctx context.Context, resource string, migrations []Mig
 	n := startNamespace(s, &connection{
 		backend: s.backend,
 		timeout: s.timeout,
+		commits: s.commits.RLocker(),
 		session: first,
 		connect: func(ctx context.Context) (session, error) { return s.connect(ctx, resource) },
 	})
@@ -110,6 +113,14 @@ func (s *Store) Namespace(ctx context.Context, resource string, migrations []Mig
 		return nil, ErrClosed
 	}
 	return n, nil
+}
+
+// Hold calls work while no namespace commits, so that snapshots begun in it agree with each other.
+// Statements run on meanwhile, and wait only at their commit. Keep it short.
+func (s *Store) Hold(work func() error) error {
+	s.commits.Lock()
+	defer s.commits.Unlock()
+	return work()
 }
 
 // Close closes the namespaces that are still open, side by side, and waits for them.

@@ -100,7 +100,7 @@ func TestPostgresKeepsAResourceInItsOwnSchema(t *testing.T) {
 	operatorURL, superuserURL := f.options.PostgresURL, pgtest.AsSuperuser(t, f.options.PostgresURL)
 	f.direct(operatorURL, users)
 	operator := strings.Trim(f.direct(operatorURL, "SELECT current_user"), "[]")
-	bank, thief := storage.RoleName(f.options.Server, "bank"), storage.RoleName(f.options.Server, "thief")
+	bank, thief := storage.SchemaName(f.options.Server, "bank"), storage.SchemaName(f.options.Server, "thief")
 	// Even a resource that wants to cannot let another in.
 	f.open("bank", vault, "GRANT ALL ON vault TO PUBLIC; GRANT ALL ON SCHEMA "+bank+" TO PUBLIC")
 	db := f.open("thief", numbers)

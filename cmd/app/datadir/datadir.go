@@ -62,6 +62,9 @@ func Open(dir string) (*Dir, error) {
 // Close lets another server use the directory.
 func (d *Dir) Close() error { return d.lock.Close() }
 
+// Root returns the directory as it was given to [Open].
+func (d *Dir) Root() string { return d.root }
+
 // Path returns the path of the file called name in data/.
 func (d *Dir) Path(name string) string { return Path(d.root, name) }
 

@@ -21,6 +21,11 @@ func (d *Dir) Key(name string) (ed25519.PrivateKey, error) {
 	if _, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) {
 		return createKey(path)
 	}
+	return ReadKey(path)
+}
+
+// ReadKey reads a file that [Dir.Key] has made.
+func ReadKey(path string) (ed25519.PrivateKey, error) {
 	text, err := os.ReadFile(path)
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the key %s: %w", path, cause(err))

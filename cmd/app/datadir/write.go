@@ -12,13 +12,21 @@ import (
 // WriteFile replaces the file at path, and returns once it is on disk. A reader,
 // or the next start after a power cut, finds all of the old data or all of the new.
 func WriteFile(path string, data []byte, perm fs.FileMode) error {
-	if err := replace(path, data, perm); err != nil {
+	return Replace(path, perm, func(draft *os.File) error {
+		_, err := draft.Write(data)
+		return err
+	})
+}
+
+// Replace is [WriteFile] for what fill writes. If that fails, the file stays as it was.
+func Replace(path string, perm fs.FileMode, fill func(draft *os.File) error) error {
+	if err := replace(path, perm, fill); err != nil {
 		return fmt.Errorf("cannot write %s: %w", path, cause(err))
 	}
 	return nil
 }
 
-func replace(path string, data []byte, perm fs.FileMode) error {
+func replace(path string, perm fs.FileMode, fill func(*os.File) error) error {
 	folder := filepath.Dir(path)
 	draft, err := os.CreateTemp(folder, "."+filepath.Base(path)+"-*")
 	if err != nil {
@@ -26,8 +34,7 @@ func replace(path string, data []byte, perm fs.FileMode) error {
 	}
 	defer os.Remove(draft.Name())
 
-	_, err = draft.Write(data)
-	if err := errors.Join(err, draft.Chmod(perm), draft.Sync(), draft.Close()); err != nil {
+	if err := errors.Join(fill(draft), draft.Chmod(perm), draft.Sync(), draft.Close()); err != nil {
 		return err
 	}
 	if err := os.Rename(draft.Name(), path); err != nil {

@@ -1,0 +1,181 @@
+package archive
+
+import (
+	"context"
+	"crypto/ed25519"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"strings"
+	"time"
+
+	"dlmp/authsite/database"
+	"dlmp/cmd/app/datadir"
+	"dlmp/gameserver/storage"
+)
+
+// maxHold bounds the time in which the snapshots begin, while resources' commits wait.
+const maxHold = 2 * time.Second
+
+// snapshots are read transactions on all of a server's databases.
+//
+// They begin while no resource commits, and the site's begins last. So they show what a crash at that instant would have left.
+type snapshots struct {
+	Server
+	serverID      string
+	site, storage *postgresSnapshot // nil on SQLite
+	files         []*sqliteSnapshot
+}
+
+func copyDatabases(ctx context.Context, server Server, stage string, m *Manifest) error {
+	s := &snapshots{Server: server}
+	defer s.close(ctx)
+	if err := s.connect(ctx, m); err != nil {
+		return err
+	}
+	hold := s.Hold
+	if hold == nil {
+		hold = func(work func() error) error { return work() }
+	}
+	if err := hold(func() error { return s.begin(ctx) }); err != nil {
+		return fmt.Errorf("cannot begin a snapshot of the databases: %w", err)
+	}
+	m.CreatedAt = time.Now().UTC().Truncate(time.Second)
+	if err := s.dump(ctx, stage, m); err != nil {
+		return err
+	}
+	for _, file := range s.files {
+		if err := file.copyTo(ctx, stage); err != nil {
+			return fmt.Errorf("cannot copy %s: %w", file.name, err)
+		}
+		version, err := checkSQLite(ctx, stage, file.name)
+		if err != nil {
+			return fmt.Errorf("the server's %w", err)
+		}
+		if resource, ok := strings.CutPrefix(path.Base(file.name), "resource-"); ok && m.Storage == storage.SQLite {
+			m.Resources = append(m.Resources, strings.TrimSuffix(resource, ".db"))
+		} else if !ok && m.Site == storage.SQLite {
+			m.SiteSchema = version
+		}
+	}
+	return nil
+}
+
+// connect finds which halves the directory has, and where their data is.
+func (s *snapshots) connect(ctx context.Context, m *Manifest) (err error) {
+	cfg := s.Config
+	switch {
+	case cfg.Site.PostgresURL != "":
+		m.Site = storage.Postgres
+		if s.site, err = openSnapshot(ctx, cfg.Site.PostgresURL); err != nil {
+			return cfg.Errorf([]string{"site", "postgres_url"}, "%w", err)
+		}
+	case cfg.Site.URL != "":
+	case exists(in(s.Dir, siteFile)):
+		m.Site = storage.SQLite
+	default:
+		return fmt.Errorf("there is no site in %s; if a variable gives the server its site.url or site.postgres_url, set it for this command too", s.Dir)
+	}
+	if !exists(in(s.Dir, storageKey)) {
+		if m.Site == "" {
+			return fmt.Errorf("no server has run in %s yet", s.Dir)
+		}
+		return nil
+	}
+	if m.Storage = storage.SQLite; cfg.Storage.PostgresURL == "" {
+		if exists(datadir.Path(s.Dir, datadir.OnPostgresFile)) {
+			return errors.New("the server last ran with its resources' data on PostgreSQL; set DLMP_STORAGE_POSTGRES_URL for this command too")
+		}
+		return nil
+	}
+	options, err := storageOptions(s.Dir, cfg.Storage.PostgresURL)
+	if err != nil {
+		return err
+	}
+	m.Storage, s.serverID = storage.Postgres, options.Server
+	if s.storage, err = openSnapshot(ctx, options.PostgresURL); err != nil {
+		return cfg.Errorf([]string{"storage", "postgres_url"}, "%w", err)
+	}
+	return nil
+}
+
+// storageOptions names the namespaces as the game server of dir does.
+func storageOptions(dir, url string) (storage.Options, error) {
+	key, err := datadir.ReadKey(in(dir, storageKey))
+	if err != nil {
+		return storage.Options{}, err
+	}
+	return storage.Options{PostgresURL: url, Server: hex.EncodeToString(key[ed25519.SeedSize:]), Secret: key.Seed()}, nil
+}
+
+func (s *snapshots) begin(ctx context.Context) error {
+	if s.Hold != nil {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, maxHold)
+		defer cancel()
+	}
+	// The files are listed only now, since a resource that has just started may have committed.
+	names, _ := fs.Glob(os.DirFS(s.Dir), storageFiles) // The pattern is well formed.
+	if exists(in(s.Dir, siteFile)) {
+		names = append(names, siteFile)
+	}
+	for _, name := range names {
+		file, err := beginSQLite(ctx, s.Dir, name)
+		if err != nil {
+			return fmt.Errorf("%s: %w", name, err)
+		}
+		s.files = append(s.files, file)
+	}
+	for _, snapshot := range []*postgresSnapshot{s.storage, s.site} {
+		if snapshot != nil {
+			if err := snapshot.begin(ctx); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (s *snapshots) dump(ctx context.Context, stage string, m *Manifest) error {
+	if s.storage != nil {
+		resources, err := storage.Resources(ctx, s.storage.conn.PgConn(), s.serverID)
+		if err != nil {
+			return err
+		}
+		var schemas []string
+		for _, resource := range resources {
+			m.Resources, schemas = append(m.Resources, resource), append(schemas, storage.SchemaName(s.serverID, resource))
+		}
+		if len(schemas) > 0 { // With none, pg_dump would take the whole database.
+			if err := s.storage.dump(ctx, in(stage, storageDump), schemas, m); err != nil {
+				return err
+			}
+		}
+	}
+	if s.site == nil {
+		return nil
+	}
+	if err := s.site.conn.QueryRow(ctx, database.VersionQuery).Scan(&m.SiteSchema); err != nil {
+		return s.Config.Errorf([]string{"site", "postgres_url"}, "the database holds no site: %w", err)
+	}
+	return s.site.dump(ctx, in(stage, siteDump), []string{database.Schema}, m)
+}
+
+func (s *snapshots) close(ctx context.Context) {
+	for _, file := range s.files {
+		file.close()
+	}
+	for _, snapshot := range []*postgresSnapshot{s.storage, s.site} {
+		if snapshot != nil {
+			_ = snapshot.conn.Close(ctx)
+		}
+	}
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return !errors.Is(err, fs.ErrNotExist)
+}

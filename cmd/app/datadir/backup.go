@@ -1,0 +1,91 @@
+package datadir
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+)
+
+// What backups and restores keep in data/.
+const (
+	BackupFolder  = ".backup"
+	RestoreFolder = ".restore"
+	// ReplacedPrefix begins the name of a folder with what a restore has replaced.
+	ReplacedPrefix = "replaced-"
+	// UnfinishedFile exists while a restore changes things.
+	UnfinishedFile = ".restore-unfinished"
+	// OnPostgresFile exists if the last start had the resources' data on PostgreSQL, which only a variable may have said.
+	OnPostgresFile = "storage-on-postgres"
+)
+
+// IsTransient reports whether an entry of data/ is no part of a server's state. Drafts begin with a dot.
+func IsTransient(name string) bool {
+	return name == lockFile || name == consoleSocket || strings.HasPrefix(name, ".") || strings.HasPrefix(name, ReplacedPrefix)
+}
+
+// CheckWhole fails if a restore was cut off, and so may have left half a server.
+func CheckWhole(dir string) error {
+	if _, err := os.Lstat(Path(dir, UnfinishedFile)); err == nil {
+		return fmt.Errorf("a restore in %s did not finish; run dlmp restore --replace again", absolute(dir))
+	}
+	return nil
+}
+
+// Mark makes an empty file in data/, or removes it.
+func (d *Dir) Mark(name string, present bool) error {
+	if present {
+		return WriteFile(d.Path(name), nil, 0o600)
+	}
+	if err := os.Remove(d.Path(name)); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return nil
+}
+
+// Move moves a file, link or folder to a path that is free, also on another disk.
+func Move(from, to string) error {
+	if _, err := os.Lstat(to); err == nil {
+		return fmt.Errorf("%s is in the way", to)
+	}
+	if err := os.MkdirAll(filepath.Dir(to), 0o700); err != nil {
+		return err
+	}
+	err := os.Rename(from, to)
+	if errors.Is(err, syscall.EXDEV) {
+		if err = duplicate(from, to); err != nil {
+			return errors.Join(err, os.RemoveAll(to))
+		}
+		err = os.RemoveAll(from)
+	}
+	if err != nil {
+		return err
+	}
+	_ = syncFolder(filepath.Dir(to)) // It has moved, whatever this says.
+	return nil
+}
+
+func duplicate(from, to string) error {
+	info, err := os.Lstat(from)
+	if err != nil {
+		return err
+	}
+	switch {
+	case info.IsDir():
+		return os.CopyFS(to, os.DirFS(from))
+	case info.Mode()&fs.ModeSymlink != 0:
+		target, err := os.Readlink(from)
+		if err != nil {
+			return err
+		}
+		return os.Symlink(target, to)
+	}
+	data, err := os.ReadFile(from)
+	if err != nil {
+		return err
+	}
+	return WriteFile(to, data, info.Mode().Perm())
+}
