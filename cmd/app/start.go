@@ -71,6 +71,9 @@ func (s *server) prepare(in *invocation) (err error) {
 		return err
 	}
 	s.closers = append(s.closers, func() { _ = s.dir.Close() })
+	if err := datadir.CheckWhole(in.dir); err != nil {
+		return err
+	}
 	if !s.restarted {
 		if s.cfg, err = s.readConfig(in); err != nil {
 			return err

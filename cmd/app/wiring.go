@@ -29,15 +29,20 @@ const siteDatabase = "site.db"
 func (s *server) open(ctx context.Context, failed chan<- error) error {
 	opening := context.WithoutCancel(ctx) // an interrupt that cut it short would look like a fault
 	s.web.suspects = proxy.NewSuspects(s.cfg.Web.Proxies(), s.log)
+	backups := &backups{server: s}
+	s.closers = append(s.closers, backups.close)
 	mux := http.NewServeMux()
 	if s.hasSite {
-		if err := s.openSite(opening); err != nil {
+		if err := s.openSite(opening, backups); err != nil {
 			return err
 		}
 		mux.Handle("/", s.site)
 	}
 	if s.hasGame {
 		if err := s.openGame(opening); err != nil {
+			return err
+		}
+		if err := s.dir.Mark(datadir.OnPostgresFile, s.cfg.Storage.PostgresURL != ""); err != nil {
 			return err
 		}
 		s.routeGame(mux)
@@ -52,7 +57,7 @@ func (s *server) open(ctx context.Context, failed chan<- error) error {
 	if err := s.secure(ctx, failed); err != nil {
 		return err
 	}
-	if err := s.openConsole(failed); err != nil || !s.dev {
+	if err := s.openConsole(backups, failed); err != nil || !s.dev {
 		return err
 	}
 	return s.watch(ctx)
@@ -76,11 +81,11 @@ func siteSource(dir string, cfg config.Config) database.Source {
 	return database.Source{Path: datadir.Path(dir, siteDatabase), PostgresURL: cfg.Site.PostgresURL}
 }
 
-func (s *server) openSite(ctx context.Context) (err error) {
+func (s *server) openSite(ctx context.Context, backups *backups) (err error) {
 	cfg := s.cfg
 	s.site, err = authsite.Open(ctx, authsite.Options{
 		Database: s.source, PublicURL: s.web.origins[0], Name: cfg.Server.Name,
-		Log: s.log, Exempt: s.exempts, Warnings: s.warnings,
+		Log: s.log, Exempt: s.exempts, Warnings: s.warnings, Backup: backups,
 		Steam:  steam.Options{URL: cfg.Steam.URL, Key: cfg.Steam.APIKey, AppID: uint32(cfg.Steam.AppID), Identity: cfg.Steam.Identity},
 		Limits: authsite.Limits{RegistrationsPerHour: cfg.Limits.RegistrationsPerHour, FailedLoginsPerMinute: cfg.Limits.FailedLoginsPerMinute},
 	})
@@ -115,7 +120,7 @@ func (s *server) routeGame(mux *http.ServeMux) {
 	}
 }
 
-func (s *server) openConsole(failed chan<- error) error {
+func (s *server) openConsole(backups *backups, failed chan<- error) error {
 	botsKey, err := s.dir.Key("bots.key")
 	if err != nil {
 		return err
@@ -135,7 +140,8 @@ func (s *server) openConsole(failed chan<- error) error {
 			return endpoint
 		})
 	}
-	s.serveHTTP(listener, handler, failed)
+	about := control.About{Origin: s.web.origins[0].String(), HasSite: s.hasSite, SitePostgresURL: s.source.PostgresURL}
+	s.serveHTTP(listener, control.WithDirectory(handler, about, backups.Make), failed)
 	s.closers = append(s.closers, s.lease.Close)
 	return nil
 }

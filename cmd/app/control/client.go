@@ -62,23 +62,32 @@ func (c *Client) ask(ctx context.Context, path string, asked request) (answer re
 
 // do reads the first JSON value of the answer, and leaves the request open until finish is called.
 func (c *Client) do(ctx context.Context, method, path string, body []byte, into any) (finish func(), err error) {
-	req, err := http.NewRequestWithContext(ctx, method, "http://console"+path, bytes.NewReader(body))
+	answer, err := c.open(ctx, method, path, body)
 	if err != nil {
 		return nil, err
 	}
-	resp, err := c.http.Do(req) //nolint:bodyclose // finish closes it
-	if failure, ok := errors.AsType[*url.Error](err); ok {
-		return nil, failure.Err
-	}
-	finish = func() { _ = resp.Body.Close() }
-	if resp.StatusCode != http.StatusOK {
-		defer finish()
-		text, _ := io.ReadAll(io.LimitReader(resp.Body, maxRequest))
-		return nil, errors.New(string(bytes.TrimSpace(text)))
-	}
-	if err := json.NewDecoder(resp.Body).Decode(into); err != nil {
+	finish = func() { _ = answer.Close() }
+	if err := json.NewDecoder(answer).Decode(into); err != nil {
 		finish()
 		return nil, fmt.Errorf("the server's answer was cut short: %w", err)
 	}
 	return finish, nil
+}
+
+// open returns the body of an answer that is no refusal.
+func (c *Client) open(ctx context.Context, method, path string, body []byte) (io.ReadCloser, error) {
+	req, err := http.NewRequestWithContext(ctx, method, "http://console"+path, bytes.NewReader(body))
+	if err != nil {
+		return nil, err
+	}
+	resp, err := c.http.Do(req)
+	if failure, ok := errors.AsType[*url.Error](err); ok {
+		return nil, failure.Err
+	}
+	if resp.StatusCode != http.StatusOK {
+		defer resp.Body.Close()
+		text, _ := io.ReadAll(io.LimitReader(resp.Body, maxRequest))
+		return nil, errors.New(string(bytes.TrimSpace(text)))
+	}
+	return resp.Body, nil
 }
