@@ -97,6 +97,9 @@ func (s *Server) actOnPage(ctx context.Context, q script.PageRequest, args []str
 		return nil, errors.New("the action's id or name is too long")
 	}
 	answer, err := await(ctx, s, func(reply func(link.PageAnswer, error)) { s.sim.Host.ActOnPage(q, action, reply) })
+	if errors.Is(err, context.DeadlineExceeded) { // a step that is held up may yet run it
+		answer, err = script.UnknownOutcome("The game server has not answered yet."), nil
+	}
 	answer.News.Run = s.run()
 	return answer, err
 }

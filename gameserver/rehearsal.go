@@ -53,6 +53,7 @@ func NewRehearsal(rules Rules, stepRate int) *Rehearsal {
 	r.arrival.L = &r.mu
 	r.verifier.SetKeys(rehearsalAudience, r.signer.Keys())
 	r.Simulation = NewSimulation(rules, surroundings{r}, surroundings{r})
+	r.Core.SetSiteEpoch(r.epoch)
 	return r
 }
 

@@ -47,6 +47,7 @@ func TestThePreviewShowsViewsWithNoGame(t *testing.T) {
 
 	for view, text := range map[string]string{
 		"login/welcome": "12 of 64", "scoreboard/board": "Player two", "shop/shop": "440", "chat/box": "try the chat",
+		"economy/balances": "1 × balloon",
 	} {
 		b.Click("a[href='#" + view + "']")
 		b.Frame("/views/"+view).WaitText("#view", text)

@@ -171,7 +171,7 @@ func (h *Host) ActOnPage(q PageRequest, action protocol.ViewAction, reply func(l
 	default:
 		call := &pageCall{viewer: v, id: action.ID, reply: reply}
 		call.deadline = h.timers.add(&timer{due: h.core.Now() + actionWait, run: func() {
-			h.endCalls(func(c *pageCall) bool { return c == call }, unknownOutcome("The resource has not answered yet."))
+			h.endCalls(func(c *pageCall) bool { return c == call }, UnknownOutcome("The resource has not answered yet."))
 		}})
 		h.pages.calls = append(h.pages.calls, call)
 		action.View = bridge.PageID
@@ -181,7 +181,8 @@ func (h *Host) ActOnPage(q PageRequest, action protocol.ViewAction, reply func(l
 	}
 }
 
-func unknownOutcome(why string) link.PageAnswer {
+// UnknownOutcome is the answer to an action that was not seen to end.
+func UnknownOutcome(why string) link.PageAnswer {
 	return link.PageAnswer{Unknown: true, Errors: []link.PageError{{Message: why + " The action may or may not have taken effect."}}}
 }
 
@@ -201,5 +202,5 @@ func (h *Host) freePages(r *instance) {
 	for _, v := range h.pages.of(r) {
 		v.close()
 	}
-	h.endCalls(func(c *pageCall) bool { return c.viewer.owner == r }, unknownOutcome("The resource stopped before it answered."))
+	h.endCalls(func(c *pageCall) bool { return c.viewer.owner == r }, UnknownOutcome("The resource stopped before it answered."))
 }

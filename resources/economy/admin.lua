@@ -68,11 +68,11 @@ local function state_of(admin, selection)
     row.online = dlmp.players.by_account(row.account) ~= nil
   end
   -- As a float, since the sum of many full wallets need not fit an integer.
-  local sums = dlmp.db.query([[SELECT COUNT(*) AS wallets, COALESCE(SUM(CAST(balance AS DOUBLE PRECISION)), 0) AS total
-    FROM wallets]])[1]
+  local sums = dlmp.db.query("SELECT COUNT(*) AS count, COALESCE(SUM(CAST(balance AS DOUBLE PRECISION)), 0) AS total"
+    .. " FROM (" .. ACCOUNTS .. ") AS accounts", dlmp.setting("starting_balance"))[1]
   return {
     accounts = accounts, more = more, page = selection.page, text = selection.text,
-    wallets = sums.wallets, total = sums.total, currency = dlmp.setting("currency"),
+    count = sums.count, total = sums.total, currency = dlmp.setting("currency"),
     chosen = details(selection.account) or dlmp.null, may_adjust = dlmp.pages.may(admin, ADJUST),
   }
 end

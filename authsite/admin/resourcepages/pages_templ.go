@@ -17,8 +17,8 @@ import (
 )
 
 const example = `[views.stock]
-template = "views/stock.html"
-admin = { label = "Stock", permission = "shop.admin" }`
+template = "stock.html"
+admin.label = "Stock"`
 
 func resourceOf(page string) string {
 	resource, _, _ := strings.Cut(page, ".")

@@ -24,7 +24,9 @@ var (
 	accountType = binding.Record("dlmp.test.Account", "Who a scripted player or admin logs in as.",
 		binding.Field{Name: "account", Type: binding.String, Optional: true, Doc: "`account-NAME` unless given."},
 		binding.Field{Name: "owner", Type: binding.Boolean, Optional: true},
-		binding.Field{Name: "permissions", Type: binding.List(binding.String), Optional: true})
+		binding.Field{Name: "permissions", Type: binding.List(binding.String), Optional: true},
+		binding.Field{Name: "guest", Type: binding.Boolean, Optional: true},
+		binding.Field{Name: "muted", Type: binding.String, Optional: true, Doc: "The reason of a mute with no end."})
 
 	infoType = binding.Record("dlmp.test.Player", "What a scripted player's client knows.",
 		binding.Field{Name: "online", Type: binding.Boolean},
@@ -137,6 +139,9 @@ func loginOf(name string, as args) token.Login {
 	login := token.Login{Name: name, Account: "account-" + name}
 	if as != nil {
 		login.Account, login.Owner = cmp.Or(text(as, 0), login.Account), binding.Get[bool](as, 1)
+		if login.Guest = binding.Get[bool](as, 3); as[4] != nil {
+			login.Mute = &token.Mute{Reason: text(as, 4)}
+		}
 		permissions := binding.Get[[]any](as, 2)
 		for i := range permissions {
 			login.Permissions = append(login.Permissions, text(permissions, i))

@@ -16,9 +16,9 @@ test.case("the page lists the richest first, a part at a time, and follows the m
   end
   local tab = test.open_page("Mod", "balances")
   test.contains(test.page_text(tab), "Balance account 16 516 account 15 515")
-  test.contains(test.page_text(tab), "account 2 502 8136 coins in 16 wallets Next")
+  test.contains(test.page_text(tab), "account 2 502 8136 coins in 16 accounts Next")
   test.page_submit(tab, "turn", { page = 2 })
-  test.contains(test.page_text(tab), "Balance account 1 501 8136 coins in 16 wallets Previous")
+  test.contains(test.page_text(tab), "Balance account 1 501 8136 coins in 16 accounts Previous")
   test.call("economy", "charge", "fine", "account 1", 401)
   test.advance(1.1)
   test.contains(test.page_text(tab), "account 1 100 7735 coins")
@@ -29,8 +29,8 @@ test.case("an account is found by part of its name or by its id, and a wildcard 
   local _, account = test.join("Bo_100%")
   local tab = test.open_page("Mod", "balances")
   for text, shown in pairs({
-    [" aDA "] = "Balance <b>Ada 500 0 coins", [account] = "Balance Bo_100% online 500 0 coins",
-    ["%"] = "Balance Bo_100% online 500 0 coins", ["A_a"] = "No account matches",
+    [" aDA "] = "Balance <b>Ada 500 1000 coins", [account] = "Balance Bo_100% online 500 1000 coins",
+    ["%"] = "Balance Bo_100% online 500 1000 coins", ["A_a"] = "No account matches",
   }) do
     test.equal(test.page_submit(tab, "find", { text = text }), nil)
     test.contains(test.page_text(tab), shown)

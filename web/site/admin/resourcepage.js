@@ -24,6 +24,8 @@ const viewer = { server, page, viewer: crypto.getRandomValues(new BigUint64Array
 let frame;
 /** @type {News | undefined} the newest that had a frame */
 let newest;
+/** @type {string | undefined} the id of the last action that may or may not have taken effect */
+let doubtful;
 let filesPath = "";
 let loads = 0;
 let watchdog = 0;
@@ -105,7 +107,10 @@ function act(id, action, fields) {
   post(id, action, fields).then((answer) => {
     if (answer.news) take(answer.news);
     const errors = answer.errors ?? [{ field: "", message: answer.message ?? "The game server's answer made no sense." }];
-    frame?.resolve(id, errors, answer.unknown);
+    // A second try that is refused, as while the link is down, says nothing of the first. The third needs the same id.
+    const unknown = answer.unknown || (id === doubtful && errors.length > 0);
+    if (unknown) doubtful = id;
+    frame?.resolve(id, errors, unknown);
   });
   return true;
 }
