@@ -72,7 +72,7 @@ func (a *Authenticator) Create(options any) string {
 	point := Must(a.key.PublicKey.Bytes())
 	coseKey := Must(webauthncbor.Marshal(map[int]any{1: 2, 3: -7, -1: 1, -2: point[1:33], -3: point[33:]})) // EC2, ES256, P-256, x, y
 	model := make([]byte, 16)
-	data := slices.Concat(a.data(protocol.FlagAttestedCredentialData), model, []byte{0, byte(len(a.id))}, a.id, coseKey) //nolint:gosec // The id is short.
+	data := slices.Concat(a.data(protocol.FlagAttestedCredentialData), model, []byte{0, byte(len(a.id))}, a.id, coseKey)
 	return a.answer(map[string]any{
 		"clientDataJSON":    toBase64(a.clientData("webauthn.create", o)),
 		"attestationObject": toBase64(Must(webauthncbor.Marshal(map[string]any{"fmt": "none", "attStmt": map[string]any{}, "authData": data}))),

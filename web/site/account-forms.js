@@ -51,7 +51,11 @@ function clearRefusals() {
  * @param {Refusal} refusal
  */
 function showRefusal(form, refusal) {
-  const note = Object.assign(document.createElement("p"), { id: "refusal", role: "alert", textContent: refusal.message });
+  const note = Object.assign(document.createElement("p"), {
+    id: "refusal",
+    role: "alert",
+    textContent: refusal.message,
+  });
   const field = form.elements.namedItem(refusal.field ?? "");
   if (field instanceof HTMLInputElement && field.type !== "hidden") {
     note.className = "error";
