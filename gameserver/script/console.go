@@ -3,7 +3,6 @@ package script
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -55,21 +54,16 @@ type resourceRow struct {
 }
 
 func (h *Host) listResources(call console.Call) {
-	names := slices.Concat(h.known, sortedKeys(h.failures))
-	for _, r := range h.instances {
-		names = append(names, r.name)
-	}
-	slices.Sort(names)
 	rows, data := [][]any{{"NAME", "STATE", "NOTE"}}, []resourceRow{}
-	for _, name := range slices.Compact(names) {
-		row := resourceRow{Name: name, State: stopped.String()}
-		if err := h.failures[name]; err != nil {
-			row.State, row.Error = "failed", err.Error()
+	for _, status := range h.Statuses() {
+		row := resourceRow{Name: status.Name, State: status.State}
+		if status.Problem != nil {
+			row.Error = status.Problem.Error()
 		}
-		if r := h.find(name); r != nil {
-			row.State, row.Description = r.phase.String(), r.def.Description
+		if status.Def != nil {
+			row.Description = status.Def.Description
 		}
-		rows, data = append(rows, []any{name, row.State, cmp.Or(row.Error, row.Description)}), append(data, row)
+		rows, data = append(rows, []any{row.Name, row.State, cmp.Or(row.Error, row.Description)}), append(data, row)
 	}
 	call.Reply(console.Result{Text: console.Table(rows), Data: data}, nil)
 }
@@ -97,6 +91,7 @@ func (h *Host) showProfile(call console.Call) {
 			continue
 		}
 		p, usage := r.profile, r.vm.Usage()
+		usage.Memory = r.vm.Footprint()
 		data = append(data, profileRow{r.name, p.calls, p.errors, usage.Instructions, p.time.Seconds() * 1000, usage.Memory, r.timers, r.vm.Waiting()})
 		rows = append(rows, []any{
 			r.name, p.calls, p.errors, usage.Instructions, p.time.Round(time.Microsecond), fmt.Sprintf("%d KiB", usage.Memory>>10), r.timers, r.vm.Waiting(),

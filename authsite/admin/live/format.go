@@ -3,7 +3,10 @@ package live
 import (
 	"fmt"
 	"strconv"
+	"strings"
 	"time"
+
+	"dlmp/authsite/link"
 )
 
 // figure writes a number with about three digits.
@@ -47,6 +50,11 @@ func length(d time.Duration) string {
 	}
 	return fmt.Sprintf("%d s", seconds)
 }
+
+func until(r link.Restart) string { return length(time.Duration(r.Seconds) * time.Second) }
+
+// roughly is [until] in its largest unit alone.
+func roughly(r link.Restart) string { return strings.Join(strings.Fields(until(r))[:2], " ") }
 
 // counted writes a number with its noun.
 func counted[N int | uint64](n N, noun string) string {

@@ -202,7 +202,7 @@ export class Chart {
   #entry(line, value) {
     return [
       html("i", classOf(line)),
-      `${line.name} `,
+      html("span", "", `${line.name} `),
       html("b", "", value === undefined ? "–" : this.#scale.format(value)),
     ];
   }
@@ -213,7 +213,9 @@ export class Chart {
     for (const line of this.#data.lines) {
       const button = html("button", "quiet", ...this.#entry(line, line.values.at(-1)));
       const ariaPressed = String(line.name === this.#only);
-      legend.append(Object.assign(button, { type: "button", value: line.name, title: "Show only this", ariaPressed }));
+      legend.append(
+        Object.assign(button, { type: "button", value: line.name, title: `Show only ${line.name}`, ariaPressed }),
+      );
       const values = known(line);
       if (values.length === 0) continue;
       const figures = [Math.min(...values), values.reduce((a, b) => a + b) / values.length, Math.max(...values)];

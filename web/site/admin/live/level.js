@@ -6,7 +6,7 @@ import { route } from "./server.js";
 /** @import { Bounds, MapObject, Placement } from "../../../physics/placement.js" */
 /** @import { Viewport } from "./viewport.js" */
 
-/** @typedef {Bounds & {outline: number[][], color: string, raised: boolean}} Patch */
+/** @typedef {Bounds & {outline: number[][], color: string, raised: boolean, solid: boolean}} Patch */
 /** @typedef {{name: string, patches: Patch[], extent?: Bounds}} Level */
 
 /** An object that is at least this tall, in metres, gets an edge. */
@@ -56,7 +56,14 @@ function patchOf({ object, axes: [x, y, z], min, max }) {
   const points = (SHAPES[object.shape] ?? BOX).map((p) =>
     [0, 1].map((i) => object.position[i] + p[0] * x[i] + p[1] * y[i] + p[2] * z[i]),
   );
-  return { min, max, outline: hull(points), color: object.color, raised: max[2] - min[2] >= RAISED };
+  return {
+    min,
+    max,
+    outline: hull(points),
+    color: object.color,
+    solid: object.solid,
+    raised: max[2] - min[2] >= RAISED,
+  };
 }
 
 /**
@@ -80,9 +87,9 @@ export async function fetchLevel(hash, pages) {
     );
   }
   level.patches.sort((a, b) => a.max[2] - b.max[2]);
-  // Ground and scenery may reach far beyond what has been built, so the extent goes by what stands up, if anything does.
-  const raised = level.patches.filter((patch) => patch.raised && patch.max[2] > 0);
-  if (level.patches.length > 0) level.extent = enclose(raised.length > 0 ? raised : level.patches);
+  // Ground and scenery may reach far beyond what has been built, so the extent goes by what is in the way, if anything is.
+  const built = level.patches.filter(({ raised, solid }) => raised && solid);
+  if (level.patches.length > 0) level.extent = enclose(built.length > 0 ? built : level.patches);
   return level;
 }
 

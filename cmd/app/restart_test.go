@@ -1,0 +1,133 @@
+package app_test
+
+import (
+	"bufio"
+	"net"
+	"net/http"
+	"net/http/cookiejar"
+	"net/url"
+	"regexp"
+	"strings"
+	"testing"
+
+	"dlmp/gameserver/client"
+)
+
+var metricsURL = regexp.MustCompile(`http://[\d.:]+/metrics`)
+
+// scrape fetches the metrics from where the process first served them.
+func (s *testServer) scrape() string {
+	s.t.Helper()
+	poll(s.t, "the metrics' address", func() bool { return metricsURL.MatchString(s.Log()) })
+	return (&testServer{t: s.t, HTTP: s.HTTP, URL: metricsURL.FindString(s.Log())}).get("")
+}
+
+func (s *testServer) awaitLog(text string, times int) {
+	s.t.Helper()
+	poll(s.t, text, func() bool { return strings.Count(s.Log(), text) >= times })
+}
+
+// useOwnerLink creates the owner, and keeps the server's HTTP client logged in to it.
+func (s *testServer) useOwnerLink() {
+	s.t.Helper()
+	s.HTTP.Jar = must(cookiejar.New(nil))
+	form := url.Values{"name": {"Owner"}, "password": {password}, "token": {must(url.Parse(s.OwnerURL)).Query().Get("token")}}
+	response := must(s.HTTP.PostForm(s.URL+"/setup", form))
+	if response.Body.Close(); response.StatusCode != http.StatusOK {
+		s.t.Fatalf("the owner link gave %s", response.Status)
+	}
+}
+
+func TestARestartReadsTheConfigurationAgainAndKeepsPortsLinksAndSchedule(t *testing.T) {
+	t.Parallel()
+	s := startServer(t, nil, "DLMP_METRICS_LISTEN=127.0.0.1:0")
+	ada := s.Join("Ada")
+	s.Join("Abe")
+	s.Console("restart-daily", "04:00", "Asia/Tokyo")
+	files{"server.toml": "[server]\nname = 'Second Life'"}.writeTo(t, s.Dir)
+
+	s.Console("restart-server", "now", "New name")
+	awaitLine(t, ada, "seconds. Reason: New name")
+	wantDisconnect(t, ada.Wait(patience(t), func(*client.State) bool { return false }), "shutdown", "The server is restarting")
+	s.awaitLog("the server has restarted", 1)
+
+	s.useOwnerLink()
+	s.Join("Bea")
+	if !strings.Contains(s.get("/server.json"), "Second Life") || !strings.Contains(s.scrape(), "dlmp_link_up 1") {
+		t.Error("the new server is not at the old ports")
+	}
+	if plan := s.Console("restart-plan"); !strings.Contains(plan, "daily at 04:00 (Asia/Tokyo)") {
+		t.Errorf("the plan is now %q", plan)
+	}
+	if !regexp.MustCompile(`(?s)stopped" resource=freeroam.*stopped" resource=login.*started" resource=login`).MatchString(s.Log()) {
+		t.Error("the resources did not stop in reverse")
+	}
+	history := must(s.HTTP.Get(s.URL + "/admin/events?period=24h"))
+	defer history.Body.Close()
+	lines := bufio.NewScanner(history.Body)
+	for lines.Scan() && !strings.Contains(lines.Text(), `"samples"`) {
+		continue
+	}
+	if !strings.Contains(lines.Text(), `"players":2`) { // the new server has had only one
+		t.Errorf("the day's history is %s", lines.Text())
+	}
+}
+
+func TestAConfigurationThatWentBadNeverKillsTheServer(t *testing.T) {
+	t.Parallel()
+	s := startServer(t, nil)
+	s.useOwnerLink()
+	ada := s.Join("Ada")
+	write := func(toml string) { files{"server.toml": toml}.writeTo(t, s.Dir) }
+
+	for toml, want := range map[string]string{
+		"[game]\nmax_player = 3":                     "server.toml:2: unknown key game.max_player",
+		"[game]\nresources = ['chat']":               "nobody could get in",
+		"[metrics]\nlisten = '" + takenPort(t) + "'": "the port is in use",
+	} {
+		write(toml)
+		if _, stderr, code := dlmp(t, nil, "console", "--dir", s.Dir, "restart-server", "now"); code == 0 || !containsAll(stderr, "no restart was planned", want) {
+			t.Errorf("with %q, the console said %q", toml, stderr)
+		}
+	}
+
+	write("")
+	s.Console("restart-server", "now")
+	write("[game]\nmax_player = 3")
+	awaitLine(t, ada, "The restart has been called off.")
+	if page := s.get("/admin"); !containsAll(page, "was called off", "unknown key game.max_player") {
+		t.Errorf("the dashboard does not say why: %s", page)
+	}
+
+	// Only opening it shows that this database is not there.
+	write("[storage]\npostgres_url = 'postgres://dlmp@" + takenPort(t) + "/dlmp?sslmode=disable'")
+	s.Console("restart-server", "now")
+	s.awaitLog("the server has restarted", 1)
+	if page := s.get("/admin"); !containsAll(page, "runs with the settings that it had", "postgres_url") {
+		t.Errorf("the dashboard does not say why: %s", page)
+	}
+}
+
+// takenPort returns the address of a listener that hangs up on everyone.
+func takenPort(t *testing.T) string {
+	listener := must(net.Listen("tcp", "127.0.0.1:0"))
+	t.Cleanup(func() { listener.Close() })
+	go func() {
+		for conn, err := listener.Accept(); err == nil; conn, err = listener.Accept() {
+			conn.Close()
+		}
+	}()
+	return listener.Addr().String()
+}
+
+func TestAGameServerRestartsWhileItsSiteIsAway(t *testing.T) {
+	t.Parallel()
+	site := startSite(t)
+	game := site.startGame("North", "DLMP_METRICS_LISTEN=127.0.0.1:0")
+	game.Console("restart-server", "now")
+	site.Stop()
+	game.awaitLog(`"resource started" resource=freeroam`, 2)
+	if metrics := game.scrape(); !strings.Contains(metrics, "dlmp_link_up 0") || strings.Contains(metrics, "dlmp_site_") {
+		t.Errorf("the game's metrics are\n%s", metrics)
+	}
+}
