@@ -60,7 +60,7 @@ func TestTheOwnerWatchesAndSteersTheServerFromABrowser(t *testing.T) {
 	w.Click("#restart-once summary")
 	w.Click("[name=when]")
 	w.Click("dialog [value=yes]")
-	s.awaitLog("the server has restarted", 1)
+	s.awaitLogged("the server has restarted", 1)
 	s.Join("Bea")
 	w.WaitText("#online", "Bea")
 	w.WaitText("#stream", "Live")

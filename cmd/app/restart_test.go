@@ -22,7 +22,7 @@ func (s *testServer) scrape() string {
 	return (&testServer{t: s.t, HTTP: s.HTTP, URL: metricsURL.FindString(s.Log())}).get("")
 }
 
-func (s *testServer) awaitLog(text string, times int) {
+func (s *testServer) awaitLogged(text string, times int) {
 	s.t.Helper()
 	poll(s.t, text, func() bool { return strings.Count(s.Log(), text) >= times })
 }
@@ -49,7 +49,7 @@ func TestARestartReadsTheConfigurationAgainAndKeepsPortsLinksAndSchedule(t *test
 	s.Console("restart-server", "now", "New name")
 	awaitLine(t, ada, "seconds. Reason: New name")
 	wantDisconnect(t, ada.Wait(patience(t), func(*client.State) bool { return false }), "shutdown", "The server is restarting")
-	s.awaitLog("the server has restarted", 1)
+	s.awaitLogged("the server has restarted", 1)
 
 	s.useOwnerLink()
 	s.Join("Bea")
@@ -102,7 +102,7 @@ func TestAConfigurationThatWentBadNeverKillsTheServer(t *testing.T) {
 	// Only opening it shows that this database is not there.
 	write("[storage]\npostgres_url = 'postgres://dlmp@" + takenPort(t) + "/dlmp?sslmode=disable'")
 	s.Console("restart-server", "now")
-	s.awaitLog("the server has restarted", 1)
+	s.awaitLogged("the server has restarted", 1)
 	if page := s.get("/admin"); !containsAll(page, "runs with the settings that it had", "postgres_url") {
 		t.Errorf("the dashboard does not say why: %s", page)
 	}
@@ -126,7 +126,7 @@ func TestAGameServerRestartsWhileItsSiteIsAway(t *testing.T) {
 	game := site.startGame("North", "DLMP_METRICS_LISTEN=127.0.0.1:0")
 	game.Console("restart-server", "now")
 	site.Stop()
-	game.awaitLog(`"resource started" resource=freeroam`, 2)
+	game.awaitLogged(`"resource started" resource=freeroam`, 2)
 	if metrics := game.scrape(); !strings.Contains(metrics, "dlmp_link_up 0") || strings.Contains(metrics, "dlmp_site_") {
 		t.Errorf("the game's metrics are\n%s", metrics)
 	}
