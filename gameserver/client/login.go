@@ -2,45 +2,122 @@ package client
 
 import (
 	"context"
-	"crypto/ed25519"
-	"encoding/base64"
-	"encoding/json"
-	"fmt"
-	"io"
-	"net"
-	"net/http"
+	"encoding/hex"
+	"errors"
 	"net/url"
-	"strconv"
-	"strings"
 	"time"
 
-	"dlmp/authsite/token"
 	"dlmp/gameserver/protocol"
-	"dlmp/gameserver/transport"
 )
 
-// Credentials name an account. The password goes to the site and never over the game's connection.
+// Proof is a way to log in: [Credentials], [Remembered], [Guest], [Steam] or [ShortCode].
+// It goes to the site, and never over the game's connection.
+type Proof interface {
+	fetchToken(context.Context, siteSession) (string, error)
+}
+
+// SecondFactor asks the player for an authenticator's code or a recovery code. It is called again after a wrong one,
+// with the site's words about that. An error ends the login.
+type SecondFactor func(prompt string) (code string, err error)
+
+// Credentials log in with a name and a password.
 type Credentials struct {
 	Name, Password string
 	Register       bool // create the account
 	Bot            bool // tag a new account as a bot's
+	Remember       bool // let this device use [Remembered] from now on
+	// SecondFactor may be nil. An account that needs one is then refused with "second_factor_required".
+	SecondFactor SecondFactor
 }
 
-// SiteError is the site's refusal of a login. The session is still in PreAuth, so the caller may try again.
-type SiteError struct {
-	Code       string        `json:"error"` // such as "wrong_credentials", "name_taken", "invalid", "throttled" or "busy"
-	Field      string        `json:"field"`
-	Message    string        `json:"message"`
-	RetryAfter time.Duration `json:"-"` // 0 when trying again will not help
+func (p Credentials) fetchToken(ctx context.Context, s siteSession) (string, error) {
+	path := ""
+	if p.Register {
+		path = "/register"
+	}
+	form := url.Values{"name": {p.Name}, "password": {p.Password}, "bot": flag(p.Bot), "remember": flag(p.Remember)}
+	return s.logIn(ctx, path, form, p.SecondFactor)
 }
 
-func (e *SiteError) Error() string {
-	return "the site refused the login (" + e.Code + "): " + e.Message
+// Remembered logs in to the account that the site remembers for this device's key, or fails with [ErrNotRemembered].
+// It needs an [Options.DeviceKey] that lasts, such as [KeysIn].
+type Remembered struct{}
+
+func (Remembered) fetchToken(ctx context.Context, s siteSession) (string, error) {
+	return s.logIn(ctx, "/resume", url.Values{}, nil)
+}
+
+// Guest logs in to this device's guest account, and creates that the first time. The server must allow guests.
+type Guest struct{}
+
+func (Guest) fetchToken(ctx context.Context, s siteSession) (string, error) {
+	return s.logIn(ctx, "/guest", url.Values{}, nil)
+}
+
+// Steam logs in with a ticket from GetAuthTicketForWebApi. A ticket works once.
+type Steam struct {
+	Ticket []byte
+	// Name is for the account that a Steam user's first login creates. If it is empty, the site makes one up.
+	Name string
+	// Password, if set, links the Steam user to the existing account called Name instead.
+	Password     string
+	Remember     bool
+	SecondFactor SecondFactor
+}
+
+func (p Steam) fetchToken(ctx context.Context, s siteSession) (string, error) {
+	path, form := "/steam", url.Values{"ticket": {hex.EncodeToString(p.Ticket)}, "name": {p.Name}, "remember": flag(p.Remember)}
+	if p.Password != "" {
+		path, form["password"] = "/steam/link", []string{p.Password}
+	}
+	return s.logIn(ctx, path, form, p.SecondFactor)
+}
+
+// ShortCode logs in by a code that the player confirms in a browser. The login waits until they answer or the code expires.
+type ShortCode struct {
+	// Show is called once. The player types the code at page, or opens link, which holds the code and suits a QR code.
+	Show     func(code, page, link string)
+	Remember bool
+}
+
+func (p ShortCode) fetchToken(ctx context.Context, s siteSession) (string, error) {
+	if p.Show == nil {
+		return "", errors.New("a ShortCode needs Show")
+	}
+	issued, err := s.post(ctx, "/code", url.Values{"remember": flag(p.Remember)})
+	if err != nil {
+		return "", err
+	}
+	p.Show(issued.ShortCode, issued.URL, issued.Link)
+	for {
+		answer, err := s.post(ctx, "/code/poll", url.Values{})
+		wait := time.Duration(max(issued.Interval, 1)) * time.Second
+		if refusal, ok := errors.AsType[*SiteError](err); ok && refusal.RetryAfter > 0 {
+			wait = refusal.RetryAfter
+		} else if err != nil || answer.Token != "" {
+			return answer.Token, err
+		}
+		select {
+		case <-time.After(wait):
+		case <-s.client.done:
+			return "", s.client.Err()
+		case <-ctx.Done():
+			return "", ctx.Err()
+		}
+	}
+}
+
+func flag(on bool) []string {
+	if on {
+		return []string{"1"}
+	}
+	return nil
 }
 
 // Login fetches a token from the site, and returns when the server has admitted the player.
-func (c *Client) Login(ctx context.Context, credentials Credentials) error {
-	raw, err := c.FetchToken(ctx, credentials)
+// After a [*SiteError] the session is still in PreAuth, so the caller may try again, or try another proof.
+func (c *Client) Login(ctx context.Context, proof Proof) error {
+	raw, err := c.FetchToken(ctx, proof)
 	if err != nil {
 		return err
 	}
@@ -48,67 +125,12 @@ func (c *Client) Login(ctx context.Context, credentials Credentials) error {
 }
 
 // FetchToken waits for the server to ask for a login, and gets a token for this session from its site.
-func (c *Client) FetchToken(ctx context.Context, credentials Credentials) (string, error) {
-	var asked *protocol.LoginRequest
-	if err := c.Wait(ctx, func(*State) bool { asked = c.hidden.login; return asked != nil }); err != nil {
-		return "", err
-	}
-	encode, audience := base64.RawURLEncoding.EncodeToString, token.ServerID(c.serverKey)
-	form := url.Values{
-		"audience": {audience}, "nonce": {asked.Nonce}, "device": {encode(c.device[ed25519.SeedSize:])},
-		"signature": {encode(ed25519.Sign(c.device, token.DeviceStatement(audience, asked.Nonce)))},
-		"name":      {credentials.Name}, "password": {credentials.Password},
-	}
-	target := asked.URL
-	if credentials.Register {
-		target += "/register"
-		if credentials.Bot {
-			form.Set("bot", "1")
-		}
-	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, target, strings.NewReader(form.Encode()))
+func (c *Client) FetchToken(ctx context.Context, proof Proof) (string, error) {
+	s, err := c.siteSession(ctx)
 	if err != nil {
 		return "", err
 	}
-	if originOf(request.URL) != originOf(c.site) {
-		return "", fmt.Errorf("the server asks for the password to go to %s://%s; set Options.Site to trust that", request.URL.Scheme, request.URL.Host)
-	}
-	request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
-	request.Header.Set("Accept", "application/json")
-	direct := *c.http
-	direct.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
-	response, err := direct.Do(request)
-	if err != nil {
-		return "", err
-	}
-	defer response.Body.Close()
-	return readToken(response)
-}
-
-// originOf gives one spelling to an origin, and to all the names of this machine.
-func originOf(u *url.URL) string {
-	host, port, _ := net.SplitHostPort(transport.Address(u))
-	if host == "127.0.0.1" || host == "::1" {
-		host = "localhost"
-	}
-	return u.Scheme + " " + host + " " + port
-}
-
-func readToken(response *http.Response) (string, error) {
-	var answer struct {
-		Token string `json:"token"`
-		SiteError
-	}
-	err := json.NewDecoder(io.LimitReader(response.Body, 1<<16)).Decode(&answer)
-	switch {
-	case err == nil && answer.Token != "":
-		return answer.Token, nil
-	case err == nil && answer.Code != "":
-		seconds, _ := strconv.Atoi(response.Header.Get("Retry-After"))
-		answer.RetryAfter = time.Duration(seconds) * time.Second
-		return "", &answer.SiteError
-	}
-	return "", fmt.Errorf("the site answered %s, with no token and no reason", response.Status)
+	return proof.fetchToken(ctx, s)
 }
 
 // SubmitToken hands a token to the server, and returns when the player has been admitted.
@@ -117,4 +139,24 @@ func (c *Client) SubmitToken(ctx context.Context, raw string) error {
 		return err
 	}
 	return c.Wait(ctx, func(s *State) bool { return s.Player != 0 })
+}
+
+// Forget has the site stop remembering this device. A guest account is out of reach after that.
+func (c *Client) Forget(ctx context.Context) error {
+	s, err := c.siteSession(ctx)
+	if err == nil {
+		_, err = s.post(ctx, "/forget", url.Values{})
+	}
+	return err
+}
+
+// ManageURL returns a link that logs a browser in to the site as the account remembered for this device. It works once, for
+// two minutes. Only an account with no password and no passkey gets one: a guest's or a Steam user's.
+func (c *Client) ManageURL(ctx context.Context) (string, error) {
+	s, err := c.siteSession(ctx)
+	if err != nil {
+		return "", err
+	}
+	answer, err := s.post(ctx, "/manage", url.Values{})
+	return answer.URL, err
 }
