@@ -42,13 +42,14 @@ func TestLoginTakesATokenOnlyFromTheSitesFrame(t *testing.T) {
 	r.WaitText("#login-origin", site.URL)
 	form := r.Frame("/form")
 	var search string
+	var request struct{ Nonce, Device, Signature string }
 	form.Eval("location.search.slice(1)", &search)
-	query, _ := url.ParseQuery(search)
+	form.Eval(`new Promise((got) => { onmessage = (e) => got(e.data); parent.postMessage({type: "dlmp.ready"}, "*") })`, &request)
 	encode := base64.RawURLEncoding.EncodeToString
-	signature, _ := base64.RawURLEncoding.DecodeString(query.Get("signature"))
-	if query.Get("audience") != encode(r.key) || query.Get("device") != encode(device) || query.Get("origin") != r.url ||
-		query.Get("nonce") != "n&1" || !ed25519.Verify(device, []byte("dlmp login v1\n"+encode(r.key)+"\nn&1"), signature) {
-		t.Errorf("the form was asked for with %v", query)
+	signature, _ := base64.RawURLEncoding.DecodeString(request.Signature)
+	if search != (url.Values{"audience": {encode(r.key)}, "origin": {r.url}}).Encode() || request.Device != encode(device) ||
+		request.Nonce != "n&1" || !ed25519.Verify(device, []byte("dlmp login v1\n"+encode(r.key)+"\nn&1"), signature) {
+		t.Errorf("the form was asked for with %s and given %+v", search, request)
 	}
 
 	welcome.Eval(`parent.postMessage({type: "dlmp.login", token: "from.a.view"}, "*")`, nil)

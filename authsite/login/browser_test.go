@@ -2,65 +2,130 @@ package login_test
 
 import (
 	"fmt"
-	"html"
 	"net/http"
 	"net/http/httptest"
+	"net/url"
 	"strings"
 	"testing"
 
+	"dlmp/authsite/settings"
 	"dlmp/authsite/sitetest"
 	"dlmp/gameserver/admission"
-	"dlmp/web/browsertest"
 )
 
-// framingPage stands in for a game client on another site. It frames the address in its query.
-const framingPage = `<!doctype html><link rel=icon href=data:,><body style="background: #0c111b">
+// framingPage stands in for a game client on another site. Its query is the signed request, and src the form's address.
+const framingPage = `<!doctype html><link rel=icon href=data:,><body style="background: #0c111b; margin: 0">
+<iframe width=360 height=200 style="border: 0" allow="publickey-credentials-get; publickey-credentials-create"></iframe>
 <script>
-  addEventListener("message", ({ data }) => {
-    if (data.type === "dlmp.height") document.querySelector("iframe").height = data.height;
+  const frame = document.querySelector("iframe"), query = Object.fromEntries(new URLSearchParams(location.search));
+  addEventListener("message", ({ data, source, origin }) => {
+    if (data.type === "dlmp.ready") source.postMessage({ type: "dlmp.request", ...query }, origin);
+    if (data.type === "dlmp.height") frame.height = data.height;
     if (data.type === "dlmp.login") window.token = data.token;
   });
-</script>
-<iframe src="%s" width=380 height=200 style="border: 0"></iframe>`
+  frame.src = query.src;
+</script>`
 
-func TestInABrowserAPlayerRegistersInsideAnotherOriginsPage(t *testing.T) {
+func TestInABrowserTheFormWorksInsideAnotherSitesPage(t *testing.T) {
 	t.Parallel()
-	client := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		fmt.Fprintf(w, framingPage, html.EscapeString(r.FormValue("src")))
-	}))
-	t.Cleanup(client.Close)
-	origin := strings.Replace(client.URL, "127.0.0.1", "localhost", 1)
-	s := sitetest.New(t)
-	s.Member("Taken")
-	session := s.Game(func(o *admission.LinkOptions) { o.Origins = []string{origin} }).Session()
 	b := sitetest.Browser(t)
-	b.Resize(400, 480)
-	open := func(parent string) *browsertest.Document {
-		b.Goto(parent + "/?" + sitetest.With(nil, "src", s.Server.URL+"/login/game?"+sitetest.With(session.Request, "origin", parent).Encode()).Encode())
-		return b.Frame("/login/game")
+	client := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, framingPage) }))
+	t.Cleanup(client.Close)
+	s := sitetest.New(t, sitetest.OnLocalhost)
+	s.Member("Taken")
+	turn(s, settings.Guests, true)
+	session := s.Game(func(o *admission.LinkOptions) {
+		o.Origins = []string{client.URL}
+	}).Session()
+	site, frame := s.Options.PublicURL.String(), b.Frame("/login/game")
+	open := func(parent string) {
+		b.Resize(360, 640)
+		session = session.Again()
+		form := site + "/login/game?" + url.Values{"audience": {session.Game.ID}, "origin": {parent}}.Encode()
+		b.Goto(parent + "/?" + sitetest.With(session.Request, "src", form).Encode())
+	}
+	look := func(name, selector, text string) {
+		frame.WaitText(selector, text)
+		frame.Wait("document.documentElement.scrollHeight === innerHeight && document.documentElement.scrollWidth === innerWidth")
+		b.Screenshot("frame-" + name)
+	}
+	playsAs := func(name string) {
+		var raw string
+		b.Wait("window.token")
+		b.Eval("window.token", &raw)
+		if login, err := session.Verify(raw); err != nil || login.Name != name {
+			t.Errorf("got %+v, %v; want %s", login, err, name)
+		}
 	}
 
-	open(client.URL).WaitText(".notice", "registered addresses")
-	b.Screenshot("site-frame-refused")
+	open(strings.Replace(client.URL, "127.0.0.1", "localhost", 1))
+	frame.WaitText(".notice", "registered addresses")
 
-	frame := open(origin)
-	frame.Wait("document.activeElement.name === 'name' && document.documentElement.scrollHeight === innerHeight")
-	b.Screenshot("site-frame-login")
+	open(client.URL)
+	frame.Wait("document.activeElement.name === 'name'")
+	look("login", "button", "Passkey")
 	frame.Click(".tabs a:not([aria-current])")
 	frame.WaitText("button", "Register")
 	frame.Fill("[name=name]", "taken")
 	frame.Fill("[name=password]", sitetest.Password+"\n")
-	frame.WaitText(".error", "That name is taken")
-	frame.Wait("document.documentElement.scrollHeight === innerHeight")
-	b.Screenshot("site-frame-register")
+	look("register", ".error", "That name is taken")
 	frame.Type(sitetest.Markup + "\n") // The name is selected, and the password is still there.
-	frame.WaitText("main", "Welcome, "+sitetest.Markup)
+	playsAs(sitetest.Markup)
 
-	var raw string
-	b.Wait("window.token")
-	b.Eval("window.token", &raw)
-	if login, err := session.Verify(raw); err != nil || login.Name != sitetest.Markup {
-		t.Errorf("got %+v, %v", login, err)
-	}
+	// A refused passkey leaves the form as it was, and says what else to try.
+	authenticator := b.AddAuthenticator()
+	authenticator.SetVerified(false)
+	open(client.URL)
+	frame.Click("a[href*='/register']")
+	frame.WaitText("button", "Register")
+	frame.Fill("[name=name]", "Pat")
+	frame.Click("[data-passkey]")
+	frame.WaitText(".notice", "Other device")
+	authenticator.SetVerified(true)
+	frame.Click("[data-passkey]")
+	look("codes", "h1", "Save your recovery codes")
+	code := frame.Text(".saved-codes li")
+	frame.Click("form button")
+	playsAs("Pat")
+
+	open(client.URL)
+	frame.Click("a[href*='/recover']")
+	look("recover", "h1", "recovery code")
+	frame.Fill("[name=name]", "Pat")
+	frame.Fill("[name=code]", code+"\n")
+	playsAs("Pat")
+
+	open(client.URL)
+	frame.Click("[formaction$='/code']")
+	look("code", ".waiting", "Waiting")
+	link := site + "/code/" + frame.Text(".short-code")
+	b.Goto(link)
+	sitetest.Look(t, b, "login")
+	b.Click("[data-passkey]")
+	b.WaitText("h1", "Is this you?")
+	sitetest.Look(t, b, "code-question")
+	b.Click("[value=deny]")
+	b.WaitText("h1", "Denied")
+	b.Goto(link)
+	sitetest.Look(t, b, "code-entry")
+
+	// In a web view without passkeys, a guest plays, comes back, and finds the way to the site.
+	open(client.URL)
+	frame.WaitText("button", "Passkey")
+	frame.Eval("PublicKeyCredential = undefined; document.querySelector('.tabs a').click()", nil)
+	look("no-passkeys", "[data-no-passkeys]", "Other device")
+	frame.Click("[formaction$='/guest/offer']")
+	look("guest", "h1", "guest")
+	frame.Type("Gus\n")
+	playsAs("Gus")
+	open(client.URL)
+	look("welcome", ".returning", "Gus")
+	frame.Eval("document.querySelector('a[target]').href", &link)
+	b.Press("Enter")
+	playsAs("Gus")
+	b.Goto(link)
+	sitetest.Look(t, b, "manage")
+	b.Click("main button")
+	b.Wait("location.pathname === '/account' && document.body.innerText.includes('Gus')")
 	sitetest.ExpectOnlyRefusals(t, b)
 }

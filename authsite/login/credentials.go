@@ -2,66 +2,137 @@ package login
 
 import (
 	"errors"
-	"net/url"
-	"time"
-
-	"github.com/labstack/echo/v4"
+	"net/http"
+	"slices"
 
 	"dlmp/authsite/accounts"
+	"dlmp/authsite/login/shortcode"
 	"dlmp/authsite/pages"
+	"dlmp/authsite/passkeys"
+	"dlmp/authsite/steam"
 )
 
-// credentialForm is a form that asks for a name and a password.
-type credentialForm struct {
-	title, action, submit string
-	// creates is true if the form makes an account.
-	creates bool
-	// carried travels with the form, and with the link to the other form.
-	carried url.Values
-	name    string
-	problem pages.Refusal
+// wrongGuesses are the failures that count against an address. An outage or an overload is not among them.
+var wrongGuesses = []error{
+	accounts.ErrWrongCredentials, accounts.ErrWrongCode, passkeys.ErrRejected, passkeys.ErrUnknown,
+	shortcode.ErrUnknown, steam.ErrBadTicket, errTicketSpent,
 }
 
-// linkTo returns the address of another form, with this one's carried values.
-func (f credentialForm) linkTo(other credentialForm) string {
-	return (&url.URL{Path: other.action, RawQuery: f.carried.Encode()}).String()
+func isWrongGuess(err error) bool {
+	return slices.ContainsFunc(wrongGuesses, func(wrong error) bool { return errors.Is(err, wrong) })
 }
 
-// failed returns the form as it is shown again. The password is never sent back; the page's script keeps it.
-func (f credentialForm) failed(c echo.Context, p pages.Refusal) credentialForm {
-	f.name, f.problem = pages.Field(c, "name"), p
-	return f
+// guess runs work that checks a secret, unless the address has got too many wrong.
+func (f *flow) guess(work func() (accounts.Account, error)) (account accounts.Account, err error) {
+	err = f.failedLogins.charge(f.c, isWrongGuess, func() error {
+		account, err = work()
+		return err
+	})
+	return account, err
 }
 
-// prover finds or makes the account that a submitted form stands for.
-type prover func(echo.Context) (accounts.Account, error)
-
-func credentials(c echo.Context) accounts.Credentials {
-	return accounts.Credentials{Name: pages.Field(c, "name"), Password: pages.Field(c, "password")}
+func (f *flow) credentials() accounts.Credentials {
+	return accounts.Credentials{Name: f.field("name"), Password: f.field("password")}
 }
 
-// logIn counts only wrong guesses against the address.
-func (s *service) logIn(c echo.Context) (accounts.Account, error) {
-	refund, wait := s.failedLogins.Take(pages.ClientAddress(c), time.Now())
-	if refund == nil {
-		return accounts.Account{}, pages.Throttled("Too many login attempts from your address", wait)
-	}
-	account, err := s.Accounts.Authenticate(c.Request().Context(), credentials(c))
-	if !errors.Is(err, accounts.ErrWrongCredentials) {
-		refund()
+// checkPassword returns the account also with an [accounts.CodeRequiredError].
+func (f *flow) checkPassword(code string) (accounts.Account, error) {
+	account, err := f.Accounts.LogIn(f.ctx, f.credentials(), code, f.source(), f.now)
+	if needsCode(err) {
+		named, lookupErr := f.Accounts.ByName(f.ctx, f.field("name"))
+		if lookupErr != nil {
+			return named, lookupErr
+		}
+		return named, err
 	}
 	return account, err
 }
 
-// register counts only accounts that were made.
-func (s *service) register(c echo.Context) (accounts.Account, error) {
-	refund, wait := s.registrations.Take(pages.ClientAddress(c), time.Now())
-	if refund == nil {
-		return accounts.Account{}, pages.Throttled("Too many new accounts from your address", wait)
+func needsCode(err error) bool {
+	_, needed := errors.AsType[*accounts.CodeRequiredError](err)
+	return needed
+}
+
+func (f *flow) logIn() error {
+	account, err := f.guess(func() (accounts.Account, error) { return f.checkPassword(f.field("code")) })
+	return f.afterFirstStep(account, err, "")
+}
+
+// secondFactorRequired is the refusal that leads to the second step.
+type secondFactorRequired struct {
+	pages.Refusal
+	Pending string `json:"pending"`
+}
+
+// afterFirstStep finishes a login, or asks for the second factor if the step's outcome calls for it.
+func (f *flow) afterFirstStep(account accounts.Account, outcome error, steamID string) error {
+	p := progress{accountID: account.ID, remember: f.wantsRemembering(), steamID: steamID}
+	required, ok := errors.AsType[*accounts.CodeRequiredError](outcome)
+	if !ok {
+		if outcome != nil {
+			return outcome
+		}
+		return f.complete(account, p)
 	}
-	account, err := s.Accounts.Register(c.Request().Context(), credentials(c), pages.Field(c, "bot") == "1", time.Now())
+	if err := f.suspend(forSecondFactor, required.Ticket, p); err != nil {
+		return err
+	}
+	if pages.WantsJSON(f.c) {
+		return f.c.JSON(http.StatusUnauthorized, secondFactorRequired{Pending: f.pending, Refusal: pages.Refusal{
+			Code: "second_factor_required", Field: "code", Message: accounts.ErrNoCode.Message,
+		}})
+	}
+	f.screen = secondFactorScreen
+	return f.show()
+}
+
+// checkSecondFactor stays on its screen for as long as another code could succeed.
+func (f *flow) checkSecondFactor() error {
+	p, err := f.peek(forSecondFactor)
 	if err != nil {
-		refund()
+		return err
 	}
-	return account, err
+	account, err := f.guess(func() (accounts.Account, error) {
+		return f.Accounts.FinishLogin(f.ctx, f.pending, f.field("code"), f.source(), f.now)
+	})
+	if err != nil {
+		if !errors.Is(err, accounts.ErrTicketExpired) {
+			f.screen = secondFactorScreen
+		}
+		return err
+	}
+	if _, err := f.take(forSecondFactor); err != nil {
+		return err
+	}
+	return f.complete(account, p)
+}
+
+func (f *flow) complete(account accounts.Account, p progress) (err error) {
+	if p.steamID != "" {
+		if account, err = f.Accounts.LinkIdentity(f.ctx, account, steamIdentity(p.steamID), f.now); err != nil {
+			return err
+		}
+	}
+	return f.finish(account, p.remember)
+}
+
+func (f *flow) register() error {
+	account, err := f.create(func() (accounts.Account, error) {
+		return f.Accounts.Register(f.ctx, f.credentials(), f.field("bot") == "1", f.now)
+	})
+	if err != nil {
+		return err
+	}
+	f.screen = loginScreen // The account exists, whatever the gate says.
+	return f.finish(account, f.wantsRemembering())
+}
+
+func (f *flow) useRecoveryCode() error {
+	account, err := f.guess(func() (accounts.Account, error) {
+		return f.Accounts.Recover(f.ctx, f.field("name"), f.field("code"), f.source(), f.now)
+	})
+	if err != nil {
+		return err
+	}
+	return f.finish(account, f.wantsRemembering())
 }

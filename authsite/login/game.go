@@ -1,6 +1,7 @@
 package login
 
 import (
+	"cmp"
 	"crypto/ed25519"
 	"encoding/base64"
 	"errors"
@@ -10,26 +11,18 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/labstack/echo/v4"
 
-	"dlmp/authsite/accounts"
 	"dlmp/authsite/pages"
 	"dlmp/authsite/servers"
+	"dlmp/authsite/settings"
 	"dlmp/authsite/token"
 	"dlmp/views"
 )
 
 // GamePath is where a game client finds the form.
 const GamePath = "/login/game"
-
-const gameRegisterPath = GamePath + "/register"
-
-var (
-	gameLoginForm    = credentialForm{title: "Log in", action: GamePath, submit: "Log in and play"}
-	gameRegisterForm = credentialForm{title: "Register", action: gameRegisterPath, submit: "Register and play", creates: true}
-)
 
 var (
 	errUnknownServer = pages.Refuse(http.StatusNotFound, "unknown_server", "",
@@ -50,46 +43,69 @@ var noncePattern = regexp.MustCompile(`^[!-~]{1,128}$`)
 type gameRequest struct {
 	server servers.Server
 	// parent is the registered origin that frames the form. It is empty for a client without a browser.
-	parent  string
-	nonce   string
-	device  ed25519.PublicKey
-	carried url.Values
+	parent string
+	// guests says whether to offer a guest's login. It is read only for a page.
+	guests bool
+	// Only a POST has these.
+	nonce  string
+	device ed25519.PublicKey
 }
 
-// readGameRequest checks the five values and settles who may frame the answer.
-// On an error, the request holds what had been checked until then.
-func (s *service) readGameRequest(c echo.Context) (gameRequest, error) {
-	g := gameRequest{carried: url.Values{}}
-	for _, name := range []string{"audience", "nonce", "device", "signature", "origin"} {
-		g.carried.Set(name, pages.Field(c, name))
+// inGame makes a route of the game's form. It neither reads nor sets a cookie.
+func (s *service) inGame(first screen, do step) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		f := s.newFlow(c, first)
+		f.game = &gameRequest{}
+		err := f.readServer()
+		if err == nil && c.Request().Method == http.MethodPost {
+			err = f.readDevice()
+		}
+		if err == nil {
+			return f.run(do)
+		}
+		if f.game.parent == "" {
+			// A blocked frame would tell the player nothing. This page has no form, script or secret to protect.
+			pages.AllowFraming(c, "*")
+		}
+		p := s.Explain(c, err)
+		return p.Send(c, gameFrame(f.framePage("Cannot log in"), f.game.parent, refusalContent(p)))
 	}
-	var err error
-	g.server, err = s.Registry.Find(c.Request().Context(), g.carried.Get("audience"))
-	if errors.Is(err, servers.ErrUnknown) {
-		return g, errUnknownServer
-	}
-	if err != nil {
-		return g, fmt.Errorf("look up a game server: %w", err)
-	}
+}
 
-	if origin := g.carried.Get("origin"); slices.Contains(g.server.Origins, origin) {
+// readServer finds the game server and settles who may frame the answer.
+func (f *flow) readServer() (err error) {
+	g, audience, origin := f.game, f.field("audience"), f.field("origin")
+	f.carried = url.Values{"audience": {audience}, "origin": {origin}}
+	g.server, err = f.Registry.Find(f.ctx, audience)
+	switch {
+	case errors.Is(err, servers.ErrUnknown):
+		return errUnknownServer
+	case err != nil:
+		return fmt.Errorf("look up a game server: %w", err)
+	case slices.Contains(g.server.Origins, origin):
 		g.parent = origin
-		pages.AllowFraming(c, s.frameAncestors(g.server))
-	} else if origin != "" || c.Request().Method != http.MethodPost || !pages.WantsJSON(c) {
-		return g, errUnregisteredOrigin
+		pages.AllowFraming(f.c, f.frameAncestors(g.server))
+		g.guests, err = settings.Guests.On(f.ctx, f.DB)
+	case origin != "" || f.c.Request().Method != http.MethodPost || !pages.WantsJSON(f.c):
+		return errUnregisteredOrigin
 	}
+	return err
+}
 
-	if g.nonce = g.carried.Get("nonce"); !noncePattern.MatchString(g.nonce) {
-		return g, errBadNonce
+// readDevice checks the device's signature. That alone logs a remembered device in, so it never travels in a URL.
+func (f *flow) readDevice() (err error) {
+	g := f.game
+	if g.nonce = f.field("nonce"); !noncePattern.MatchString(g.nonce) {
+		return errBadNonce
 	}
-	if g.device, err = base64.RawURLEncoding.DecodeString(g.carried.Get("device")); err != nil || len(g.device) != ed25519.PublicKeySize {
-		return g, errBadDevice
+	if g.device, err = base64.RawURLEncoding.DecodeString(f.field("device")); err != nil || len(g.device) != ed25519.PublicKeySize {
+		return errBadDevice
 	}
-	signature, err := base64.RawURLEncoding.DecodeString(g.carried.Get("signature"))
+	signature, err := base64.RawURLEncoding.DecodeString(f.field("signature"))
 	if err != nil || !ed25519.Verify(g.device, token.DeviceStatement(g.server.ID, g.nonce), signature) {
-		return g, errBadSignature
+		return errBadSignature
 	}
-	return g, nil
+	return nil
 }
 
 func (s *service) frameAncestors(server servers.Server) string {
@@ -101,61 +117,12 @@ func (s *service) frameAncestors(server servers.Server) string {
 	return strings.Join(sources, " ")
 }
 
-func (s *service) refuseGameRequest(c echo.Context, g gameRequest, err error) error {
-	if g.parent == "" {
-		// A blocked frame would tell the player nothing. This page has no form, script or secret to protect.
-		pages.AllowFraming(c, "*")
-	}
-	p := s.Explain(c, err)
-	return p.Send(c, gameRefusalFrame(s.framePage("Cannot log in", g), g, p))
-}
-
-func (s *service) framePage(title string, g gameRequest) views.SitePage {
-	page := views.SitePage{Site: s.Name, Title: title}
-	if g.parent != "" {
+func (f *flow) framePage(title string) views.SitePage {
+	page := views.SitePage{Site: f.Name, Title: title, Styles: styles}
+	if f.game.parent != "" {
 		page.Scripts = []string{"frame.js"}
 	}
 	return page
 }
 
-func (s *service) showGameForm(blank credentialForm) echo.HandlerFunc {
-	return func(c echo.Context) error {
-		g, err := s.readGameRequest(c)
-		if err != nil {
-			return s.refuseGameRequest(c, g, err)
-		}
-		form := blank
-		form.carried = g.carried
-		return pages.Render(c, http.StatusOK, gameFormFrame(s.framePage(form.title, g), g, form))
-	}
-}
-
-func (s *service) submitGameForm(blank credentialForm, prove prover) echo.HandlerFunc {
-	return func(c echo.Context) error {
-		g, err := s.readGameRequest(c)
-		if err != nil {
-			return s.refuseGameRequest(c, g, err)
-		}
-		account, err := prove(c)
-		if err != nil {
-			form := blank.failed(c, s.Explain(c, err))
-			form.carried = g.carried
-			return form.problem.Send(c, gameFormFrame(s.framePage(form.title, g), g, form))
-		}
-		return s.grantLogin(c, g, account)
-	}
-}
-
-// grantLogin is the one place where a login token is made, however the account was proved.
-func (s *service) grantLogin(c echo.Context, g gameRequest, account accounts.Account) error {
-	signed, err := s.Keys.Signer(time.Now()).SignLogin(token.Login{
-		Account: account.ID, Name: account.Name, Owner: account.Owner, Bot: account.Bot, Nonce: g.nonce, Device: g.device,
-	}, g.server.ID, time.Now())
-	if err != nil {
-		return s.refuseGameRequest(c, g, err)
-	}
-	if pages.WantsJSON(c) {
-		return c.JSON(http.StatusOK, map[string]string{"token": signed})
-	}
-	return pages.Render(c, http.StatusOK, gameGrantFrame(s.framePage("Logged in", g), g, account, signed))
-}
+func (s *service) nameOf(server servers.Server) string { return cmp.Or(server.Name, s.Name) }

@@ -70,6 +70,7 @@ func TestEachRefusalOfAGameLoginHasItsCode(t *testing.T) {
 		{"", "nonce", "a\nb", 400, "invalid", "nonce"},
 		{"", "device", "AAAA", 400, "invalid", "device"},
 		{"", "device", other.ID, 403, "bad_signature", "signature"},
+		{"/steam", "ticket", "ab", 404, "steam_off", ""},
 		{"/register", "signature", "", 403, "bad_signature", "signature"},
 	} {
 		r := c.Post("/login/game"+want.path, session.Form("Ada", want.field, want.value), sitetest.AsJSON...)
@@ -88,7 +89,7 @@ func TestOnlyRegisteredOriginsMayFrameTheForm(t *testing.T) {
 	request := sitetest.With(session.Request, "origin", sitetest.GameOrigin)
 
 	form := c.Get("/login/game?"+request.Encode()).Expect(http.StatusOK, html.EscapeString(sitetest.Markup))
-	answer := c.Post("/login/game", sitetest.With(sitetest.HiddenFields(form.Text), "name", "Ada", "password", sitetest.Password)).Expect(http.StatusOK, "data-token")
+	answer := c.Post("/login/game", session.Form("Ada", "origin", sitetest.HiddenFields(form.Text).Get("origin"))).Expect(http.StatusOK, "data-token")
 	for _, r := range []sitetest.Reply{form, answer} {
 		policy := r.Header.Get("Content-Security-Policy")
 		if !strings.HasSuffix(policy, "frame-ancestors "+sitetest.GameOrigin+" http://localhost:8080") || r.Header.Get("X-Frame-Options") != "" {

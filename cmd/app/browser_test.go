@@ -29,8 +29,10 @@ func (p browserPlayer) submitLogin(form *browsertest.Document, name string) {
 }
 
 func (p browserPlayer) register(name string) {
-	p.Frame("/login/game").Click("a[href*='/register']")
-	p.submitLogin(p.Frame("/login/game/register"), name)
+	form := p.Frame("/login/game")
+	form.Click("a[href*='/register']")
+	form.WaitText("button", "Register")
+	p.submitLogin(form, name)
 }
 
 func (p browserPlayer) waitInGame() {

@@ -31,14 +31,14 @@ type Options struct {
 	// Nil makes a new key for each connection.
 	DeviceKey func(serverKey ed25519.PublicKey) (ed25519.PrivateKey, error)
 
-	// Site is the origin to which passwords may go, such as "https://accounts.example.com". Empty means the server's own.
+	// Site is the origin to which passwords and other proofs may go, such as "https://accounts.example.com". Empty means the server's own.
 	// A server that names any other gets no login.
 	Site string
 }
 
 // DisconnectError is the server's reason for ending or refusing a session.
 type DisconnectError struct {
-	Cause  string // "quit", "refused", "kicked", "banned", "timeout", "shutdown", "full", "malformed", "flooding", "too_slow", "lost", "replaced" or "unknown"
+	Cause  string // "quit", "refused", "kicked", "banned", "timeout", "shutdown", "full", "malformed", "flooding", "too_slow", "lost", "replaced", "revoked" or "unknown"
 	Reason string // for the player to read
 }
 

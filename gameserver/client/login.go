@@ -48,10 +48,13 @@ func (Remembered) fetchToken(ctx context.Context, s siteSession) (string, error)
 }
 
 // Guest logs in to this device's guest account, and creates that the first time. The server must allow guests.
-type Guest struct{}
+type Guest struct {
+	// Name is for a new account. If it is empty, the site makes one up.
+	Name string
+}
 
-func (Guest) fetchToken(ctx context.Context, s siteSession) (string, error) {
-	return s.logIn(ctx, "/guest", url.Values{}, nil)
+func (p Guest) fetchToken(ctx context.Context, s siteSession) (string, error) {
+	return s.logIn(ctx, "/guest", url.Values{"name": {p.Name}}, nil)
 }
 
 // Steam logs in with a ticket from GetAuthTicketForWebApi. A ticket works once.
@@ -141,7 +144,7 @@ func (c *Client) SubmitToken(ctx context.Context, raw string) error {
 	return c.Wait(ctx, func(s *State) bool { return s.Player != 0 })
 }
 
-// Forget has the site stop remembering this device. A guest account is out of reach after that.
+// Forget has the site stop remembering this device.
 func (c *Client) Forget(ctx context.Context) error {
 	s, err := c.siteSession(ctx)
 	if err == nil {
@@ -151,7 +154,7 @@ func (c *Client) Forget(ctx context.Context) error {
 }
 
 // ManageURL returns a link that logs a browser in to the site as the account remembered for this device. It works once, for
-// two minutes. Only an account with no password and no passkey gets one: a guest's or a Steam user's.
+// five minutes. Only an account with no password and no passkey gets one: a guest's or a Steam user's.
 func (c *Client) ManageURL(ctx context.Context) (string, error) {
 	s, err := c.siteSession(ctx)
 	if err != nil {

@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 
 	"dlmp/gameserver/protocol"
 )
@@ -121,4 +122,12 @@ func (c *Client) Submit(ctx context.Context, view, action string, fields map[str
 		problems[problem.Field] = problem.Message
 	}
 	return problems, nil
+}
+
+// Acknowledge tells the staff that the player has read a warning.
+func (c *Client) Acknowledge(id uint32) error {
+	c.mu.Lock()
+	c.state.Warnings = slices.DeleteFunc(c.state.Warnings, func(w Warning) bool { return w.ID == id })
+	c.mu.Unlock()
+	return c.send(&protocol.Acknowledge{ID: id})
 }

@@ -21,6 +21,8 @@ type State struct {
 	Lines   []Line           // the newest chat lines and server messages, oldest first
 	Views   map[string]View  // the open views, by "resource.view"
 	Actions []string         // the declared actions, as "resource.action"
+	// Warnings come from staff, and stay until [Client.Acknowledge].
+	Warnings []Warning
 
 	// Snapshots and Bytes count what has been received. Bytes leaves out the framing of WebSocket and TLS.
 	Snapshots, Bytes int64
@@ -46,6 +48,12 @@ type Line struct {
 	Error      bool
 }
 
+// Warning is a message from staff. One that is not acknowledged comes again at the next join.
+type Warning struct {
+	ID   uint32
+	Text string
+}
+
 // View is an open view.
 type View struct {
 	URL     string // of its frame, relative to the server
@@ -68,6 +76,7 @@ func (c *Client) State() State {
 	defer c.mu.Unlock()
 	s := c.state
 	s.Others, s.Views, s.Lines, s.Actions = maps.Clone(s.Others), maps.Clone(s.Views), slices.Clone(s.Lines), slices.Clone(s.Actions)
+	s.Warnings = slices.Clone(s.Warnings)
 	return s
 }
 
@@ -144,6 +153,8 @@ func (c *Client) apply(m protocol.Message) {
 		}
 	case *protocol.ChatLine:
 		s.add(Line{Player: m.Player, Name: m.Name, Text: m.Text})
+	case *protocol.Warning:
+		s.Warnings = append(s.Warnings[max(0, len(s.Warnings)+1-maxLines):], Warning(*m))
 	case *protocol.Notice:
 		s.add(Line{Text: m.Text, Error: m.Tone == protocol.ToneError})
 	default:

@@ -27,14 +27,16 @@ export class LoginForm {
     if (!/^https?:$/.test(address.protocol)) throw new Error(`The server's login address is not a web page: ${url}`);
     const signature = await device.sign(new TextEncoder().encode(`dlmp login v1\n${serverKey}\n${nonce}`));
     if (signal.aborted) return;
-    const query = {
-      audience: serverKey,
+    // The signature is all that a remembered device needs, so it stays out of the URL, which logs and proxies keep.
+    const request = {
+      type: "dlmp.request",
       nonce,
       device: base64url(device.publicKey),
       signature: base64url(signature),
-      origin: location.origin,
+      resume: takeRejoin(),
     };
-    for (const [name, value] of Object.entries(query)) address.searchParams.set(name, value);
+    address.searchParams.set("audience", serverKey);
+    address.searchParams.set("origin", location.origin);
 
     const frame = Object.assign(document.createElement("iframe"), {
       title: "Log in",
@@ -57,7 +59,9 @@ export class LoginForm {
       if (source !== frame.contentWindow || origin !== address.origin) return;
       clearTimeout(timer);
       this.#trouble.hidden = true;
-      if (data?.type === "dlmp.height" && Number.isFinite(data.height)) {
+      if (data?.type === "dlmp.ready") {
+        frame.contentWindow?.postMessage(request, address.origin);
+      } else if (data?.type === "dlmp.height" && Number.isFinite(data.height)) {
         frame.style.height = `${Math.min(Math.ceil(data.height), maxHeight)}px`;
       } else if (data?.type === "dlmp.login" && isToken(data.token) && !answered) {
         answered = true;
@@ -76,6 +80,27 @@ export class LoginForm {
   hide() {
     this.#shown.abort();
     this.#panel.hidden = this.#trouble.hidden = true;
+  }
+}
+
+const rejoinKey = "dlmp.rejoin";
+
+/** Has the login after the next reload go on by itself, if the device is remembered. */
+export function rejoinOnce() {
+  try {
+    sessionStorage.setItem(rejoinKey, "1");
+  } catch {
+    // Without storage the player presses Continue.
+  }
+}
+
+function takeRejoin() {
+  try {
+    const wanted = sessionStorage.getItem(rejoinKey) !== null;
+    sessionStorage.removeItem(rejoinKey);
+    return wanted;
+  } catch {
+    return false;
   }
 }
 

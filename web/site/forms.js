@@ -1,17 +1,24 @@
-// Sends the name-and-password form without leaving the page, so that a refusal keeps the typed
-// password, which the server never sends back. The server draws every outcome, as it does without this script.
+// Sends the login forms without leaving the page, so that a refusal keeps the typed password, which the server
+// never sends back. The server draws every outcome, as it does without this script.
 
 /**
- * Posts a form's fields as the browser would.
- * @param {HTMLFormElement} form
- * @param {string} accept the media type to ask for
- * @returns {Promise<Response>}
+ * What a page adds to the plain forms.
+ * @typedef {object} Hooks
+ * @property {(body: URLSearchParams) => void | Promise<void>} [sign] adds fields to every request
+ * @property {() => void} [onShown] called after the server's answer has replaced the page's content
+ * @property {(button: HTMLButtonElement, body: URLSearchParams) => Promise<Response | undefined>} [prepare] runs before
+ *   a form is sent. A response takes the place of the form's own, and a {@link Problem} is shown above the form.
  */
-function post(form, accept) {
-  const body = new URLSearchParams();
-  for (const [name, value] of new FormData(form)) body.append(name, String(value));
-  return fetch(form.action, { method: "POST", body, headers: { Accept: accept } });
-}
+
+/** An error in words for the person at the form. */
+export class Problem extends Error {}
+
+/**
+ * Posts fields as the browser would.
+ * @param {string} url
+ * @param {URLSearchParams} body
+ */
+export const post = (url, body) => fetch(url, { method: "POST", body, headers: { Accept: "text/html" } });
 
 /**
  * Runs `send` for a form, unless it is running already. The button stays focusable meanwhile.
@@ -19,72 +26,125 @@ function post(form, accept) {
  * @param {() => Promise<void>} send
  */
 export async function submitOnce(form, send) {
-  const button = form.querySelector("button");
-  if (!button || button.ariaDisabled === "true") return;
-  button.ariaDisabled = "true";
+  const buttons = [...form.querySelectorAll("button")].filter((button) => button.type === "submit");
+  if (buttons.some((button) => button.ariaDisabled === "true")) return;
+  for (const button of buttons) button.ariaDisabled = "true";
   try {
     await send();
   } finally {
-    button.ariaDisabled = null;
+    for (const button of buttons) button.ariaDisabled = null;
   }
 }
 
-/** Focuses the field that the server marked: the first, or the one in error. */
+/** Focuses what the server marked: the first field, the one in error, or the main button. */
 export function focusField() {
-  const field = document.querySelector("input[data-focus]");
-  if (!(field instanceof HTMLInputElement)) return;
+  const field = document.querySelector("[data-focus]");
+  if (!(field instanceof HTMLElement)) return;
   field.focus();
-  if (field.ariaInvalid !== "true") return;
+  if (!(field instanceof HTMLInputElement) || field.ariaInvalid !== "true") return;
   field.select();
   field.scrollIntoView({ block: "nearest" });
 }
 
 /**
- * Takes over the page's form.
- * @param {() => void} [onShown] called after the server's answer has replaced the page's content
+ * Takes over the page's forms.
+ * @param {Hooks} hooks
+ * @returns {(url: string) => Promise<void>} shows another form in this one's place
  */
-export function enhanceForms(onShown) {
+export function enhanceForms(hooks) {
   // Someone quick may be typing already.
   if (!(document.activeElement instanceof HTMLInputElement)) focusField();
   document.addEventListener("submit", (event) => {
     const form = event.target;
     if (!(form instanceof HTMLFormElement) || !form.matches("[data-credentials]")) return;
     event.preventDefault();
-    submitOnce(form, async () => {
-      try {
-        if (await send(form)) onShown?.();
-      } catch {
-        showUnreachable(form);
-      }
-    });
+    const button = event.submitter instanceof HTMLButtonElement ? event.submitter : undefined;
+    submitOnce(form, () => send(form, button, hooks).catch((error) => showProblem(form, error)));
   });
+  watch(hooks);
+  return (url) =>
+    fetch(url)
+      .then((response) => show(response, hooks))
+      .catch((error) => showProblem(document.querySelector("form"), error));
 }
 
 /**
  * @param {HTMLFormElement} form
- * @returns {Promise<boolean>} whether the answer is now on this page
+ * @param {Hooks} hooks
+ * @param {HTMLButtonElement} [button]
  */
-async function send(form) {
-  const response = await post(form, "text/html");
-  if (response.redirected) {
-    location.assign(response.url);
-    return false;
-  }
+async function fieldsOf(form, hooks, button) {
+  const body = new URLSearchParams();
+  for (const [name, value] of new FormData(form, button)) body.append(name, String(value));
+  await hooks.sign?.(body);
+  return body;
+}
+
+/**
+ * @param {HTMLFormElement} form
+ * @param {HTMLButtonElement | undefined} button
+ * @param {Hooks} hooks
+ */
+async function send(form, button, hooks) {
+  const body = await fieldsOf(form, hooks, button);
+  const early = button && (await hooks.prepare?.(button, body));
+  const response = early ?? (await post(button?.getAttribute("formaction") ?? form.action, body));
+  if (response.redirected) location.assign(response.url);
+  else await show(response, hooks, form);
+}
+
+/**
+ * @param {Response} response
+ * @param {Hooks} hooks
+ * @param {HTMLFormElement} [form] the one that was sent
+ */
+async function show(response, hooks, form) {
   const content = new DOMParser().parseFromString(await response.text(), "text/html").querySelector("main");
   if (!content) throw new Error("the answer is not a page of this site");
-  const [typed, blank] = [form, content].map((root) => root.querySelector("input[type=password]"));
+  const [typed, blank] = [form, content].map((root) => root?.querySelector("input[type=password]"));
   if (typed instanceof HTMLInputElement && blank instanceof HTMLInputElement) blank.value = typed.value;
   document.querySelector("main")?.replaceChildren(...content.childNodes);
   focusField();
-  return true;
+  hooks.onShown?.();
+  watch(hooks);
 }
 
-/** @param {HTMLFormElement} form */
-function showUnreachable(form) {
+/**
+ * Sends the form that has data-poll, every so many seconds, until the site has something new to show.
+ * @param {Hooks} hooks
+ */
+async function watch(hooks) {
+  const form = document.querySelector("form[data-poll]");
+  if (!(form instanceof HTMLFormElement)) return;
+  for (let wait = Number(form.dataset.poll); ; ) {
+    if (wait > 0) await new Promise((resume) => setTimeout(resume, wait * 1000));
+    if (!form.isConnected) return;
+    wait = Number(form.dataset.poll) || 2;
+    try {
+      const response = await post(form.action, await fieldsOf(form, hooks));
+      if (!form.isConnected) return;
+      form.querySelector(".notice")?.remove();
+      if (response.status === 202) continue;
+      if (response.status !== 429 && response.status < 500) return await show(response, hooks);
+      wait = Number(response.headers.get("Retry-After")) || wait;
+      throw new Problem("The site is busy. This page keeps trying.");
+    } catch (error) {
+      showProblem(form, error);
+    }
+  }
+}
+
+/**
+ * @param {HTMLFormElement | null} form
+ * @param {unknown} error
+ */
+function showProblem(form, error) {
   const notice = document.createElement("p");
   notice.className = "notice danger";
   notice.role = "alert";
-  notice.textContent = "The site cannot be reached. Check your connection and try again.";
-  form.querySelector(".notice")?.remove();
-  form.prepend(notice);
+  notice.textContent =
+    error instanceof Problem ? error.message : "The site cannot be reached. Check your connection and try again.";
+  form?.querySelector(".notice.danger")?.remove();
+  form?.prepend(notice);
+  notice.scrollIntoView({ block: "nearest" });
 }

@@ -2,10 +2,11 @@
 // checked against the game server's registered origins.
 
 import { enhanceForms, focusField } from "./forms.js";
+import { adaptToBrowser, runCeremony } from "./login-passkeys.js";
 
 const parentOrigin = document.documentElement.dataset.parent;
 
-/** @param {{type: "dlmp.height", height: number} | {type: "dlmp.login", token: string}} message */
+/** @param {{type: "dlmp.ready"} | {type: "dlmp.height", height: number} | {type: "dlmp.login", token: string}} message */
 function tellParent(message) {
   if (parentOrigin && window.parent !== window) window.parent.postMessage(message, parentOrigin);
 }
@@ -21,8 +22,31 @@ function deliverToken() {
   if (token) tellParent({ type: "dlmp.login", token });
 }
 
-enhanceForms(deliverToken);
-deliverToken();
+/**
+ * The device's signed request, which goes into the body of each POST and never into a URL.
+ * @type {Promise<{nonce: string, device: string, signature: string, resume?: boolean}>}
+ */
+const request = new Promise((resolve) => {
+  addEventListener("message", ({ source, origin, data }) => {
+    if (source === window.parent && origin === parentOrigin && data?.type === "dlmp.request") resolve(data);
+  });
+});
+
+const open = enhanceForms({
+  async sign(body) {
+    const { nonce, device, signature, resume } = await request;
+    for (const [name, value] of Object.entries({ nonce, device, signature })) body.set(name, value);
+    if (resume) body.set("resume", "1");
+  },
+  prepare: runCeremony,
+  onShown() {
+    adaptToBrowser();
+    reportHeight();
+    deliverToken();
+  },
+});
+adaptToBrowser();
+tellParent({ type: "dlmp.ready" });
 
 // A browser may not run observers in a frame that is still hidden, so the first height is sent at once.
 reportHeight();
@@ -36,9 +60,10 @@ window.addEventListener("focus", () => {
   });
 });
 
-// Changing tabs must not add to the history of the game's page.
+// Changing forms must not add to the history of the game's page.
 document.addEventListener("click", (event) => {
-  if (!(event.target instanceof HTMLAnchorElement) || !event.target.matches(".tabs a")) return;
+  const link = event.target instanceof Element && event.target.closest("a:not([target], [download])");
+  if (!(link instanceof HTMLAnchorElement)) return;
   event.preventDefault();
-  location.replace(event.target.href);
+  open(link.href);
 });

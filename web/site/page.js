@@ -1,5 +1,7 @@
 // Runs on the site's login, register and setup pages.
 
 import { enhanceForms } from "./forms.js";
+import { adaptToBrowser, runCeremony } from "./login-passkeys.js";
 
-enhanceForms();
+enhanceForms({ prepare: runCeremony, onShown: adaptToBrowser });
+adaptToBrowser();
