@@ -10,6 +10,9 @@ function adapt() {
   for (const time of document.querySelectorAll("time")) time.textContent = localTime.format(new Date(time.dateTime));
 }
 
+/** @param {HTMLElement} source a list, or one piece of text */
+const linesOf = (source) => [...source.childNodes].map((node) => node.textContent).join("\n");
+
 /**
  * @param {HTMLElement} button
  * @param {HTMLElement} source
@@ -18,7 +21,7 @@ async function copy(button, source) {
   button.dataset.label ??= button.textContent ?? "";
   button.ariaLive = "polite";
   try {
-    await navigator.clipboard.writeText(source.innerText);
+    await navigator.clipboard.writeText(linesOf(source));
     button.textContent = "Copied";
   } catch {
     getSelection()?.selectAllChildren(source);
@@ -34,7 +37,7 @@ async function copy(button, source) {
  * @param {HTMLElement} source
  */
 function download(button, source) {
-  const text = `${button.dataset.heading} (${location.origin})\n\n${source.innerText}\n`;
+  const text = `${button.dataset.heading} (${location.origin})\n\n${linesOf(source)}\n`;
   const href = URL.createObjectURL(new Blob([text], { type: "text/plain" }));
   Object.assign(document.createElement("a"), { href, download: `${location.hostname}-${source.id}.txt` }).click();
 }
