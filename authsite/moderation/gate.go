@@ -11,7 +11,6 @@ import (
 
 	"dlmp/authsite/database"
 	"dlmp/authsite/roles"
-	"dlmp/authsite/settings"
 	"dlmp/authsite/token"
 )
 
@@ -46,20 +45,12 @@ func (e *RefusedError) Error() string { return e.Message }
 // Admit is the gate that every login to a game server passes. It returns the account's mute, which is nil if it has none.
 // Someone who may not play gets a [*RefusedError]. Do not call it inside a transaction.
 func Admit(ctx context.Context, db *database.DB, a Applicant, now time.Time) (*token.Mute, error) {
-	who := subject{account: a.AccountID, authority: a.Authority, device: deviceText(a.Device), address: plain(a.Address)}
+	who := subject{account: a.AccountID, guest: a.Guest, authority: a.Authority, device: deviceText(a.Device), address: plain(a.Address)}
 	rules, err := readRules(ctx, db, []subject{who}, now)
 	if err != nil {
 		return nil, err
 	}
 	refused := rules.refusal(who, now)
-	if a.Guest && (refused == nil || refused.Code != CodeBanned) {
-		switch on, err := settings.Guests.On(ctx, db); {
-		case err != nil:
-			return nil, err
-		case !on:
-			return nil, &RefusedError{Code: CodeNoGuests, Message: "This server does not take guests now. Log in to an account, or register one."}
-		}
-	}
 	if refused == nil {
 		return rules.mutes[a.AccountID], nil
 	}

@@ -35,14 +35,14 @@ func (s *Store) judge(ctx context.Context, serverID string, players []link.Playe
 	if err != nil {
 		return nil, err
 	}
-	subjects := each(players, func(p link.Player) subject {
-		return subject{account: p.Account, authority: staff[p.Account], device: p.Device, address: parseAddress(p.Address)}
-	})
-	rules, err := readRules(ctx, s.db, subjects, now)
+	facts, err := readSessions(ctx, s.db, serverID, players)
 	if err != nil {
 		return nil, err
 	}
-	facts, err := readSessions(ctx, s.db, serverID, players)
+	subjects := each(players, func(p link.Player) subject {
+		return subject{account: p.Account, guest: facts.guests[p.Account], authority: staff[p.Account], device: p.Device, address: parseAddress(p.Address)}
+	})
+	rules, err := readRules(ctx, s.db, subjects, now)
 	if err != nil {
 		return nil, err
 	}

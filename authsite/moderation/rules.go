@@ -18,6 +18,7 @@ import (
 // subject is someone to be judged, at the gate or online.
 type subject struct {
 	account   string
+	guest     bool
 	authority roles.Authority
 	device    string
 	address   netip.Addr
@@ -26,6 +27,7 @@ type subject struct {
 // rules is what the database says about some subjects at one time. Any number of them costs the same few queries.
 type rules struct {
 	bans      activeBans
+	guests    bool
 	allowList bool
 	allowed   map[string]bool
 	mutes     map[string]*token.Mute
@@ -37,6 +39,9 @@ func readRules(ctx context.Context, q database.Querier, subjects []subject, now 
 	}
 	accounts := set(each(subjects, func(s subject) string { return s.account }))
 	if r.mutes, err = readMutes(ctx, q, accounts, now); err != nil {
+		return r, err
+	}
+	if r.guests, err = settings.Guests.On(ctx, q); err != nil {
 		return r, err
 	}
 	if r.allowList, err = settings.AllowList.On(ctx, q); err != nil || !r.allowList {
@@ -52,6 +57,9 @@ func readRules(ctx context.Context, q database.Querier, subjects []subject, now 
 func (r rules) refusal(s subject, now time.Time) *RefusedError {
 	if refused := r.bans.refusal(s, now); refused != nil {
 		return refused
+	}
+	if s.guest && !r.guests {
+		return &RefusedError{Code: CodeNoGuests, Message: "This server does not take guests now. Log in to an account, or register one."}
 	}
 	if r.allowList && !r.allowed[s.account] && !s.authority.IsStaff() {
 		return &RefusedError{Code: CodeNotAllowed,

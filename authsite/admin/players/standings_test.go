@@ -55,6 +55,11 @@ func TestWhoeverMayNoLongerPlayIsRemoved(t *testing.T) {
 		t.Errorf("the newer session got %+v", <-south.rulings)
 	}
 
+	guest := s.player(9, "Guest", "192.0.2.9")
+	sitetest.Must(s.DB().Exec(`UPDATE accounts SET guest_key = id WHERE id = $1`, guest.Account))
+	north.play(stays, boss, guest)
+	north.wantEnd(guest, link.EndRefused, "does not take guests")
+
 	stranger := s.player(8, "Stranger", "192.0.2.8")
 	north.play(stays, boss, stranger)
 	s.owner.Act("/admin/allow-list/add", "name", "STAYS").Expect(http.StatusOK)
