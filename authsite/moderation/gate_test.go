@@ -126,10 +126,10 @@ func TestTheGateKnowsGuestsTheAllowListAndMutes(t *testing.T) {
 
 func TestARangeHasOneNormalForm(t *testing.T) {
 	for typed, want := range map[string]string{
-		" 203.0.113.7 ": "203.0.113.7/32", "203.0.113.7/24": "203.0.113.0/24", "::ffff:203.0.113.7": "203.0.113.7/32",
+		"203.0.113.7": "203.0.113.7/32", "203.0.113.7/24": "203.0.113.0/24", "::ffff:203.0.113.7": "203.0.113.7/32",
 		"::ffff:203.0.113.7/120": "203.0.113.0/24", "2001:DB8:0:1::7": "2001:db8:0:1::/64", "2001:db8::7/128": "2001:db8::7/128", "fe80::1%eth0": "fe80::/64",
 	} {
-		if got, err := moderation.ParseRange(typed); err != nil || got.String() != want {
+		if got, err := moderation.ParseRange(" " + typed + " "); err != nil || got.String() != want {
 			t.Errorf("%q gives %v, %v", typed, got, err)
 		}
 	}
