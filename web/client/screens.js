@@ -1,6 +1,7 @@
 // The screens that fill the window. The body's data-screen names the one that shows.
 
 import { byID } from "./dom.js";
+import { rejoinOnce } from "./login.js";
 
 /** For each way that a visit can end: its title, what to say when there is no reason, and its button. */
 const endings = {
@@ -23,6 +24,9 @@ const endings = {
   unsupported: ["This browser cannot run the game", ""],
   failed: ["Something went wrong", ""],
 };
+
+/** The endings that nobody chose. After any other, the player may want another account, so the login waits for them. */
+const accidents = ["lost", "shutdown", "too_slow"];
 
 /** @typedef {{cause: keyof typeof endings, reason: string}} Ending */
 
@@ -47,7 +51,7 @@ export function showEnding({ cause, reason }) {
   const retry = byID("retry");
   retry.textContent = button;
   retry.hidden = false;
-  retry.onclick = () => reloadIfServerIsUp(retry);
+  retry.onclick = () => reloadIfServerIsUp(retry, accidents.includes(cause));
   // Not the button, which the Space of a jump would press before the reason is read.
   byID("screen").focus();
 }
@@ -55,8 +59,9 @@ export function showEnding({ cause, reason }) {
 /**
  * Reloading while the server is down would swap this screen for the browser's error page.
  * @param {HTMLElement} button
+ * @param {boolean} rejoin
  */
-async function reloadIfServerIsUp(button) {
+async function reloadIfServerIsUp(button, rejoin) {
   const note = byID("retry-note");
   note.hidden = true;
   button.ariaDisabled = "true";
@@ -64,6 +69,8 @@ async function reloadIfServerIsUp(button) {
     () => null,
   );
   button.ariaDisabled = null;
-  if (answer?.ok) location.reload();
-  else note.hidden = false;
+  note.hidden = Boolean(answer?.ok);
+  if (!answer?.ok) return;
+  if (rejoin) rejoinOnce();
+  location.reload();
 }
