@@ -147,7 +147,8 @@ end
 ---Forgets an account. Its unfinished orders end first, since each may still move money or deliver.
 ---@param account string
 function orders.erase(account)
-  local unfinished = dlmp.db.query("SELECT id FROM orders WHERE account = ? AND state IN ('placed', 'refunding')", account)
+  local unfinished = dlmp.db.query("SELECT id FROM orders WHERE account = ? AND state IN ('placed', 'refunding')",
+    account)
   for _, order in ipairs(unfinished) do
     finish(order.id)
   end

@@ -106,7 +106,7 @@ func send(w *echo.Response, first link.PageFile, fetch func(offset int) (link.Pa
 	for file, sent := first, 0; ; {
 		_ = control.SetWriteDeadline(time.Now().Add(partTimeout))
 		if _, err := w.Write(file.Part); err != nil {
-			return nil //nolint:nilerr // The browser has gone, which is no fault.
+			return nil // The browser has gone, which is no fault.
 		}
 		if sent += len(file.Part); sent >= first.Size {
 			return nil

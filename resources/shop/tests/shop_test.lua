@@ -130,6 +130,7 @@ test.case("a deleted account leaves no order, holding or wallet, even with an or
   test.delete_account(gone)
   test.console("start shop")
   test.advance(0.5)
-  test.equal(test.query("shop", "SELECT account FROM holdings UNION ALL SELECT account FROM orders"), { { account = stays } })
+  test.equal(test.query("shop", "SELECT account FROM holdings UNION ALL SELECT account FROM orders"),
+    { { account = stays } })
   test.equal(test.query("economy", "SELECT account FROM wallets UNION ALL SELECT account FROM entries"), {})
 end)

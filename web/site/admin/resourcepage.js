@@ -49,7 +49,18 @@ function dropIfBlank() {
 function draw(next) {
   const url = `${filesPath}?v=${encodeURIComponent(next.files)}`;
   const { label: title, styles, height, static: isStatic } = next;
-  const spec = { name: page, title, url, styles, place: "page", width: 0, height, focus: false, chat: false, static: isStatic };
+  const spec = {
+    name: page,
+    title,
+    url,
+    styles,
+    place: "page",
+    width: 0,
+    height,
+    focus: false,
+    chat: false,
+    static: isStatic,
+  };
   if (frame?.spec.url !== url) {
     clearTimeout(watchdog);
     watchdog = setTimeout(loadAgain, patience);
@@ -106,7 +117,9 @@ async function post(id, action, fields) {
 function act(id, action, fields) {
   post(id, action, fields).then((answer) => {
     if (answer.news) take(answer.news);
-    const errors = answer.errors ?? [{ field: "", message: answer.message ?? "The game server's answer made no sense." }];
+    const errors = answer.errors ?? [
+      { field: "", message: answer.message ?? "The game server's answer made no sense." },
+    ];
     // A second try that is refused, as while the link is down, says nothing of the first. The third needs the same id.
     const unknown = answer.unknown || (id === doubtful && errors.length > 0);
     if (unknown) doubtful = id;
@@ -121,5 +134,7 @@ listen(`/admin/pages/watch?${new URLSearchParams(viewer)}`, {
   },
   news: (data) => take(JSON.parse(data)),
 });
-addEventListener("pagehide", () => navigator.sendBeacon("/admin/pages/close", new URLSearchParams({ ...viewer, csrf })));
+addEventListener("pagehide", () =>
+  navigator.sendBeacon("/admin/pages/close", new URLSearchParams({ ...viewer, csrf })),
+);
 addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
