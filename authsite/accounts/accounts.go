@@ -142,13 +142,6 @@ func insert(ctx context.Context, q database.Querier, a Account, hash string) err
 	return nil
 }
 
-// Authenticate is [Store.LogIn] from nowhere in particular.
-//
-// Deprecated: use [Store.LogIn].
-func (s *Store) Authenticate(ctx context.Context, c Credentials) (Account, error) {
-	return s.LogIn(ctx, c, "", Source{}, time.Now())
-}
-
 // ByID returns the account with this id, or [ErrUnknown].
 func (s *Store) ByID(ctx context.Context, id string) (Account, error) { return Find(ctx, s.db, id) }
 

@@ -108,9 +108,7 @@ func (s *service) drawTOTP(r request, v view) (templ.Component, error) {
 	if err != nil {
 		return nil, err
 	}
-	link := accounts.TOTPLink(s.Name, v.Name, secret)
-	code, err := newQRCode(link)
-	return totpSetupPage(v, secret, link, code), err
+	return totpSetupPage(v, secret, accounts.TOTPLink(s.Name, v.Name, secret)), nil
 }
 
 func (s *service) enableTOTP(r request) error {
