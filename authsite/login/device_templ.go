@@ -221,7 +221,7 @@ func (f *flow) guestForm() templ.Component {
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
 		name := f.nameField(true)
-		name.Label, name.Hint = "Name (optional)", "Other players see it. Leave it empty to get one."
+		name.Label, name.Hint = "Name (optional)", "Leave it empty to get one."
 		name.Attributes["required"], name.Attributes["autocomplete"] = false, "off"
 		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 14, "<h1>Play as a guest</h1><p class=\"muted\">A guest account lives in this browser, and is lost if you clear its data. You can make it a full account at your next visit.</p>")
 		if templ_7745c5c3_Err != nil {

@@ -34,6 +34,7 @@ type Options struct {
 // These limits of an address are multiples of its failed logins, so that one setting scales them all.
 const (
 	codesPerFailedLogin    = 2
+	ticketsPerFailedLogin  = 3
 	requestsPerFailedLogin = 60
 )
 
@@ -44,7 +45,7 @@ type service struct {
 	// outageLog keeps an outage at Steam from filling the log.
 	outageLog rate.Sometimes
 
-	registrations, failedLogins, codes, requests limit
+	registrations, failedLogins, codes, tickets, requests limit
 }
 
 // Mount adds the routes.
@@ -57,6 +58,7 @@ func Mount(e *echo.Echo, o Options) {
 		registrations: limit{throttle.New(o.RegistrationsPerHour, time.Hour, o.Exempt), "Too many new accounts from your address"},
 		failedLogins:  limit{perMinute(1), "Too many login attempts from your address"},
 		codes:         limit{perMinute(codesPerFailedLogin), "Too many codes were asked for from your address"},
+		tickets:       limit{perMinute(ticketsPerFailedLogin), "Too many Steam tickets from your address"},
 		requests:      limit{perMinute(requestsPerFailedLogin), "Too many requests from your address"},
 	}
 	s.translate()

@@ -35,7 +35,7 @@ func (f *flow) redeemTicket(check func(steamID string) error) (steamID string, e
 		return "", errNotATicket
 	}
 	err = f.failedLogins.charge(f.c, isWrongGuess, func() error {
-		user, err := f.steam.Authenticate(f.ctx, ticket)
+		user, err := f.askSteam(ticket)
 		if err != nil {
 			return err
 		}
@@ -47,16 +47,26 @@ func (f *flow) redeemTicket(check func(steamID string) error) (steamID string, e
 		}
 		return spendTicket(f.ctx, f.DB, ticket, steamID, f.now)
 	})
+	return steamID, err
+}
+
+// askSteam counts every verdict against the address, good ones too, since Steam rations the site's calls.
+func (f *flow) askSteam(ticket steam.Ticket) (user steam.User, err error) {
+	judged := func(err error) bool { return err == nil || errors.Is(err, steam.ErrBadTicket) }
+	err = f.tickets.charge(f.c, judged, func() error {
+		user, err = f.steam.Authenticate(f.ctx, ticket)
+		return err
+	})
 	if outage, ok := errors.AsType[*steam.UnavailableError](err); ok {
 		if f.ctx.Err() == nil {
 			f.outageLog.Do(func() { f.Log.Warn("Steam sign-in is not working", "cause", outage.Cause) })
 		}
-		return "", errSteamIsAway.Retry(outage.RetryAfter)
+		return user, errSteamIsAway.Retry(outage.RetryAfter)
 	}
 	if errors.Is(err, steam.ErrBadTicket) {
 		f.Log.Debug("a Steam sign-in failed", "error", err)
 	}
-	return steamID, err
+	return user, err
 }
 
 func (f *flow) logInWithSteam() error {

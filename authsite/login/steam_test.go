@@ -86,3 +86,14 @@ func TestAnOutageAtSteamCostsThePlayerNothing(t *testing.T) {
 	d.post("/steam", "ticket", "0badc0de").Expect(http.StatusUnauthorized, refusal("bad_ticket"))
 	d.post("/steam", "ticket", "0badc0de").Expect(http.StatusTooManyRequests)
 }
+
+func TestOneAddressCannotUseUpTheSitesCallsToSteamOrFloodTheForm(t *testing.T) {
+	_, valve, d := withSteam(t, 1)
+	for range 3 {
+		d.admitted(d.post("/steam", "ticket", valve.Ticket(adaOnSteam)))
+	}
+	d.post("/steam", "ticket", valve.Ticket(adaOnSteam)).Expect(http.StatusTooManyRequests, "Steam tickets")
+	if got := race(100, func(int) sitetest.Reply { return d.post("/resume") }); got[http.StatusTooManyRequests] == 0 || got[http.StatusUnauthorized] == 0 {
+		t.Errorf("statuses: %v", got)
+	}
+}
