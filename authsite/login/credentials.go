@@ -59,7 +59,7 @@ func (f *flow) logIn() error {
 }
 
 // secondFactorRequired is the refusal that leads to the second step.
-type secondFactorRequired struct {
+type secondFactorRequired struct { //nolint:errname // It is only ever sent as JSON.
 	pages.Refusal
 	Pending string `json:"pending"`
 }

@@ -43,7 +43,7 @@ func (f *flow) grantLogin(account accounts.Account, remember bool) error {
 }
 
 // gateRefusal is a refusal with what a client needs to draw a ban itself.
-type gateRefusal struct {
+type gateRefusal struct { //nolint:errname // It is only ever sent as JSON.
 	pages.Refusal
 	Reason string    `json:"reason,omitempty"`
 	Until  time.Time `json:"until,omitzero"`

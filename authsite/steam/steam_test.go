@@ -55,13 +55,13 @@ func TestAnOutageIsNeverABadTicketAndNeverShowsTheKey(t *testing.T) {
 			fmt.Fprint(w, strings.ReplaceAll(text, "QUERY", r.URL.RawQuery))
 		}
 	}
-	expect := func(name string, o steam.Options) *steam.UnavailableError {
+	expect := func(name string, o steam.Options) steam.UnavailableError {
 		_, err := check(t, steam.New(o), s.Ticket(ada))
 		outage, ok := errors.AsType[*steam.UnavailableError](err)
 		if !ok || outage.RetryAfter <= 0 || strings.Contains(err.Error(), o.Key) {
 			t.Fatalf("%s: %v", name, err)
 		}
-		return outage
+		return *outage
 	}
 	for name, fault := range map[string]http.HandlerFunc{
 		"400": steamtest.Page(400), "429": steamtest.Page(429), "500": steamtest.Page(500), "503": steamtest.Page(503),

@@ -56,7 +56,7 @@ type siteSession struct {
 }
 
 // siteAnswer holds the members of all the site's answers.
-type siteAnswer struct {
+type siteAnswer struct { //nolint:errname // It is only ever read from JSON.
 	SiteError
 	Token     string `json:"token"`
 	Pending   string `json:"pending"`

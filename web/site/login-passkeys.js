@@ -37,7 +37,8 @@ document.addEventListener("click", async ({ target }) => {
   if (!(target instanceof HTMLButtonElement) || !target.dataset.save) return;
   const list = document.querySelector("[data-codes]");
   if (!(list instanceof HTMLElement)) return;
-  const text = `Recovery codes for ${list.dataset.codes} at ${location.host}\n\n${list.innerText}\n`;
+  const codes = [...list.children].map((item) => item.textContent).join("\n");
+  const text = `Recovery codes for ${list.dataset.codes} at ${location.host}\n\n${codes}\n`;
   if (target.dataset.save === "download") {
     const href = URL.createObjectURL(new Blob([text], { type: "text/plain" }));
     Object.assign(document.createElement("a"), { href, download: "recovery-codes.txt" }).click();
