@@ -16,6 +16,7 @@ import (
 
 	"dlmp/authsite/admin/backup"
 	"dlmp/authsite/audit"
+	"dlmp/authsite/database"
 	"dlmp/cmd/app/archive"
 	"dlmp/cmd/app/config"
 	"dlmp/cmd/app/control"
@@ -89,7 +90,7 @@ func (c backupCommand) Run(ctx context.Context, in *invocation) error {
 		return err
 	}
 	var notes []string
-	if manifest.Site != "" {
+	if manifest.SiteSchema == database.NewestVersion() { // Opening an older database would upgrade it.
 		site, err := findSite(ctx, in)
 		if err == nil {
 			err = site.note(ctx, audit.Act{Action: "backup"})

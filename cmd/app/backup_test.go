@@ -27,11 +27,6 @@ var tally = files{
 	end)`,
 }
 
-func (s *testServer) awaitLog(part string) {
-	s.t.Helper()
-	poll(s.t, part, func() bool { return strings.Contains(s.Log(), part) })
-}
-
 // recoveryLink runs dlmp admin recover.
 func recoveryLink(t *testing.T, dir string) (link struct{ Kind, URL, Path string }) {
 	t.Helper()
@@ -62,7 +57,7 @@ func TestALiveServersBackupBecomesTheSameServerElsewhere(t *testing.T) {
 				return []string{"DLMP_SITE_POSTGRES_URL=" + address, "DLMP_STORAGE_POSTGRES_URL=" + address}
 			}
 			s := startServer(t, tally, databases()...)
-			s.awaitLog("start number 1")
+			s.awaitLogged("start number 1", 1)
 			ada, file := s.Join("Ada"), filepath.Join(t.TempDir(), "backup.tar.gz")
 			// Neither command has the variables with which the server was started.
 			if got := succeed(t, "backup", file, "--json", "--dir", s.Dir); !containsAll(got, `"site":"`+backend, `"resources":["tally"]`) || strings.Contains(got, "audit") {
@@ -80,7 +75,7 @@ func TestALiveServersBackupBecomesTheSameServerElsewhere(t *testing.T) {
 				t.Fatal(stderr)
 			}
 			again := serveDir(t, dir, target...)
-			again.awaitLog("start number 2")
+			again.awaitLogged("start number 2", 1)
 			if err := again.Dial().Login(patience(t), client.Credentials{Name: "Ada", Password: password}); err != nil {
 				t.Error(err)
 			}
@@ -100,6 +95,11 @@ func TestAnOwnerRecoveredFromTheShellDownloadsABackup(t *testing.T) {
 			t.Fatalf("got %+v for a site at %s", link, s.URL)
 		}
 		s.useLink(link.URL)
+	}
+	forwarded := must(http.NewRequest(http.MethodHead, s.URL, nil))
+	forwarded.Header.Set("X-Forwarded-For", "192.0.2.1")
+	if must(s.HTTP.Do(forwarded)); !strings.Contains(s.get("/admin"), "127.0.0.1 sends forwarding headers") {
+		t.Error("the dashboard does not warn of the unlisted proxy")
 	}
 	response := must(s.HTTP.PostForm(s.URL+"/admin/backup", sitetest.HiddenFields(s.get("/admin/backup"))))
 	defer response.Body.Close()

@@ -52,7 +52,9 @@ func TestResourcesAgreeWithEachOtherInABackupMadeWhileTheyWrite(t *testing.T) {
 			target := newPlace(t, backend)
 			must(target.restore(path, false))
 			restored := target.start()
-			count := func(name string) int { return must(strconv.Atoi(must(restored.resource(name)("SELECT count(*) FROM numbers")))) }
+			count := func(name string) int {
+				return must(strconv.Atoi(must(restored.resource(name)("SELECT count(*) FROM numbers"))))
+			}
 			if orders, charges := count("shop"), count("economy"); charges < before || orders < charges || orders > charges+1 {
 				t.Errorf("%d orders and %d charges, with %d charged before the backup", orders, charges, before)
 			}
@@ -194,7 +196,7 @@ func TestFilesComeBackAndLinksLeadNoFurtherThanTheirResource(t *testing.T) {
 	p, outside := newPlace(t, storage.SQLite), newPlace(t, storage.SQLite)
 	kept := map[string]string{
 		"server.toml": "[site]\nca_file = 'certs/ca.pem'\n[tls]\nmode = 'generated'\nkey_file = '" + in(outside.dir, "secret") + "'", "certs/ca.pem": "ca",
-		"data/acme/a/example.com+token": "key", "resources/café/" + strings.Repeat("long/", 30) + "a b.lua": "lua",
+		"data/acme/a/example.com+token": "key", "data/.env": "env", "resources/café/" + strings.Repeat("long/", 30) + "a b.lua": "lua",
 	}
 	for name, text := range kept {
 		p.write(name, text)

@@ -110,7 +110,9 @@ func TestADamagedBackupIsRefusedBeforeAnythingChanges(t *testing.T) {
 		{forge(func(f *forgery) { f.Files = append(f.Files, f.Files[0]) }), "manifest is wrong"},
 		{forge(func(f *forgery) { f.extra = "data/more" }), "does not list"},
 		{forge(func(f *forgery) { f.drop(siteFile) }), "lacks data/site.db"},
-		{forge(func(f *forgery) { f.header = func(h *tar.Header) { h.Typeflag, h.Linkname, h.Size = tar.TypeSymlink, "elsewhere", 0 } }), "is a link"},
+		{forge(func(f *forgery) {
+			f.header = func(h *tar.Header) { h.Typeflag, h.Linkname, h.Size = tar.TypeSymlink, "elsewhere", 0 }
+		}), "is a link"},
 		{forge(func(f *forgery) { f.header = func(h *tar.Header) { h.Name = "../server.toml" } }), "where its manifest lists"},
 		{adding("../escape.pem"), "no place"},
 		{adding("resources/../../escape"), "no place"},

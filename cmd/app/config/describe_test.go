@@ -26,7 +26,11 @@ func TestTheReferenceIsCurrent(t *testing.T) {
 }
 
 func TestTheReferencesExamplesAreValid(t *testing.T) {
-	examples := regexp.MustCompile("(?s)```toml\n(.*?)```").FindAllSubmatch(config.Reference(), -1)
+	tlsPage, err := os.ReadFile("../../../docs/tls.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	examples := regexp.MustCompile("(?s)```toml\n(.*?)```").FindAllSubmatch(append(config.Reference(), tlsPage...), -1)
 	if len(examples) == 0 {
 		t.Fatal("found no examples")
 	}

@@ -6,6 +6,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 	"syscall"
 )
@@ -22,9 +24,13 @@ const (
 	OnPostgresFile = "storage-on-postgres"
 )
 
-// IsTransient reports whether an entry of data/ is no part of a server's state. Drafts begin with a dot.
+// draftName matches what [Replace] and the probe of [Open] leave behind in a crash.
+var draftName = regexp.MustCompile(`^\..+-\d+$`)
+
+// IsTransient reports whether an entry of data/ is no part of a server's state.
 func IsTransient(name string) bool {
-	return name == lockFile || name == consoleSocket || strings.HasPrefix(name, ".") || strings.HasPrefix(name, ReplacedPrefix)
+	return slices.Contains([]string{lockFile, consoleSocket, BackupFolder, RestoreFolder, UnfinishedFile}, name) ||
+		strings.HasPrefix(name, ReplacedPrefix) || draftName.MatchString(name)
 }
 
 // CheckWhole fails if a restore was cut off, and so may have left half a server.

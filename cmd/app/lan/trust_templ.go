@@ -197,7 +197,7 @@ func trustPage(page views.SitePage, o offer) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 10, "</div><h2>Check it first</h2><p>Ask the host to read out what the server printed. If a fingerprint differs, someone else is answering: install nothing.</p><dl class=\"facts\"><dt>SHA-256 of the download, as your device shows it</dt><dd><code>")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 10, "</div><h2>Check it first</h2><p>Compare the fingerprint that your device shows with the one that the server printed for its host. If they differ, someone else is answering: install nothing.</p><dl class=\"facts\"><dt>SHA-256 of the download</dt><dd><code>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
