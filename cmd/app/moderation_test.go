@@ -27,6 +27,7 @@ func TestInABrowserAPlayerIsWarnedBannedRefusedAndUnbanned(t *testing.T) {
 	owner.Fill("[name=password]", password+"\n")
 	owner.Click(".admin-menu a[href='/admin/players']")
 	owner.Click("tr[data-player='1'] th a")
+	owner.Wait("document.querySelector('#acts') && document.readyState === 'complete'")
 	owner.Click("#act-warn summary")
 	owner.Fill("#warn-reason", warning+"\n")
 	p.WaitText("#warning[open]", warning)
@@ -53,7 +54,7 @@ func TestInABrowserAPlayerIsWarnedBannedRefusedAndUnbanned(t *testing.T) {
 	p.register("Ada Again")
 	form.WaitText(".notice", "This device is banned")
 
-	owner.Click(".admin-menu a[href='/admin/bans']")
+	owner.Goto(site.URL + "/admin/bans")
 	owner.Click("[data-ban='" + id + "'] button")
 	owner.Click("dialog .danger")
 	owner.WaitText("#bans", "Nobody is banned")
