@@ -7,24 +7,22 @@ import (
 	"dlmp/authsite/link"
 )
 
-// checkDaily also puts the times in their usual form.
-func checkDaily(daily *link.DailyRestarts) (err error) {
+// checkDaily puts the times in their usual form, and returns their zone, or nil if there are none.
+func checkDaily(daily *link.DailyRestarts) (zone *time.Location, err error) {
 	if len(daily.Times) == 0 {
 		*daily = link.DailyRestarts{}
-		return nil
+		return nil, nil
 	}
 	if daily.Times, err = link.ParseRestartTimes(strings.Join(daily.Times, ",")); err != nil {
-		return err
+		return nil, err
 	}
-	_, err = link.ParseRestartZone(daily.Zone)
-	return err
+	return link.ParseRestartZone(daily.Zone)
 }
 
 // nextDaily returns the first restart after a time, or the zero time if there are none.
 // Each time of day gives one restart a day, also when the clocks change and it comes twice or not at all.
-func nextDaily(daily link.DailyRestarts, after time.Time) (next time.Time) {
-	zone, err := link.ParseRestartZone(daily.Zone)
-	if err != nil {
+func nextDaily(daily link.DailyRestarts, zone *time.Location, after time.Time) (next time.Time) {
+	if zone == nil {
 		return time.Time{}
 	}
 	year, month, today := after.In(zone).Date()

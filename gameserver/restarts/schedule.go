@@ -32,6 +32,8 @@ type stored struct {
 	Daily      link.DailyRestarts `json:"daily,omitzero"`
 	// SkipUntil is the last daily restart that is not to happen.
 	SkipUntil time.Time `json:"skip_until,omitzero"`
+
+	zone *time.Location // the one that Daily names
 }
 
 // Schedule is safe for concurrent use. A change is saved before it counts, so methods may wait for the disk.
@@ -55,11 +57,13 @@ func (s *Schedule) Load(data []byte) error {
 	if err := json.Unmarshal(data, &state); err != nil {
 		return err
 	}
-	if err := checkDaily(&state.Daily); err != nil {
+	zone, err := checkDaily(&state.Daily)
+	if err != nil {
 		return err
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	state.zone = zone
 	s.state = state
 	return nil
 }
@@ -75,13 +79,14 @@ func (s *Schedule) Once(at time.Time, reason string) error {
 
 // SetDaily replaces the daily restarts, and forgets any skip.
 func (s *Schedule) SetDaily(now time.Time, daily link.DailyRestarts) error {
-	if err := checkDaily(&daily); err != nil {
+	zone, err := checkDaily(&daily)
+	if err != nil {
 		return err
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	next := s.state
-	next.Daily, next.SkipUntil = daily, now // today's earlier times are not overdue
+	next.Daily, next.zone, next.SkipUntil = daily, zone, now // today's earlier times are not overdue
 	return s.change(next)
 }
 
@@ -132,7 +137,7 @@ func (s *Schedule) Plan(now time.Time) link.RestartPlan {
 
 func (s *Schedule) next(now time.Time) *link.Restart {
 	var next *link.Restart
-	if at := nextDaily(s.state.Daily, slices.MaxFunc([]time.Time{s.since, s.state.SkipUntil}, time.Time.Compare)); !at.IsZero() {
+	if at := nextDaily(s.state.Daily, s.state.zone, slices.MaxFunc([]time.Time{s.since, s.state.SkipUntil}, time.Time.Compare)); !at.IsZero() {
 		next = &link.Restart{At: at, Reason: s.state.Daily.Reason, Daily: true}
 	}
 	if at := s.state.Once; at.After(s.since) && (next == nil || !at.After(next.At)) {
