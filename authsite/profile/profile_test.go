@@ -10,11 +10,13 @@ import (
 	"time"
 
 	"dlmp/authsite/accounts"
+	"dlmp/authsite/database/dbtest"
 	"dlmp/authsite/settings"
 	"dlmp/authsite/sitetest"
 )
 
 func TestEveryChangeNeedsALoginTheFormTokenAndARecentProof(t *testing.T) {
+	dbtest.Once(t)
 	s := newSite(t)
 	c := s.Member("Ada")
 	token := url.Values{"csrf": {c.FormToken()}}
@@ -172,6 +174,7 @@ func TestSteamIsUnlinkedOnlyWhenAnotherWayInRemains(t *testing.T) {
 }
 
 func TestABareIPExplainsWhyPasskeysAreOff(t *testing.T) {
+	dbtest.Once(t)
 	c := sitetest.New(t).Member("Ada")
 	const why = "bare IP (127.0.0.1)"
 	c.Get("/account").Expect(http.StatusOK, why)
