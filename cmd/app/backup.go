@@ -204,8 +204,8 @@ func report(in *invocation, heading, file string, m archive.Manifest, notes []st
 	}
 	text := fmt.Sprintf("%s: %q as it was on %s.\n\n  Files           %d\n  Site            %s\n  Resource data   %s\n",
 		heading, m.Name, m.CreatedAt.Format("2 Jan 2006 at 15:04:05 UTC"), len(m.Files), site, resources)
-	for _, name := range m.LeftOut {
-		text += fmt.Sprintf("  Left out        %q\n", name)
+	if len(m.LeftOut) > 0 {
+		text += fmt.Sprintf("  Left out        %q\n", m.LeftOut)
 	}
 	data := map[string]any{
 		"file": file, "created_at": m.CreatedAt, "server_name": m.Name, "files": len(m.Files), "site": m.Site, "storage": m.Storage,

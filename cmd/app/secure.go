@@ -87,7 +87,10 @@ func (s *server) secure(ctx context.Context, failed chan<- error) error {
 	ctx, stop := context.WithCancel(ctx)
 	var keeping sync.WaitGroup
 	keeping.Go(func() { s.web.keeper.Run(ctx, s.log, s.web.certified) })
-	s.closers = append(s.closers, keeping.Wait, stop)
+	s.closers = append(s.closers, func() {
+		stop()
+		keeping.Wait()
+	})
 	return nil
 }
 

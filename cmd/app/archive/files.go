@@ -109,7 +109,7 @@ func (c copier) copyFile(from fs.FS, inner, name string) error {
 	}
 	if info, err := fs.Stat(from, inner); err != nil || !info.Mode().IsRegular() || !isAllowed(name) {
 		c.leaveOut(name)
-		return nil //nolint:nilerr // The manifest names it.
+		return nil
 	}
 	file, err := from.Open(inner)
 	if errors.Is(err, fs.ErrNotExist) {
