@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"dlmp/authsite/database/dbtest"
 	"dlmp/authsite/sitetest"
-
 	"dlmp/authsite/token"
 	"dlmp/gameserver/admission"
 )
@@ -45,6 +45,7 @@ func TestTheOwnerSeesPlayersLiveAndKicksOne(t *testing.T) {
 }
 
 func TestAPageFromBeforeARestartKicksNobody(t *testing.T) {
+	dbtest.Once(t)
 	s := sitetest.New(t)
 	owner, commands := s.Owner(), make(chan token.Command, 1)
 	stream, before := owner.Events("/admin/players/events"), s.Game()
@@ -65,6 +66,7 @@ func TestAPageFromBeforeARestartKicksNobody(t *testing.T) {
 }
 
 func TestAKickThatCannotBeRecordedDoesNotHappen(t *testing.T) {
+	dbtest.Once(t)
 	s := sitetest.New(t)
 	owner, commands := s.Owner(), make(chan token.Command, 1)
 	s.Game(sitetest.Recording(commands)).Publish(sitetest.Roster(sitetest.Player(1, "Bo")))
@@ -76,6 +78,7 @@ func TestAKickThatCannotBeRecordedDoesNotHappen(t *testing.T) {
 }
 
 func TestAStreamEndsWithItsSession(t *testing.T) {
+	dbtest.Once(t)
 	s := sitetest.New(t)
 	owner, g := s.Owner(), s.Game()
 	stream := owner.Events("/admin/players/events")
