@@ -107,7 +107,8 @@ func (w watcher) useMap(other string) {
 	w.Press("End")
 	w.Wait("document.querySelectorAll('.marker').length === 1")
 	w.WaitText("#people", "in scope 7")
-	w.Wait(`/^\/admin\/players\/[\w-]+$/.test(document.querySelector(".marker").pathname)`)
+	w.Click(".marker")
+	w.WaitText("h1", other)
 }
 
 func (w watcher) dragAndPinch() {

@@ -144,7 +144,7 @@ export class Chart {
         label(this.#x(time), height - 4, "middle", minute.format(time * 1000)),
       ]),
       ...(near
-        ? [rule(near.value, "limit"), label(MARGIN.left + 4, this.#y(near.value) + 13, "start", near.label)]
+        ? [rule(near.value, "limit"), label(MARGIN.left + 4, this.#y(near.value) - 4, "start", near.label)]
         : []),
       ...this.#shown().map((line) => this.#trace(line)),
       this.#marks,
