@@ -130,8 +130,10 @@ func (c recoverCommand) Run(ctx context.Context, in *invocation) error {
 		if site.origin != "" {
 			data["url"] = site.origin + r.Path
 		}
-		if !site.running {
-			text += "\nThe site is not running here. Start it, and open " + r.Path[:strings.IndexByte(r.Path, '?')] + "… at the address that it prints."
+		if !site.running && kind == "setup" {
+			text += "\nThe site is not running here. If you start it, use the link that it prints."
+		} else if !site.running {
+			text += "\nThe site is not running here, so start it first. If it then prints another address, put this link's path after that."
 		}
 		in.print(strings.TrimSuffix(text, "\n"), data)
 		return nil
