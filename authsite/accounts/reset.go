@@ -47,7 +47,7 @@ func (s *Store) CheckReset(ctx context.Context, secret string, now time.Time) (A
 	return s.ByID(ctx, id)
 }
 
-// Reset uses a link up to set a new password. It removes TOTP, passkeys and recovery codes, ends all sessions,
+// Reset uses a link up to set a new password. It removes every other credential, since any may be a thief's, ends all sessions,
 // revokes all devices and forgives failed guesses. If it fails, the link still works.
 // Signal [database.Standings] afterwards.
 func (s *Store) Reset(ctx context.Context, secret, password string, now time.Time) (Account, error) {
@@ -64,7 +64,7 @@ func (s *Store) Reset(ctx context.Context, secret, password string, now time.Tim
 			return Account{}, resetError(err)
 		}
 		err = execEach(ctx, tx, id, `UPDATE accounts SET totp_secret = NULL WHERE id = $1`, `DELETE FROM passkeys WHERE account_id = $1`,
-			`DELETE FROM guesses WHERE account_id = $1`, `DELETE FROM known_places WHERE account_id = $1`)
+			`DELETE FROM identities WHERE account_id = $1`, `DELETE FROM guesses WHERE account_id = $1`, `DELETE FROM known_places WHERE account_id = $1`)
 		if err != nil {
 			return Account{}, err
 		}

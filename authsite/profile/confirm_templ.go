@@ -288,7 +288,7 @@ func resetPage(v view, account accounts.Account, secret string) templ.Component 
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 13, "</bdi></strong>, and works once. It logs out every browser and device, and removes any passkeys, authenticator app and recovery codes.</p>")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 13, "</bdi></strong>, and works once. It logs out every browser and device, and removes any passkeys, authenticator app, recovery codes and Steam link.</p>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

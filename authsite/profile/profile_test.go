@@ -209,6 +209,7 @@ func TestAResetLinkTakesTheAccountBackOnce(t *testing.T) {
 	thief := s.Member(sitetest.Markup)
 	s.EnableTOTP(sitetest.Markup)
 	addPasskey(thief, "Laptop")
+	s.linkSteam(sitetest.Markup)
 	s.play(sitetest.Markup, 1)
 	replaced, secret := s.resetLink(sitetest.Markup), s.resetLink(sitetest.Markup)
 
@@ -222,7 +223,7 @@ func TestAResetLinkTakesTheAccountBackOnce(t *testing.T) {
 	c.Get(c.Post("/reset", form).Expect(http.StatusSeeOther).Header.Get("Location")).Expect(http.StatusOK, "new password is set")
 	thief.Get("/account").Expect(http.StatusSeeOther)
 	thief.Post("/reset", form).Expect(http.StatusGone)
-	c.Get("/account/export").Expect(http.StatusOK, `"has_totp": false`, `"passkeys": []`, `"recovery_codes_left": 0`)
+	c.Get("/account/export").Expect(http.StatusOK, `"has_totp": false`, `"passkeys": []`, `"recovery_codes_left": 0`).Without(steamID)
 	c.Act("/account/confirm", "password", "a better one").Expect(http.StatusOK)
 	if len(s.grants()) > 0 || strings.Contains(s.Log.String(), secret) {
 		t.Error("a grant is left, or the secret is in the log")
