@@ -101,9 +101,10 @@ linters:
           list-mode: lax
           files:
             - "!$test"
-            - "!${base-path}/{web/browsertest,gameserver/storage/pgtest,authsite/sitetest,authsite/database/dbtest,cmd/app/certs/acmetest}/**"
+            - "!${base-path}/{web/browsertest,gameserver/storage/pgtest,authsite/sitetest,authsite/database/dbtest,cmd/app/certs/acmetest,authsite/steam/steamtest}/**"
           deny:
             - { pkg: dlmp/cmd/app/certs/acmetest, desc: only tests stand in for a certificate authority }
+            - { pkg: dlmp/authsite/steam/steamtest, desc: only tests stand in for Steam }
             - { pkg: dlmp/authsite/sitetest, desc: only tests start a site this way }
             - { pkg: dlmp/authsite/database/dbtest, desc: only tests choose a backend this way }
             - { pkg: dlmp/web/browsertest, desc: only tests drive a browser }

@@ -114,7 +114,7 @@ func (c recoverCommand) Run(ctx context.Context, in *invocation) error {
 		if err != nil {
 			return err
 		}
-		kind, text := "reset", fmt.Sprintf("This link sets a new password for %s, removes the account's authenticator app and passkeys, and logs it out everywhere.\n"+
+		kind, text := "reset", fmt.Sprintf("This link sets a new password for %s, removes the account's other credentials, and logs it out everywhere.\n"+
 			"It works once, within a day.", r.Name)
 		if r.Name == "" {
 			kind, text = "setup", "There is no owner yet. This link creates one. It works once, until the site's next start prints another."

@@ -43,7 +43,7 @@ func spawn(t *testing.T, command, dir string, environ ...string) *testServer {
 	t.Helper()
 	s := &testServer{Dir: dir, t: t, log: &lockedBuffer{}}
 	process := exec.Command(must(os.Executable()), command, "--json", "--dir", dir)
-	process.Env, process.Stderr = append(environ, asProgram+"=1"), s.log
+	process.Env, process.Stderr = append([]string{asProgram + "=1"}, environ...), s.log
 	out, lifeline := must(process.StdoutPipe()), must(process.StdinPipe())
 	if err := process.Start(); err != nil {
 		t.Fatal(err)

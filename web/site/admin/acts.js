@@ -42,7 +42,11 @@ function showError(form, refusal) {
     toast("danger", refusal.message);
     return;
   }
-  const error = Object.assign(document.createElement("p"), { className: "error", role: "alert", id: `error-${++errors}` });
+  const error = Object.assign(document.createElement("p"), {
+    className: "error",
+    role: "alert",
+    id: `error-${++errors}`,
+  });
   error.dataset.refusal = "";
   error.textContent = refusal.message;
   (field.closest(".field, fieldset") ?? form).append(error);
