@@ -68,6 +68,7 @@ type Credentials struct {
 type Store struct {
 	db     *database.DB
 	hasher hasher
+	turns  turns
 }
 
 // NewStore returns the store of the accounts in db.

@@ -46,15 +46,32 @@ func ChangeCredentials(ctx context.Context, tx *sql.Tx, accountID string, change
 	return nil, nil
 }
 
+// AdmitCredential comes first in a transaction in which a session adds a password or a passkey. It is [RequireSession],
+// and if the account has neither yet, this session counts as proved and every other unproved one ends.
+func AdmitCredential(ctx context.Context, tx *sql.Tx, accountID, sessionID string, now time.Time) (Account, error) {
+	account, err := RequireSession(ctx, tx, accountID, sessionID)
+	if err != nil || account.CanProve() {
+		return account, err
+	}
+	if err := noteProof(ctx, tx, sessionID, now); err != nil {
+		return Account{}, err
+	}
+	return account, endUnproved(ctx, tx, accountID)
+}
+
 // SetPassword gives the account a password. If that replaces one, every session but the one named ends and
 // every device is revoked.
 func (s *Store) SetPassword(ctx context.Context, accountID, sessionID, typed string, now time.Time) error {
-	hash, err := s.hashPassword(ctx, typed)
+	holder, err := RequireSession(ctx, s.db, accountID, sessionID)
+	if err != nil {
+		return err
+	}
+	hash, err := s.hashPassword(ctx, holder, typed)
 	if err != nil {
 		return err
 	}
 	return database.Transact(ctx, s.db, func(tx *sql.Tx) error {
-		account, err := bySessionID(ctx, tx, accountID, sessionID)
+		account, err := AdmitCredential(ctx, tx, accountID, sessionID, now)
 		if err != nil {
 			return err
 		}
@@ -67,12 +84,16 @@ func (s *Store) SetPassword(ctx context.Context, accountID, sessionID, typed str
 	})
 }
 
-func (s *Store) hashPassword(ctx context.Context, typed string) (string, error) {
+func (s *Store) hashPassword(ctx context.Context, account Account, typed string) (hash string, err error) {
 	password, err := cleanPassword(typed)
 	if err != nil {
 		return "", err
 	}
-	return s.hasher.hash(ctx, password)
+	err = s.turns.take(ctx, NameKey(account.Name), func(ctx context.Context) (err error) {
+		hash, err = s.hasher.hash(ctx, password)
+		return err
+	})
+	return hash, err
 }
 
 func storePassword(ctx context.Context, tx *sql.Tx, accountID, hash string) error {
@@ -83,14 +104,14 @@ func storePassword(ctx context.Context, tx *sql.Tx, accountID, hash string) erro
 	if err != nil {
 		return err
 	}
-	return RevokeReset(ctx, tx, accountID)
+	return resetLink.Revoke(ctx, tx, accountID)
 }
 
 // RemovePassword leaves the account to its passkeys, of which it needs one, and returns new recovery codes.
 // TOTP goes with the password. Sessions and devices end as in [Store.SetPassword].
 func (s *Store) RemovePassword(ctx context.Context, accountID, sessionID string, now time.Time) (recoveryCodes []string, err error) {
 	return transact(ctx, s, func(tx *sql.Tx) ([]string, error) {
-		account, err := bySessionID(ctx, tx, accountID, sessionID)
+		account, err := RequireSession(ctx, tx, accountID, sessionID)
 		if err != nil || !account.HasPassword {
 			return nil, err
 		}
@@ -108,12 +129,18 @@ func (s *Store) RemovePassword(ctx context.Context, accountID, sessionID string,
 
 // LogOutElsewhere ends every session but the one named, and revokes every device.
 func (s *Store) LogOutElsewhere(ctx context.Context, accountID, sessionID string, now time.Time) error {
-	return database.Transact(ctx, s.db, func(tx *sql.Tx) error { return revokeAll(ctx, tx, accountID, sessionID, now) })
+	return database.Transact(ctx, s.db, func(tx *sql.Tx) error {
+		if _, err := RequireSession(ctx, tx, accountID, sessionID); err != nil {
+			return err
+		}
+		return revokeAll(ctx, tx, accountID, sessionID, now)
+	})
 }
 
 const countRevocation = `UPDATE accounts SET revocations = revocations + 1 WHERE id = $1`
 
 // logOutOthers leaves only the named session, and game sessions that have begun, able to go on without a new proof.
+// What an intruder may have prepared goes too: unfinished logins, known places, and the reset links that the account has issued.
 func logOutOthers(ctx context.Context, tx *sql.Tx, accountID, sessionID string) error {
 	if _, err := tx.ExecContext(ctx, `DELETE FROM sessions WHERE account_id = $1 AND id <> $2`, accountID, sessionID); err != nil {
 		return err
@@ -121,7 +148,15 @@ func logOutOthers(ctx context.Context, tx *sql.Tx, accountID, sessionID string) 
 	if err := loginTicket.Revoke(ctx, tx, accountID); err != nil {
 		return err
 	}
-	return execEach(ctx, tx, accountID, countRevocation, `UPDATE devices SET remembered = FALSE WHERE account_id = $1`)
+	if err := resetLink.RevokeIssuedBy(ctx, tx, accountID); err != nil {
+		return err
+	}
+	if err := forgetOtherPlaces(ctx, tx, accountID, sessionID); err != nil {
+		return err
+	}
+	return execEach(ctx, tx, accountID, countRevocation, `UPDATE devices SET remembered = FALSE WHERE account_id = $1`,
+		`DELETE FROM pending_logins WHERE account_id = $1`,
+		`DELETE FROM login_codes WHERE session_hash IN (SELECT token_hash FROM sessions WHERE account_id = $1)`)
 }
 
 // revokeAll ends the game sessions too.

@@ -62,3 +62,12 @@ func TestDeletionsAreNumberedAndLeaveAnOwner(t *testing.T) {
 		t.Errorf("the sequence is %v", got)
 	}
 }
+
+func TestASessionLastsAnHourUntilACredentialIsShown(t *testing.T) {
+	f, ctx := newFixture(t), t.Context()
+	secret, later := must(f.StartSession(ctx, f.ada(), stranger, false, start)), start.Add(time.Hour)
+	f.is(accounts.ErrNoSession)(f.BySession(ctx, secret, stranger, later))
+	_, session, _ := f.BySession(ctx, secret, stranger, start)
+	f.is(nil)(f.NoteProof(ctx, session.ID, start))
+	f.is(nil)(f.BySession(ctx, secret, stranger, later))
+}

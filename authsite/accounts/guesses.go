@@ -33,6 +33,9 @@ var (
 	passwordGuesses = allowance{"password", 10, 90 * time.Second}
 	// codeGuesses is for the second step, which only someone who has the password can spend. It has six digits to guard.
 	codeGuesses = allowance{"code", 5, 10 * time.Minute}
+	// totpGuesses bounds those at the six digits from all places together. It comes back faster than strangers can spend it,
+	// and recovery codes, which are too long to guess, work without it.
+	totpGuesses = allowance{"totp", 15, 5 * time.Minute}
 )
 
 // maxUnknownNames bounds the rows for names that nobody has. Those that owe least go first.

@@ -85,6 +85,9 @@ func link(ctx context.Context, tx *sql.Tx, accountID string, identity Identity, 
 // Whatever the identity may have opened is closed: every session but the one named, and every device.
 func (s *Store) UnlinkIdentity(ctx context.Context, accountID, sessionID, provider string, now time.Time) error {
 	return database.Transact(ctx, s.db, func(tx *sql.Tx) error {
+		if _, err := RequireSession(ctx, tx, accountID, sessionID); err != nil {
+			return err
+		}
 		_, err := ChangeCredentials(ctx, tx, accountID, func() error {
 			unlinked, err := database.Change(ctx, tx, `DELETE FROM identities WHERE account_id = $1 AND provider = $2`, accountID, provider)
 			if !unlinked {

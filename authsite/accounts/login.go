@@ -45,7 +45,11 @@ func (s *Store) LogIn(ctx context.Context, c Credentials, code string, from Sour
 		return Account{}, &InvalidError{Field: "password", Message: "Enter your password."}
 	}
 	err = s.guess(ctx, passwordGuesses, account, from, now, func() error {
-		ok, err := s.hasher.matches(ctx, norm.NFKC.String(c.Password), hash)
+		var ok bool
+		err := s.turns.take(ctx, NameKey(account.Name), func(ctx context.Context) (err error) {
+			ok, err = s.hasher.matches(ctx, norm.NFKC.String(c.Password), hash)
+			return err
+		})
 		if err != nil {
 			return fmt.Errorf("check the password of account %s: %w", account.ID, err)
 		}
@@ -132,11 +136,13 @@ func (s *Store) finishLogin(ctx context.Context, ticket, code string, from Sourc
 // checkCode uses up a TOTP code, or a recovery code in its place.
 func (s *Store) checkCode(ctx context.Context, account Account, typed string, from Source, now time.Time) error {
 	return s.guess(ctx, codeGuesses, account, from, now, func() error {
-		return database.Transact(ctx, s.db, func(tx *sql.Tx) error {
-			if code := cleanCode(typed); len(code) == totpDigits {
-				return spendTOTP(ctx, tx, account.ID, code, now)
-			}
-			return spendRecoveryCode(ctx, tx, account.ID, typed)
+		code := cleanCode(typed)
+		if len(code) != totpDigits {
+			return spendRecoveryCode(ctx, s.db, account.ID, typed)
+		}
+		// With no source, guesses from every place draw on one allowance.
+		return s.guess(ctx, totpGuesses, account, Source{}, now, func() error {
+			return database.Transact(ctx, s.db, func(tx *sql.Tx) error { return spendTOTP(ctx, tx, account.ID, code, now) })
 		})
 	})
 }

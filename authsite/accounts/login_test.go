@@ -67,7 +67,7 @@ func TestGuessesAtUnknownNamesAreBoundedAndExpire(t *testing.T) {
 
 func TestATOTPCodeWorksOnceAndWithinOneStep(t *testing.T) {
 	f, ctx := newFixture(t), t.Context()
-	code, _ := f.enableTOTP()
+	code, recoveryCodes := f.enableTOTP()
 	f.is(accounts.ErrWrongCode)(f.LogIn(ctx, ada, code(start), stranger, start))
 
 	now := start.Add(time.Hour)
@@ -93,13 +93,30 @@ func TestATOTPCodeWorksOnceAndWithinOneStep(t *testing.T) {
 	if wait := waitOf(f.FinishLogin(ctx, ticket, code(now), stranger, now)); looked != 5 || wait != 10*time.Minute {
 		t.Errorf("%d codes were looked at, and the wait is %s", looked, wait)
 	}
+
+	// More places bring no more than the account's allowance, and a recovery code works without that.
+	for n := range byte(5) {
+		must(f.RecordDevice(ctx, f.ada(), device(n), false, now))
+	}
+	looked += race(20, accounts.ErrWrongCode, func(i int) error { return errorOf(f.FinishLogin(ctx, ticket, late, device(byte(i%4)), now)) })
+	if wait := waitOf(f.FinishLogin(ctx, ticket, code(now), device(4), now)); looked != 15 || wait != 5*time.Minute {
+		t.Errorf("%d codes from all places were looked at, and the wait is %s", looked, wait)
+	}
+	f.is(nil)(f.FinishLogin(ctx, ticket, recoveryCodes[0], device(4), now))
 }
 
 func TestARecoveryCodeStandsInForTheSecondStepOnce(t *testing.T) {
 	f, ctx := newFixture(t), t.Context()
 	must(f.RecordDevice(ctx, f.ada(), device(1), true, start))
 	other := must(f.StartSession(ctx, f.ada(), stranger, true, start))
+	home := accounts.Source{Address: netip.MustParseAddr("2001:db8::1"), Browser: "cookie"}
+	must(f.StartSession(ctx, f.ada(), accounts.Source{Browser: "another cookie"}, true, start))
+	_, session, _ := f.BySession(ctx, must(f.StartSession(ctx, f.ada(), home, true, start)), home, start)
+	f.session = session.ID
 	_, codes := f.enableTOTP()
+	if places := must(f.KnownPlaces(ctx, f.id)); len(places) != 2 || places[0].Name != "2001:db8::/64" || places[1].Kind != "browser" {
+		t.Errorf("the places left are %v", places)
+	}
 	f.is(accounts.ErrUnknown)(f.Remembered(ctx, device(1), start))
 	f.is(accounts.ErrNoSession)(f.BySession(ctx, other, stranger, start))
 

@@ -66,9 +66,9 @@ func spendRecoveryCode(ctx context.Context, q database.Querier, accountID, typed
 }
 
 // RenewRecoveryCodes returns new codes, which replace the account's old ones. Only their hashes are stored.
-func (s *Store) RenewRecoveryCodes(ctx context.Context, accountID string) ([]string, error) {
+func (s *Store) RenewRecoveryCodes(ctx context.Context, accountID, sessionID string) ([]string, error) {
 	return transact(ctx, s, func(tx *sql.Tx) ([]string, error) {
-		account, err := Find(ctx, tx, accountID)
+		account, err := RequireSession(ctx, tx, accountID, sessionID)
 		if err != nil {
 			return nil, err
 		}

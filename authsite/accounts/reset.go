@@ -6,7 +6,6 @@ import (
 	"errors"
 	"time"
 
-	"dlmp/authsite/database"
 	"dlmp/authsite/onetime"
 )
 
@@ -19,20 +18,33 @@ var ErrBadReset = errors.New("the reset link does not work")
 var resetLink = onetime.Kind{Purpose: "reset", Lifetime: ResetLifetime}
 
 // IssueReset returns the secret of a link that takes an account over, and ends any issued for it before.
-// The account is unchanged until the link is used.
+// The account is unchanged until the link is used. This link is the shell's, and has no issuer.
 func IssueReset(ctx context.Context, tx *sql.Tx, accountID string, now time.Time) (secret string, err error) {
+	return IssueResetBy(ctx, tx, "", accountID, now)
+}
+
+// IssueResetBy is [IssueReset] for an admin, whose authority the same transaction has checked.
+// The link ends when that changes, and when the admin's other sessions are logged out.
+func IssueResetBy(ctx context.Context, tx *sql.Tx, issuerID, accountID string, now time.Time) (secret string, err error) {
 	if _, err := Find(ctx, tx, accountID); err != nil {
 		return "", err
 	}
-	if err := RevokeReset(ctx, tx, accountID); err != nil {
+	if err := resetLink.Revoke(ctx, tx, accountID); err != nil {
 		return "", err
 	}
-	return resetLink.IssueWith(ctx, tx, accountID, now)
+	return resetLink.IssueBy(ctx, tx, issuerID, accountID, now)
 }
 
-// RevokeReset ends an account's reset link. Call it when the account gains authority that the link's issuer may lack.
-func RevokeReset(ctx context.Context, q database.Querier, accountID string) error {
-	return resetLink.Revoke(ctx, q, accountID)
+// AuthorityChanged ends what rested on the authority that an account had: its reset link, whose issuer may no longer
+// outrank it; the links that it has issued; and its unproved sessions, which staff may not open.
+func AuthorityChanged(ctx context.Context, tx *sql.Tx, accountID string) error {
+	if err := resetLink.Revoke(ctx, tx, accountID); err != nil {
+		return err
+	}
+	if err := resetLink.RevokeIssuedBy(ctx, tx, accountID); err != nil {
+		return err
+	}
+	return endUnproved(ctx, tx, accountID)
 }
 
 // ResetPath returns what follows the site's origin in a reset link.
@@ -51,10 +63,11 @@ func (s *Store) CheckReset(ctx context.Context, secret string, now time.Time) (A
 // revokes all devices and forgives failed guesses. If it fails, the link still works.
 // Signal [database.Standings] afterwards.
 func (s *Store) Reset(ctx context.Context, secret, password string, now time.Time) (Account, error) {
-	if _, err := s.CheckReset(ctx, secret, now); err != nil {
+	account, err := s.CheckReset(ctx, secret, now)
+	if err != nil {
 		return Account{}, err
 	}
-	hash, err := s.hashPassword(ctx, password)
+	hash, err := s.hashPassword(ctx, account, password)
 	if err != nil {
 		return Account{}, err
 	}
@@ -64,7 +77,7 @@ func (s *Store) Reset(ctx context.Context, secret, password string, now time.Tim
 			return Account{}, resetError(err)
 		}
 		err = execEach(ctx, tx, id, `UPDATE accounts SET totp_secret = NULL WHERE id = $1`, `DELETE FROM passkeys WHERE account_id = $1`,
-			`DELETE FROM identities WHERE account_id = $1`, `DELETE FROM guesses WHERE account_id = $1`, `DELETE FROM known_places WHERE account_id = $1`)
+			`DELETE FROM identities WHERE account_id = $1`, `DELETE FROM guesses WHERE account_id = $1`)
 		if err != nil {
 			return Account{}, err
 		}

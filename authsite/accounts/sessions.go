@@ -14,6 +14,8 @@ import (
 // Limits of browser sessions.
 const (
 	SessionLifetime = 30 * 24 * time.Hour
+	// UnprovedLifetime is that of a session until a credential is shown in it.
+	UnprovedLifetime = time.Hour
 	// MaxSessions is how many sessions an account may have. One more ends the oldest.
 	MaxSessions = 20
 	// ProofLifetime is how long after a credential was shown a session may make sensitive changes.
@@ -61,12 +63,15 @@ func (s *Store) StartSession(ctx context.Context, account Account, from Source, 
 		if err != nil {
 			return "", err
 		}
-		secret := rand.Text()
+		secret, lifetime := rand.Text(), UnprovedLifetime
+		if proved {
+			lifetime = SessionLifetime
+		}
 		_, err = tx.ExecContext(ctx, `
-			INSERT INTO sessions (token_hash, id, account_id, label, address, created_at, last_seen_at, proved_at, expires_at)
-			VALUES ($1, $2, $3, $4, $5, $6, $6, $7, $8)`,
+			INSERT INTO sessions (token_hash, id, account_id, label, address, created_at, last_seen_at, proved_at, expires_at, browser)
+			VALUES ($1, $2, $3, $4, $5, $6, $6, $7, $8, $9)`,
 			onetime.Hash(secret), NewID(), account.ID, from.Label(), from.address(), now.UnixMilli(),
-			sql.NullInt64{Int64: now.UnixMilli(), Valid: proved}, now.Add(SessionLifetime).UnixMilli())
+			sql.NullInt64{Int64: now.UnixMilli(), Valid: proved}, now.Add(lifetime).UnixMilli(), from.browserPlace())
 		return secret, err
 	})
 }
@@ -87,9 +92,10 @@ func (s *Store) BySession(ctx context.Context, secret string, from Source, now t
 	return account, session, err
 }
 
-// bySessionID refuses a change whose session was ended while it waited.
-func bySessionID(ctx context.Context, tx *sql.Tx, accountID, sessionID string) (Account, error) {
-	account, err := find(ctx, tx, `id = $1 AND id = (SELECT account_id FROM sessions WHERE sessions.id = $2)`, accountID, sessionID)
+// RequireSession returns the account, or [ErrNoSession]. The transaction of a change calls it, to refuse
+// a request whose session was ended while it waited.
+func RequireSession(ctx context.Context, q database.Querier, accountID, sessionID string) (Account, error) {
+	account, err := find(ctx, q, `id = $1 AND id = (SELECT account_id FROM sessions WHERE sessions.id = $2)`, accountID, sessionID)
 	if errors.Is(err, ErrUnknown) {
 		return Account{}, ErrNoSession
 	}
@@ -98,8 +104,18 @@ func bySessionID(ctx context.Context, tx *sql.Tx, accountID, sessionID string) (
 
 // NoteProof records that a credential has been shown in a session.
 func (s *Store) NoteProof(ctx context.Context, sessionID string, now time.Time) error {
-	_, err := s.db.ExecContext(ctx, `UPDATE sessions SET proved_at = $2 WHERE id = $1`, sessionID, now.UnixMilli())
+	return noteProof(ctx, s.db, sessionID, now)
+}
+
+func noteProof(ctx context.Context, q database.Querier, sessionID string, now time.Time) error {
+	_, err := q.ExecContext(ctx, `UPDATE sessions SET proved_at = $2, expires_at = created_at + $3 WHERE id = $1`,
+		sessionID, now.UnixMilli(), SessionLifetime.Milliseconds())
 	return err
+}
+
+// endUnproved ends the sessions in which no credential has been shown, and any that is about to start.
+func endUnproved(ctx context.Context, tx *sql.Tx, accountID string) error {
+	return execEach(ctx, tx, accountID, countRevocation, `DELETE FROM sessions WHERE account_id = $1 AND proved_at IS NULL`)
 }
 
 // Sessions returns those of an account, latest first.

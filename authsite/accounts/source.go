@@ -7,6 +7,7 @@ import (
 	"encoding/base64"
 	"errors"
 	"net/netip"
+	"slices"
 	"strings"
 	"time"
 
@@ -67,24 +68,45 @@ type Place struct {
 	LastSeenAt time.Time
 }
 
+func (from Source) browserPlace() string {
+	if from.Browser == "" {
+		return ""
+	}
+	return base64.RawURLEncoding.EncodeToString(onetime.Hash(from.Browser))
+}
+
+func addressPlace(address netip.Addr) string {
+	switch address = address.Unmap(); {
+	case address.Is6():
+		return netip.PrefixFrom(address, 64).Masked().String()
+	case address.IsValid():
+		return address.String()
+	}
+	return ""
+}
+
 // places puts first what a stranger is least likely to share.
-func (from Source) places() (all []Place) {
-	if from.Browser != "" {
-		all = append(all, Place{Kind: "browser", Name: base64.RawURLEncoding.EncodeToString(onetime.Hash(from.Browser))})
+func (from Source) places() []Place {
+	all := []Place{{Kind: "browser", Name: from.browserPlace()}, {Kind: "device", Name: from.deviceKey()}, {Kind: "address", Name: addressPlace(from.Address)}}
+	return slices.DeleteFunc(all, func(p Place) bool { return p.Name == "" })
+}
+
+// forgetOtherPlaces keeps only the browser and the last address of the named session, if there is one.
+func forgetOtherPlaces(ctx context.Context, tx *sql.Tx, accountID, sessionID string) error {
+	var browser, lastAddress string
+	err := tx.QueryRowContext(ctx, `SELECT browser, address FROM sessions WHERE id = $1`, sessionID).Scan(&browser, &lastAddress)
+	if err != nil && !errors.Is(err, sql.ErrNoRows) {
+		return err
 	}
-	if len(from.Device) > 0 {
-		all = append(all, Place{Kind: "device", Name: from.deviceKey()})
-	}
-	if address := from.Address.Unmap(); address.Is6() {
-		all = append(all, Place{Kind: "address", Name: netip.PrefixFrom(address, 64).Masked().String()})
-	} else if address.IsValid() {
-		all = append(all, Place{Kind: "address", Name: address.String()})
-	}
-	return all
+	address, _ := netip.ParseAddr(lastAddress) // Without one, no address is kept.
+	_, err = tx.ExecContext(ctx, `
+		DELETE FROM known_places WHERE account_id = $1 AND NOT (kind = 'browser' AND place = $2) AND NOT (kind = 'address' AND place = $3)`,
+		accountID, browser, addressPlace(address))
+	return err
 }
 
 // ErrRevokedMeanwhile means that between the proof of an account and the start of its session, its
-// password was changed or a device revoked. Without it, a login under way would outlive that.
+// password or authority was changed, or a device revoked. Without it, a login under way would outlive that.
 var ErrRevokedMeanwhile = errors.New("the account's credentials changed during the login")
 
 // arrive is the end of every login, and the only way for a place to become known.

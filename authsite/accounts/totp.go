@@ -84,8 +84,11 @@ func (s *Store) EnableTOTP(ctx context.Context, accountID, sessionID, code strin
 }
 
 // DisableTOTP turns it off, and with it the recovery codes that stood in for it.
-func (s *Store) DisableTOTP(ctx context.Context, accountID string) error {
+func (s *Store) DisableTOTP(ctx context.Context, accountID, sessionID string) error {
 	return database.Transact(ctx, s.db, func(tx *sql.Tx) error {
+		if _, err := RequireSession(ctx, tx, accountID, sessionID); err != nil {
+			return err
+		}
 		_, err := ChangeCredentials(ctx, tx, accountID, func() error {
 			return execEach(ctx, tx, accountID, `UPDATE accounts SET totp_secret = NULL WHERE id = $1`)
 		})

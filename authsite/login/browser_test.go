@@ -84,6 +84,11 @@ func TestInABrowserTheFormWorksInsideAnotherSitesPage(t *testing.T) {
 	authenticator.SetVerified(true)
 	frame.Click("[data-passkey]")
 	look("codes", "h1", "Save your recovery codes")
+	var broken bool
+	if frame.Eval(`[...document.querySelectorAll('.saved-codes li')].some(li => li.scrollWidth > li.clientWidth ||
+		li.clientHeight > 1.5 * parseFloat(getComputedStyle(li).lineHeight))`, &broken); broken {
+		t.Error("a recovery code does not fit its line")
+	}
 	code := frame.Text(".saved-codes li")
 	frame.Click("form button")
 	playsAs("Pat")

@@ -72,11 +72,7 @@ func (f *flow) pollCode() error {
 	case err != nil:
 		return fmt.Errorf("collect the answer to a code: %w", err)
 	}
-	account, err := f.Accounts.ByID(f.ctx, confirmed.AccountID)
-	if err != nil {
-		return err
-	}
-	return f.grantLogin(account, confirmed.Remember)
+	return f.grantLogin(confirmed.Account, confirmed.Remember)
 }
 
 // codeQuestion is what someone is asked to confirm.

@@ -70,9 +70,11 @@ func TestACodeEndsByDenialReplacementExpiryOrALogout(t *testing.T) {
 	confirm(expired).Expect(http.StatusNotFound)
 	d.post("/code/poll").Expect(http.StatusGone)
 
-	confirm(d.post("/code").JSON("code")).Expect(http.StatusOK)
-	phone.Act("/logout").Expect(http.StatusSeeOther)
-	d.post("/code/poll").Expect(http.StatusGone)
+	for _, logout := range []string{"/account/devices/revoke-all", "/logout"} {
+		confirm(d.post("/code").JSON("code")).Expect(http.StatusOK)
+		phone.Act(logout)
+		d.post("/code/poll").Expect(http.StatusGone)
+	}
 }
 
 func TestCodesAreBoundedForEachAddressAndInAll(t *testing.T) {

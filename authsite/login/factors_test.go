@@ -80,6 +80,13 @@ func TestAPasskeyRegistersInTheGameAndTheTokenWaitsForTheSavedCodes(t *testing.T
 	d.playsAs("Ada", d.post("/recover", "name", "ada", "code", saved.Codes[0]))
 	s.Client().Post("/login/recover", sitetest.With(nil, "name", "Ada", "code", saved.Codes[0])).Expect(http.StatusUnauthorized, "field-code-note", `value="Ada"`)
 	s.Client().Post("/login/recover", sitetest.With(nil, "name", "Ada", "code", saved.Codes[1])).Expect(http.StatusSeeOther)
+
+	// A login that waits for the saved codes ends when the account logs the others out.
+	options = d.post("/register/passkey/options", "name", "Bob").Text
+	pending := d.post("/register/passkey", "credential", key.Create(options)).Expect(http.StatusOK).JSON("pending")
+	logIn().Expect(http.StatusSeeOther)
+	c.Act("/account/devices/revoke-all").Expect(http.StatusOK)
+	d.post("/continue", "pending", pending).Expect(http.StatusUnauthorized, refusal("login_expired"))
 }
 
 func TestABareIPSaysWhyPasskeysAreOffAndOffersTheCode(t *testing.T) {

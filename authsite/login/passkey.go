@@ -76,13 +76,17 @@ func (f *flow) registerWithPasskey() error {
 	return f.show()
 }
 
+// continueAfterCodes reads the account before it takes the login, so a revocation at any moment ends one or outdates the other.
 func (f *flow) continueAfterCodes() error {
-	p, err := f.take(forSavedCodes)
+	p, err := f.peek(forSavedCodes)
 	if err != nil {
 		return err
 	}
 	account, err := f.Accounts.ByID(f.ctx, p.accountID)
 	if err != nil {
+		return err
+	}
+	if _, err := f.take(forSavedCodes); err != nil {
 		return err
 	}
 	return f.grantLogin(account, p.remember)

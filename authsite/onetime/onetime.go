@@ -30,12 +30,18 @@ func (k Kind) Issue(ctx context.Context, q database.Querier, now time.Time) (str
 
 // IssueWith is [Kind.Issue] for a secret that stands for something, such as an account's id.
 func (k Kind) IssueWith(ctx context.Context, q database.Querier, payload string, now time.Time) (string, error) {
+	return k.IssueBy(ctx, q, "", payload, now)
+}
+
+// IssueBy is [Kind.IssueWith] for a secret that rests on an account's authority. It ends when that account is deleted.
+func (k Kind) IssueBy(ctx context.Context, q database.Querier, issuerID, payload string, now time.Time) (string, error) {
 	if err := dropExpired(ctx, q, now); err != nil {
 		return "", err
 	}
 	secret := rand.Text()
-	_, err := q.ExecContext(ctx, `INSERT INTO one_time_tokens (token_hash, purpose, payload, expires_at) VALUES ($1, $2, $3, $4)`,
-		Hash(secret), k.Purpose, payload, now.Add(k.Lifetime).UnixMilli())
+	_, err := q.ExecContext(ctx, `
+		INSERT INTO one_time_tokens (token_hash, purpose, payload, issuer_id, expires_at) VALUES ($1, $2, $3, NULLIF($4, ''), $5)`,
+		Hash(secret), k.Purpose, payload, issuerID, now.Add(k.Lifetime).UnixMilli())
 	return secret, err
 }
 
@@ -63,6 +69,12 @@ func (k Kind) find(ctx context.Context, q database.Querier, query, secret string
 // Revoke ends every secret of this kind that has this payload.
 func (k Kind) Revoke(ctx context.Context, q database.Querier, payload string) error {
 	_, err := q.ExecContext(ctx, `DELETE FROM one_time_tokens WHERE purpose = $1 AND payload = $2`, k.Purpose, payload)
+	return err
+}
+
+// RevokeIssuedBy ends every secret of this kind that an account has issued.
+func (k Kind) RevokeIssuedBy(ctx context.Context, q database.Querier, issuerID string) error {
+	_, err := q.ExecContext(ctx, `DELETE FROM one_time_tokens WHERE purpose = $1 AND issuer_id = $2`, k.Purpose, issuerID)
 	return err
 }
 

@@ -56,13 +56,14 @@ func (s *Service) BeginAdding(ctx context.Context, c Ceremony, account accounts.
 	return s.beginCreation(ctx, toAdd, c, challenge{AccountID: account.ID}, user{account.ID, account.Name, credentials}, now)
 }
 
-// FinishAdding stores the passkey under a name.
-func (s *Service) FinishAdding(ctx context.Context, c Ceremony, accountID, answer, label string, now time.Time) (Created, error) {
-	return s.finishCreation(ctx, toAdd, c, answer, label, now, func(_ *sql.Tx, ch challenge) error {
+// FinishAdding stores the passkey under a name, if the session that asks has not ended.
+func (s *Service) FinishAdding(ctx context.Context, c Ceremony, accountID, sessionID, answer, label string, now time.Time) (Created, error) {
+	return s.finishCreation(ctx, toAdd, c, answer, label, now, func(tx *sql.Tx, ch challenge) error {
 		if ch.AccountID != accountID {
 			return ErrExpired
 		}
-		return nil
+		_, err := accounts.AdmitCredential(ctx, tx, accountID, sessionID, now)
+		return err
 	})
 }
 

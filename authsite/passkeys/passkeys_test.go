@@ -38,6 +38,13 @@ func newFixture(t *testing.T) fixture {
 	return f
 }
 
+// session starts one for an account, and returns its id.
+func (f fixture) session(t *testing.T, account accounts.Account) string {
+	store := accounts.NewStore(f.db)
+	sitetest.Must(store.StartSession(t.Context(), account, accounts.Source{}, true, now))
+	return sitetest.Must(store.Sessions(t.Context(), account.ID, now))[0].ID
+}
+
 func expect(t *testing.T, what string, got, want error) {
 	t.Helper()
 	if !errors.Is(got, want) {
@@ -86,7 +93,7 @@ func TestALoginNeedsAFreshVerifiedAnswerFromTheRightPage(t *testing.T) {
 func TestAnAnswerWorksOnceUnderARaceEvenWithoutACounter(t *testing.T) {
 	f, ctx := newFixture(t), t.Context()
 	key := &sitetest.Authenticator{Origin: origin, Synced: true}
-	sitetest.Must(f.FinishAdding(ctx, onSite, f.Account.ID, key.Create(sitetest.Must(f.BeginAdding(ctx, onSite, f.Account, now))), "Phone", now))
+	sitetest.Must(f.FinishAdding(ctx, onSite, f.Account.ID, f.session(t, f.Account), key.Create(sitetest.Must(f.BeginAdding(ctx, onSite, f.Account, now))), "Phone", now))
 	for range 2 {
 		answer, winners := key.Get(sitetest.Must(f.BeginLogin(ctx, onSite, now))), make(chan accounts.Account, 8)
 		var running sync.WaitGroup
@@ -114,7 +121,7 @@ func TestAnAccountWithOnlyPasskeysHasASecondFactorAndRecoveryCodes(t *testing.T)
 	if sitetest.Must(store.LinkIdentity(ctx, f.Account, accounts.Identity{Provider: accounts.Steam, Subject: "1"}, now)).SecondFactor {
 		t.Error("Steam alone logs in, and that counts as two factors")
 	}
-	expect(t, "a passkey beside Steam", f.Remove(ctx, f.Account.ID, sitetest.Must(f.List(ctx, f.Account.ID))[0].ID), nil)
+	expect(t, "a passkey beside Steam", f.Remove(ctx, f.Account.ID, f.session(t, f.Account), sitetest.Must(f.List(ctx, f.Account.ID))[0].ID), nil)
 	expect(t, "a code without a passkey", errorOf(store.Recover(ctx, "ada", f.RecoveryCodes[1], accounts.Source{}, now)), accounts.ErrWrongCode)
 }
 
@@ -133,15 +140,16 @@ func TestACreationThatIsRefusedLeavesNothing(t *testing.T) {
 	expect(t, "no PIN", errorOf(f.FinishRegistration(ctx, onSite, begin("Eve"), "Laptop", now)), passkeys.ErrRejected)
 	key.Unverified = false
 
+	session := f.session(t, bob)
 	var answers []string
 	for range passkeys.MaxPerAccount {
 		answers = append(answers, key.Create(sitetest.Must(f.BeginAdding(ctx, onSite, bob, now))))
 	}
-	expect(t, "another account", errorOf(f.FinishAdding(ctx, onSite, f.Account.ID, answers[0], "Key", now)), passkeys.ErrExpired)
+	expect(t, "another account", errorOf(f.FinishAdding(ctx, onSite, f.Account.ID, f.session(t, f.Account), answers[0], "Key", now)), passkeys.ErrExpired)
 	for _, answer := range answers[1:] {
-		sitetest.Must(f.FinishAdding(ctx, onSite, bob.ID, answer, "Key", now))
+		sitetest.Must(f.FinishAdding(ctx, onSite, bob.ID, session, answer, "Key", now))
 	}
-	expect(t, "one too many", errorOf(f.FinishAdding(ctx, onSite, bob.ID, answers[0], "Key", now)), passkeys.ErrTooMany)
+	expect(t, "one too many", errorOf(f.FinishAdding(ctx, onSite, bob.ID, session, answers[0], "Key", now)), passkeys.ErrTooMany)
 	if stored := sitetest.Must(database.All(ctx, f.db, database.One[string], `SELECT id FROM passkeys`)); len(stored) != 1+passkeys.MaxPerAccount {
 		t.Errorf("%d passkeys are stored", len(stored))
 	}

@@ -46,8 +46,11 @@ func (s *Service) Rename(ctx context.Context, accountID, id, typedName string) e
 }
 
 // Remove deletes one of the account's passkeys, or returns [accounts.ErrLastWayIn].
-func (s *Service) Remove(ctx context.Context, accountID, id string) error {
+func (s *Service) Remove(ctx context.Context, accountID, sessionID, id string) error {
 	return database.Transact(ctx, s.db, func(tx *sql.Tx) error {
+		if _, err := accounts.RequireSession(ctx, tx, accountID, sessionID); err != nil {
+			return err
+		}
 		_, err := accounts.ChangeCredentials(ctx, tx, accountID, func() error {
 			return changeOne(ctx, tx, `DELETE FROM passkeys WHERE account_id = $1 AND id = $2`, accountID, id)
 		})

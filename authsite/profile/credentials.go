@@ -23,18 +23,7 @@ func (s *service) setPassword(r request) error {
 	if v.HasPassword {
 		return r.finish(homePath, "password-changed")
 	}
-	if err := s.noteFirstCredential(r); err != nil {
-		return err
-	}
 	return r.finish(homePath, "password-set")
-}
-
-// noteFirstCredential spares a guest who has just chosen a credential from being asked for it.
-func (s *service) noteFirstCredential(r request) error {
-	if r.visitor.CanProve() {
-		return nil
-	}
-	return s.Accounts.NoteProof(r.ctx, r.visitor.Browser.ID, r.now)
 }
 
 func (s *service) removePassword(r request) error {
@@ -73,11 +62,8 @@ func (s *service) beginAddPasskey(r request) error {
 }
 
 func (s *service) addPasskey(r request) error {
-	created, err := s.passkeys.FinishAdding(r.ctx, r.ceremony(), r.visitor.ID, r.field("credential"), r.field("label"), r.now)
+	created, err := s.passkeys.FinishAdding(r.ctx, r.ceremony(), r.visitor.ID, r.visitor.Browser.ID, r.field("credential"), r.field("label"), r.now)
 	if err != nil {
-		return err
-	}
-	if err := s.noteFirstCredential(r); err != nil {
 		return err
 	}
 	if created.RecoveryCodes != nil {
@@ -94,7 +80,7 @@ func (s *service) renamePasskey(r request) error {
 }
 
 func (s *service) removePasskey(r request) error {
-	if err := s.passkeys.Remove(r.ctx, r.visitor.ID, r.field("id")); err != nil {
+	if err := s.passkeys.Remove(r.ctx, r.visitor.ID, r.visitor.Browser.ID, r.field("id")); err != nil {
 		return err
 	}
 	return r.finish(passkeysPath, "passkey-removed")
@@ -126,7 +112,7 @@ func (s *service) disableTOTP(r request) error {
 	if !r.visitor.HasTOTP {
 		return r.goTo(homePath)
 	}
-	if err := s.Accounts.DisableTOTP(r.ctx, r.visitor.ID); err != nil {
+	if err := s.Accounts.DisableTOTP(r.ctx, r.visitor.ID, r.visitor.Browser.ID); err != nil {
 		return err
 	}
 	return r.finish(homePath, "totp-off")
@@ -138,7 +124,7 @@ func (s *service) drawCodes(r request, v view) (templ.Component, error) {
 }
 
 func (s *service) renewCodes(r request) error {
-	codes, err := s.Accounts.RenewRecoveryCodes(r.ctx, r.visitor.ID)
+	codes, err := s.Accounts.RenewRecoveryCodes(r.ctx, r.visitor.ID, r.visitor.Browser.ID)
 	if err != nil {
 		return err
 	}

@@ -23,7 +23,12 @@ func (s *service) deleteAccount(r request) error {
 	if name, err := accounts.CleanName(r.field("name")); err != nil || accounts.NameKey(name) != accounts.NameKey(v.Name) {
 		return pages.Invalid("name", "That is not this account's name.")
 	}
-	err := database.Transact(r.ctx, s.DB, func(tx *sql.Tx) error { return accounts.Delete(r.ctx, tx, v.ID, r.now) })
+	err := database.Transact(r.ctx, s.DB, func(tx *sql.Tx) error {
+		if _, err := accounts.RequireSession(r.ctx, tx, v.ID, v.Browser.ID); err != nil {
+			return err
+		}
+		return accounts.Delete(r.ctx, tx, v.ID, r.now)
+	})
 	if err != nil {
 		return err
 	}

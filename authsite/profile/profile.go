@@ -1,14 +1,16 @@
 // Package profile serves /account, where people look after their own accounts, and /reset.
-// Of ours it imports pages and the packages beneath that.
+// Of ours it imports passkeys, throttle, pages and the packages beneath that.
 package profile
 
 import (
 	"context"
+	"time"
 
 	"github.com/labstack/echo/v4"
 
 	"dlmp/authsite/pages"
 	"dlmp/authsite/passkeys"
+	"dlmp/authsite/throttle"
 )
 
 // Options is what the routes need.
@@ -21,9 +23,13 @@ type Options struct {
 // Export returns what a package holds about an account, without secrets or staff notes, as a value for JSON.
 type Export func(ctx context.Context, accountID string) (any, error)
 
+// postsPerMinute bounds the forms that one address sends to these routes.
+const postsPerMinute = 120
+
 type service struct {
 	Options
 	passkeys *passkeys.Service
+	posts    *throttle.Limiter
 }
 
 // The pages. A form posts to its page's path, or to one beneath that.
@@ -43,7 +49,7 @@ const (
 
 // Mount adds the routes.
 func Mount(e *echo.Echo, o Options) {
-	s := &service{Options: o, passkeys: passkeys.New(o.DB, o.Origin, o.Name)}
+	s := &service{Options: o, passkeys: passkeys.New(o.DB, o.Origin, o.Name), posts: throttle.New(postsPerMinute, time.Minute, o.Exempt)}
 	translate(o.Kit, s.passkeys)
 
 	s.route(e, homePath, "Account", s.drawHome, open)
@@ -80,5 +86,14 @@ func Mount(e *echo.Echo, o Options) {
 	pages.Get(e, deletedPath, s.showDeleted, s.Identify)
 
 	pages.Get(e, resetPath, s.showReset, s.Identify)
-	e.POST(resetPath, s.submitReset, s.Identify)
+	e.POST(resetPath, s.submitReset, s.limitPosts, s.Identify)
+}
+
+func (s *service) limitPosts(next echo.HandlerFunc) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		if refund, wait := s.posts.Take(pages.ClientAddress(c), time.Now()); refund == nil {
+			return pages.Throttled("Too many requests from your address", wait)
+		}
+		return next(c)
+	}
 }

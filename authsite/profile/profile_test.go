@@ -3,12 +3,15 @@ package profile_test
 import (
 	"encoding/json"
 	"net/http"
+	"net/netip"
 	"net/url"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
+	"dlmp/authsite"
 	"dlmp/authsite/accounts"
 	"dlmp/authsite/database/dbtest"
 	"dlmp/authsite/settings"
@@ -52,6 +55,50 @@ func TestEveryChangeNeedsALoginTheFormTokenAndARecentProof(t *testing.T) {
 		}
 	}
 	c.Post("/account/password", sitetest.With(token, "password", "short")).Expect(http.StatusBadRequest, "<form", "Use at least 8 characters.")
+}
+
+func TestAChangeIsRefusedIfItsSessionEndsAfterTheRequestHasBeenAdmitted(t *testing.T) {
+	dbtest.Once(t) // The trigger is SQLite's.
+	s := newSite(t)
+	first := s.Member("Ada")
+	s.EnableTOTP("Ada")
+	addPasskey(first, "Laptop")
+	s.linkSteam("Ada")
+	id := sitetest.HiddenFields(first.Get("/account/passkeys").Text).Get("id")
+	exec := func(statement string, args ...any) {
+		sitetest.Must(s.DB().ExecContext(t.Context(), statement, args...))
+	}
+	// A stale session is noted as seen just after it has been looked up.
+	exec(`CREATE TRIGGER ending AFTER UPDATE ON sessions WHEN old.last_seen_at = 0 BEGIN DELETE FROM sessions WHERE id = old.id; END`)
+	for _, path := range []string{
+		"passkeys", "passkeys/remove", "recovery-codes", "totp/remove", "steam/remove", "password", "password/remove", "devices/revoke-all", "data/delete",
+	} {
+		c := s.arrive(s.account("Ada"))
+		exec(`UPDATE sessions SET proved_at = $1`, time.Now().UnixMilli())
+		answer := s.Authenticator().Create(c.Act("/account/passkeys/options", "label", "Key").Text)
+		form := sitetest.With(nil, "csrf", c.FormToken(), "credential", answer, "label", "Key", "id", id, "name", "Ada", "password", "a better one")
+		exec(`UPDATE sessions SET last_seen_at = 0`)
+		c.Post("/account/"+path, form, sitetest.AsJSON...).Expect(http.StatusUnauthorized, "not_logged_in")
+	}
+}
+
+func TestAnAddressSendsOnlySoManyFormsUnlessItIsExempt(t *testing.T) {
+	dbtest.Once(t)
+	var exempt atomic.Bool
+	c := sitetest.New(t, func(o *authsite.Options) { o.Exempt = func(netip.Addr) bool { return exempt.Load() } }).Client()
+	for _, path := range []string{"/reset", "/account/password"} {
+		sent, wait := 0, ""
+		for ; wait == "" && sent < 1000; sent++ {
+			wait = c.Post(path, nil, sitetest.AsJSON...).Header.Get("Retry-After")
+		}
+		if wait == "" || (path == "/reset" && sent <= 120) {
+			t.Errorf("after %d forms to %s the wait is %q", sent, path, wait)
+		}
+	}
+	exempt.Store(true)
+	for range 5 {
+		c.Post("/reset", nil).Expect(http.StatusGone)
+	}
 }
 
 func TestGuessesAtTheConfirmPageAreThrottledButNotAPasskey(t *testing.T) {
@@ -150,8 +197,10 @@ func TestAGuestKeepsTheAccountByAddingAPasskey(t *testing.T) {
 	if !slices.Contains(s.grants(), grant) {
 		t.Error("the first credential ended the game")
 	}
-	fromGame.Get("/account/passkeys").Expect(http.StatusSeeOther)
-	fromGame.Act("/account/confirm", "code", codes[0]).Expect(http.StatusOK)
+	fromGame.Get("/account").Expect(http.StatusSeeOther)
+	c.Get("/account/passkeys").Expect(http.StatusOK)
+	s.AgeProofs()
+	c.Act("/account/confirm", "code", codes[0]).Expect(http.StatusOK)
 
 	id := sitetest.HiddenFields(c.Get("/account/passkeys").Expect(http.StatusOK, escaped, "Your only way in").Text).Get("id")
 	c.Act("/account/passkeys/remove", "id", id).Expect(http.StatusConflict, "last_way_in")
@@ -168,7 +217,9 @@ func TestSteamIsUnlinkedOnlyWhenAnotherWayInRemains(t *testing.T) {
 	c := s.arrive(sitetest.Must(s.store.RegisterIdentity(t.Context(), accounts.Identity{Provider: accounts.Steam, Subject: steamID}, "Ada", time.Now())))
 	c.Get("/account/steam").Expect(http.StatusOK, steamID, "only way to log in")
 	c.Act("/account/steam/remove").Expect(http.StatusConflict, "last_way_in")
+	fromGame := s.arrive(s.account("Ada"))
 	c.Act("/account/password", "password", sitetest.Password).Expect(http.StatusOK)
+	fromGame.Get("/account").Expect(http.StatusSeeOther)
 	c.Get("/account").Expect(http.StatusOK, steamID)
 	c.Get(c.Act("/account/steam/remove").JSON("next")).Expect(http.StatusOK, "Steam no longer").Without(steamID)
 }

@@ -37,5 +37,5 @@ func translate(kit *pages.Kit, keys *passkeys.Service) {
 		kit.Translate(t.cause, pages.Refuse(t.status, t.code, "Request refused", t.message).Beside(t.field))
 	}
 	kit.Translate(accounts.ErrBadReset, pages.Refuse(http.StatusGone, "link_used", "This link does not work",
-		"It is incomplete, used, more than a day old, or replaced by a newer one. Ask an admin for another."))
+		"It is incomplete, used, more than a day old, withdrawn, or replaced by a newer one. Ask an admin for another."))
 }

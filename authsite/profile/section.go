@@ -94,7 +94,7 @@ func (p section) post(suffix string, act func(request) error, needsProof bool) {
 			return c.Redirect(http.StatusSeeOther, p.path)
 		}
 		return p.show(c, p.site.Explain(c, err))
-	}, p.site.RequireLogin)
+	}, p.site.limitPosts, p.site.RequireLogin)
 }
 
 // checkProof lets a guest or a Steam account pass, since there is nothing to ask them for.

@@ -105,14 +105,14 @@ func (c change) role(id string) (Role, error) {
 }
 
 // alterHolders keeps an admin from weakening a peer or a superior through a role that they hold.
-// Like [change.alter], it ends the holders' reset links.
+// Like [change.alter], it ends what rested on the holders' authority.
 func (c change) alterHolders(ctx context.Context, roleID string) error {
 	holders, err := authorities(ctx, c.tx, `accounts.id IN (SELECT account_id FROM account_roles WHERE role_id = $1)`, roleID)
 	for id, holder := range holders {
 		if id != c.actor.ID && !c.admin.Outranks(holder) {
 			return ErrOutranked
 		}
-		if err := accounts.RevokeReset(ctx, c.tx, id); err != nil {
+		if err := accounts.AuthorityChanged(ctx, c.tx, id); err != nil {
 			return err
 		}
 	}

@@ -65,7 +65,7 @@ func (c change) account(ctx context.Context, id string) (accounts.Account, error
 }
 
 // alter runs a statement, whose $1 is the account, that must change the account's authority.
-// A reset link ends with that: whoever issued it might not outrank the account any more.
+// What rested on the old authority ends with that.
 func (c change) alter(ctx context.Context, statement, accountID string, value any) error {
 	changed, err := database.Change(ctx, c.tx, statement, accountID, value)
 	if err != nil {
@@ -74,7 +74,7 @@ func (c change) alter(ctx context.Context, statement, accountID string, value an
 	if !changed {
 		return ErrUnchanged
 	}
-	return accounts.RevokeReset(ctx, c.tx, accountID)
+	return accounts.AuthorityChanged(ctx, c.tx, accountID)
 }
 
 // Give gives an account a role.

@@ -7,6 +7,10 @@ ALTER TABLE accounts ADD COLUMN totp_step   BIGINT NOT NULL DEFAULT 0; -- the la
 ALTER TABLE accounts ADD COLUMN revocations BIGINT NOT NULL DEFAULT 0; -- a count; a login fails if it changes meanwhile
 CREATE UNIQUE INDEX accounts_by_guest_key ON accounts (guest_key);
 
+-- The admin who issued a reset link; NULL for the shell's, and for every other token.
+ALTER TABLE one_time_tokens ADD COLUMN issuer_id TEXT REFERENCES accounts (id) ON DELETE CASCADE;
+CREATE INDEX one_time_tokens_by_issuer ON one_time_tokens (issuer_id);
+
 DROP TABLE sessions;
 CREATE TABLE sessions (
     token_hash   BYTEA PRIMARY KEY,
@@ -14,6 +18,7 @@ CREATE TABLE sessions (
     account_id   TEXT NOT NULL REFERENCES accounts (id) ON DELETE CASCADE,
     label        TEXT NOT NULL,
     address      TEXT NOT NULL,
+    browser      TEXT NOT NULL,        -- its name in known_places, or empty
     totp_draft   TEXT,                 -- a secret that has been shown and not yet confirmed
     created_at   BIGINT NOT NULL,
     last_seen_at BIGINT NOT NULL,

@@ -1,7 +1,6 @@
 package players
 
 import (
-	"database/sql"
 	"fmt"
 	"slices"
 	"strconv"
@@ -12,8 +11,6 @@ import (
 
 	"dlmp/authsite/accounts"
 	"dlmp/authsite/admin"
-	"dlmp/authsite/audit"
-	"dlmp/authsite/database"
 	"dlmp/authsite/link"
 	"dlmp/authsite/moderation"
 	"dlmp/authsite/pages"
@@ -128,13 +125,7 @@ func (s section) reset(c echo.Context) error {
 	if err := s.RequireRecentProof(c); err != nil {
 		return err
 	}
-	var secret string
-	err = database.Transact(ctx, s.DB, func(tx *sql.Tx) error {
-		if secret, err = accounts.IssueReset(ctx, tx, target.ID, by.Now); err != nil {
-			return err
-		}
-		return audit.Record(ctx, tx, by.Actor, audit.Act{Action: "account.reset_link", TargetID: target.ID, TargetName: target.Name}, by.Now)
-	})
+	secret, err := s.Roles.IssueReset(ctx, by.Actor, pages.VisitorOf(c).Browser.ID, target, by.Now)
 	if err != nil {
 		return err
 	}

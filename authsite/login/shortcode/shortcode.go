@@ -1,6 +1,6 @@
 // Package shortcode stores logins by a short code: a device asks, someone who is logged in elsewhere confirms,
 // and the device collects the answer. The code only names the request. Collecting takes the device and its nonce.
-// It never reads the clock. Of ours it imports database and onetime.
+// It never reads the clock. Of ours it imports accounts, database and onetime.
 package shortcode
 
 import (
@@ -15,6 +15,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"dlmp/authsite/accounts"
 	"dlmp/authsite/database"
 	"dlmp/authsite/onetime"
 )
@@ -53,8 +54,8 @@ type Request struct {
 
 // Confirmation is what a device collects.
 type Confirmation struct {
-	AccountID string
-	Remember  bool
+	Account  accounts.Account
+	Remember bool
 }
 
 // Clean returns a typed code as it is shown, such as BCDF-GHJK, and whether it could be one.
@@ -121,7 +122,7 @@ func Find(ctx context.Context, q database.Querier, code string, now time.Time) (
 	return r, err
 }
 
-// Confirm lets the device in as the account of a browser session, so long as that session lasts.
+// Confirm lets the device in as the account of a browser session, so long as that session lasts and does not log the others out.
 // The device is remembered only if both ends want that.
 func Confirm(ctx context.Context, q database.Querier, code, session string, remember bool, now time.Time) error {
 	return answer(ctx, q, `state = 'confirmed', session_hash = $3, remember = (remember AND $4)`,
@@ -144,14 +145,14 @@ func answer(ctx context.Context, q database.Querier, change string, args ...any)
 // Collect returns a confirmation once, and otherwise [ErrWaiting], [ErrDenied] or [ErrUnknown].
 func Collect(ctx context.Context, q database.Querier, a Asker, now time.Time) (c Confirmation, err error) {
 	var (
-		hash  []byte
-		state string
+		hash             []byte
+		state, accountID string
 	)
 	err = q.QueryRowContext(ctx, `
 		SELECT code_hash, state, remember, COALESCE(sessions.account_id, '')
 		FROM login_codes LEFT JOIN sessions ON sessions.token_hash = session_hash
 		WHERE server_id = $1 AND login_codes.device = $2 AND nonce = $3 AND login_codes.expires_at > $4`,
-		a.ServerID, a.Device, a.Nonce, now.UnixMilli()).Scan(&hash, &state, &c.Remember, &c.AccountID)
+		a.ServerID, a.Device, a.Nonce, now.UnixMilli()).Scan(&hash, &state, &c.Remember, &accountID)
 	switch {
 	case errors.Is(err, sql.ErrNoRows):
 		return c, ErrUnknown
@@ -161,6 +162,10 @@ func Collect(ctx context.Context, q database.Querier, a Asker, now time.Time) (c
 		return c, ErrWaiting
 	case state == "denied":
 		return c, ErrDenied
+	}
+	// The account is read before the code is taken, so a revocation at any moment ends one or outdates the other.
+	if c.Account, err = accounts.Find(ctx, q, accountID); err != nil {
+		return Confirmation{}, err
 	}
 	taken, err := database.Change(ctx, q, `DELETE FROM login_codes WHERE code_hash = $1`, hash)
 	if err == nil && !taken {
