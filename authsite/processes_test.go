@@ -3,6 +3,7 @@ package authsite_test
 import (
 	"crypto/ed25519"
 	"encoding/json"
+	"fmt"
 	"net/http"
 	"regexp"
 	"slices"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/golang-jwt/jwt/v5"
 
+	"dlmp/authsite"
 	"dlmp/authsite/database"
 	"dlmp/authsite/database/dbtest"
 	"dlmp/authsite/keyring"
@@ -83,11 +85,20 @@ func TestAServersNewerLinkEndsItsOlderOneInAnotherProcess(t *testing.T) {
 	awaitHangUp(t, older)
 }
 
-func TestProcessesGoOnAfterTheDatabaseHasDroppedThem(t *testing.T) {
+func TestProcessesSayThatTheDatabaseIsAwayAndGoOnWhenItReturns(t *testing.T) {
 	a, b := twins(t)
 	commands := make(chan token.Command, 1)
 	game, owner := a.Game(sitetest.Recording(commands)), at(b, a.Owner())
-	sitetest.Must(a.DB().Exec(`SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = current_database() AND usename = current_user AND pid <> pg_backend_pid()`))
+	operator := sitetest.Must(a.DB().Conn(t.Context()))
+	defer operator.Close()
+	const limit = `DO $$ BEGIN EXECUTE format('ALTER DATABASE %%I CONNECTION LIMIT %d', current_database()); END $$`
+	sitetest.Must(operator.ExecContext(t.Context(), fmt.Sprintf(limit, 0)))
+	sitetest.Must(operator.ExecContext(t.Context(),
+		`SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = current_database() AND usename = current_user AND pid <> pg_backend_pid()`))
+	eventually(t, "a time to retry", func() bool { return b.Client().Get("/healthz").Header.Get("Retry-After") != "" })
+	b.Client().Post("/login", sitetest.Account("Owner")).Expect(http.StatusServiceUnavailable, "cannot reach its database")
+	b.Client().Get("/assets/css/base.css").Expect(http.StatusOK)
+	sitetest.Must(operator.ExecContext(t.Context(), fmt.Sprintf(limit, -1)))
 
 	game.Publish(sitetest.Roster(sitetest.Player(7, "Bo")))
 	eventually(t, "a kick to arrive", func() bool {
@@ -139,7 +150,8 @@ func TestARotatedKeyLogsNobodyOutAndRefusesNoLogin(t *testing.T) {
 }
 
 func TestARemovedServerLosesItsLinkAndItsLogins(t *testing.T) {
-	s := sitetest.New(t)
+	own, ownKey := sitetest.NewKey()
+	s := sitetest.New(t, func(o *authsite.Options) { o.OwnServer = token.ServerID(own) })
 	holder := s
 	if dbtest.OnPostgres() {
 		holder = s.Twin()
@@ -147,8 +159,10 @@ func TestARemovedServerLosesItsLinkAndItsLogins(t *testing.T) {
 	owner := s.Owner()
 	lines := owner.Act("/admin/settings/servers/invite").Expect(http.StatusOK).JSON("secret")
 	invitation := regexp.MustCompile(`enrolment_token = "(\w+)"`).FindStringSubmatch(lines)[1]
-	game := holder.Game(func(o *admission.LinkOptions) { o.EnrolmentToken = invitation })
+	game := holder.Game(func(o *admission.LinkOptions) { o.EnrolmentToken, o.Origins = invitation, []string{s.Server.URL} })
 
+	s.Game(func(o *admission.LinkOptions) { o.Key = ownKey })
+	owner.Act("/admin/settings/servers/remove", "server", token.ServerID(own)).Expect(http.StatusConflict, "own_server")
 	owner.Act("/admin/settings/servers/remove").Expect(http.StatusNotFound, "unknown_server")
 	owner.Act("/admin/settings/servers/remove", "server", game.ID).Expect(http.StatusOK)
 	eventually(t, "the link to end", func() bool {

@@ -62,7 +62,7 @@ func (s *Site) routes(o Options) *echo.Echo {
 	resourcepages.MountFiles(e, s.panel)
 	staff.Mount(s.panel)
 	auditlog.Mount(s.panel)
-	manage.Mount(s.panel, s.registry, s.keys)
+	manage.Mount(s.panel, s.registry, s.keys, o.OwnServer)
 	backup.Mount(s.panel, o.Backup)
 
 	return e

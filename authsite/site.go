@@ -55,6 +55,10 @@ type Options struct {
 	Steam  steam.Options
 	// Warnings says what is wrong with this process's set-up, for the dashboard. It may be nil.
 	Warnings func() []string
+	// OwnServer is the id of the game server that runs in this process, if one does. It cannot be removed.
+	OwnServer string
+	// PasswordMemoryKiB is what a new password's hash takes. Zero means the recommended size; only tests want less.
+	PasswordMemoryKiB uint32
 	// Backup lets an owner download one. It may be nil.
 	Backup backup.Source
 }
@@ -105,7 +109,7 @@ func Open(ctx context.Context, o Options) (*Site, error) {
 	s.lifetime, s.end = context.WithCancel(context.Background())
 	s.kit = &pages.Kit{
 		Name: cmp.Or(o.Name, "Downlink"), Origin: origin, Log: cmp.Or(o.Log, slog.New(slog.DiscardHandler)),
-		DB: db, Accounts: accounts.NewStore(db), Roles: roles.NewStore(db), Exempt: o.Exempt, Closed: s.lifetime.Done(),
+		DB: db, Accounts: accounts.NewStore(db).Hashing(o.PasswordMemoryKiB), Roles: roles.NewStore(db), Exempt: o.Exempt, Closed: s.lifetime.Done(),
 	}
 	s.hub = servers.NewHub(s.registry, servers.Identity{Issuer: origin, LoginURL: origin + login.GamePath, Keys: keys}, s.kit.Log)
 	s.hub.Attend(deletions.Attendant(s.hub, db, s.kit.Log))
@@ -118,7 +122,12 @@ func Open(ctx context.Context, o Options) (*Site, error) {
 func (s *Site) keepKeys(ctx context.Context) {
 	for failing, newest := false, ""; ctx.Err() == nil; {
 		changed := s.kit.DB.Watch(keyring.Changed)
-		err := s.keys.Refresh(ctx, time.Now())
+		reachable, stop := s.kit.DB.WhileReachable(ctx)
+		err := s.keys.Refresh(reachable, time.Now())
+		if err != nil {
+			err = cmp.Or(context.Cause(reachable), err)
+		}
+		stop()
 		if err != nil && !failing && ctx.Err() == nil {
 			s.kit.Log.Error("the site cannot use its database", "error", err)
 		}
@@ -155,6 +164,12 @@ func (s *Site) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	ctx, cancel := context.WithCancel(r.Context())
 	defer cancel()
 	defer context.AfterFunc(s.lifetime, cancel)()
+	// A link outlasts an outage of the database, so that no game server has to find its way back.
+	if r.URL.Path != link.Path {
+		var stop context.CancelFunc
+		ctx, stop = s.kit.DB.WhileReachable(ctx)
+		defer stop()
+	}
 	s.router.ServeHTTP(w, r.WithContext(ctx))
 }
 

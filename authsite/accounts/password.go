@@ -1,6 +1,7 @@
 package accounts
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"crypto/subtle"
@@ -94,6 +95,8 @@ func parseHash(phc string) (passwordHash, error) {
 type hasher struct {
 	admitted chan struct{} // one value for each hash that runs or waits
 	running  chan struct{}
+	// memoryKiB replaces that of [blankHash], unless it is zero.
+	memoryKiB uint32
 }
 
 func newHasher() hasher {
@@ -119,8 +122,20 @@ func (q hasher) sum(ctx context.Context, password string, h passwordHash) ([]byt
 	return argon2.IDKey([]byte(password), h.salt, h.passes, h.memoryKiB, h.lanes, sumSize), nil
 }
 
-func (q hasher) hash(ctx context.Context, password string) (phc string, err error) {
+// Hashing sets the memory of new hashes, unless it is zero. Call it before the store is used.
+func (s *Store) Hashing(memoryKiB uint32) *Store {
+	s.hasher.memoryKiB = memoryKiB
+	return s
+}
+
+func (q hasher) blank() passwordHash {
 	h := blankHash()
+	h.memoryKiB = cmp.Or(q.memoryKiB, h.memoryKiB)
+	return h
+}
+
+func (q hasher) hash(ctx context.Context, password string) (phc string, err error) {
+	h := q.blank()
 	if h.sum, err = q.sum(ctx, password, h); err != nil {
 		return "", err
 	}
@@ -129,7 +144,7 @@ func (q hasher) hash(ctx context.Context, password string) (phc string, err erro
 
 // matches does the same work when phc is empty, so that timing does not tell whether an account exists.
 func (q hasher) matches(ctx context.Context, password, phc string) (ok bool, err error) {
-	h := blankHash()
+	h := q.blank()
 	if phc != "" {
 		if h, err = parseHash(phc); err != nil {
 			return false, err

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"io"
 	"net/http"
+	"reflect"
 	"strings"
 	"time"
 
@@ -25,6 +26,8 @@ const (
 	streamWriteTimeout = 10 * time.Second
 )
 
+var errAuthorityChanged = pages.Refuse(http.StatusConflict, "authority_changed", "Try again", "Your permissions have just changed. Reload the page.")
+
 // Stream is one browser's server-sent events.
 type Stream struct {
 	c    echo.Context
@@ -38,7 +41,7 @@ type Turn func(*Stream) error
 // Stream adds a route of server-sent events. For each browser, open returns what to call at once and after each wait.
 // With followHub, a change of a link or roster cuts the wait short.
 //
-// A stream can outlive a login or a role, so the visitor is checked again before anything is sent.
+// A stream can outlive a login or a role, so the visitor is checked before each turn and again before anything is sent.
 func (p *Panel) Stream(path, permission string, wait time.Duration, followHub bool, open func(echo.Context) Turn) {
 	p.Get(path, permission, func(c echo.Context) error {
 		select {
@@ -67,13 +70,24 @@ func (p *Panel) Stream(path, permission string, wait time.Duration, followHub bo
 }
 
 func (p *Panel) take(turn Turn, s *Stream, permission string) error {
-	if err := turn(s); err != nil {
-		return err
-	}
 	if err := p.FindVisitor(s.c); err != nil {
 		return err
 	}
-	return Check(s.c, permission)
+	if err := Check(s.c, permission); err != nil {
+		return err
+	}
+	before := pages.VisitorOf(s.c).Authority
+	if err := turn(s); err != nil {
+		return err
+	}
+	// A turn may have waited for seconds.
+	if err := p.FindVisitor(s.c); err != nil {
+		return err
+	}
+	if v := pages.VisitorOf(s.c); v == nil || !reflect.DeepEqual(v.Authority, before) {
+		return errAuthorityChanged
+	}
+	return nil
 }
 
 // Live adds the stream of a [Region]: what draw returns, whenever that changes. It follows the hub.

@@ -30,6 +30,7 @@ type Querier interface {
 type DB struct {
 	*sql.DB
 	signals signals
+	reach   reach
 	// stopListening is nil on SQLite.
 	stopListening func()
 }

@@ -30,9 +30,9 @@ const (
 const (
 	// maxPostgresConnections is for each site process, which holds one more to listen.
 	maxPostgresConnections = 8
-	connectTimeout         = 10 * time.Second
+	connectTimeout         = 5 * time.Second
 	// listenerPatience is how long the listener waits in silence before it checks its connection.
-	listenerPatience = 15 * time.Second
+	listenerPatience = 2 * time.Second
 	relistenPause    = time.Second
 )
 
@@ -60,6 +60,7 @@ func openPostgres(ctx context.Context, url string) (*DB, error) {
 	}
 
 	db := &DB{DB: pool}
+	db.reach.restore()
 	listening, stop := context.WithCancel(context.WithoutCancel(ctx))
 	var listener sync.WaitGroup
 	listener.Go(func() { db.hear(listening, config, conn) })
@@ -111,22 +112,24 @@ func listen(ctx context.Context, config *pgx.ConnConfig) (*pgx.Conn, error) {
 }
 
 // hear passes on the signals of all processes until ctx ends, and reconnects when it must.
+// Its connection is also how the process knows whether the database can be reached.
 func (db *DB) hear(ctx context.Context, config *pgx.ConnConfig, conn *pgx.Conn) {
 	for {
 		db.hearUntilLost(ctx, conn)
-		for conn = nil; conn == nil; conn, _ = listen(ctx, config) {
-			select {
-			case <-ctx.Done():
+		for conn, _ = listen(ctx, config); conn == nil; conn, _ = listen(ctx, config) {
+			if ctx.Err() != nil {
 				return
-			case <-time.After(relistenPause):
 			}
+			db.reach.lose()
+			Await(ctx, nil, relistenPause)
 		}
+		db.reach.restore()
 		db.signals.raiseAll() // some may have been missed
 	}
 }
 
 func (db *DB) hearUntilLost(ctx context.Context, conn *pgx.Conn) {
-	defer func() { _ = conn.Close(context.WithoutCancel(ctx)) }()
+	defer func() { _ = conn.Close(ctx) }()
 	for ctx.Err() == nil {
 		waiting, cancel := context.WithTimeout(ctx, listenerPatience)
 		notification, err := conn.WaitForNotification(waiting)

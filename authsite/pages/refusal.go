@@ -1,6 +1,7 @@
 package pages
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"net/http"
@@ -11,6 +12,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"dlmp/authsite/accounts"
+	"dlmp/authsite/database"
 )
 
 // Refusal is an error as a client sees it. Its JSON form is a contract: see docs/login.md.
@@ -96,6 +98,8 @@ var (
 
 	errMethod = Refuse(http.StatusMethodNotAllowed, "method_not_allowed", "Request refused",
 		"This address does not take that kind of request.")
+	errDatabaseAway = Refuse(http.StatusServiceUnavailable, "busy", "Back soon",
+		"The site cannot reach its database. Try again in a moment.").Retry(5 * time.Second)
 	errInternal = Refuse(http.StatusInternalServerError, "internal", "Something went wrong",
 		"The site could not finish this request. Try again; if it goes on, the server's log says why.")
 )
@@ -140,6 +144,9 @@ func (k *Kit) Explain(c echo.Context, err error) Refusal {
 	case <-k.Closed:
 		return ErrClosed
 	default:
+	}
+	if errors.Is(context.Cause(c.Request().Context()), database.ErrAway) {
+		return errDatabaseAway
 	}
 	if c.Request().Context().Err() == nil {
 		// The route, never the URL: a query can hold a secret.

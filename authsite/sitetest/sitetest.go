@@ -66,9 +66,10 @@ func (b *LogBuffer) String() string {
 func New(t *testing.T, changes ...func(*authsite.Options)) *Site {
 	s := &Site{T: t, Server: httptest.NewUnstartedServer(nil)}
 	s.Options = authsite.Options{
-		PublicURL: &url.URL{Scheme: "https", Host: s.Server.Listener.Addr().String()},
-		Name:      "Harbour Town",
-		Log:       slog.New(slog.NewTextHandler(&s.Log, &slog.HandlerOptions{Level: slog.LevelDebug})),
+		PublicURL:         &url.URL{Scheme: "https", Host: s.Server.Listener.Addr().String()},
+		Name:              "Harbour Town",
+		PasswordMemoryKiB: 64,
+		Log:               slog.New(slog.NewTextHandler(&s.Log, &slog.HandlerOptions{Level: slog.LevelDebug})),
 	}
 	for _, change := range changes {
 		change(&s.Options)

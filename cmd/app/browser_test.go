@@ -19,6 +19,7 @@ func openPlay(t *testing.T, s *testServer) browserPlayer {
 	t.Helper()
 	b := browsertest.New(t)
 	b.Resize(640, 480) // the world is drawn in software
+	b.SlowFrames()
 	b.Goto(s.PlayURL)
 	return browserPlayer{Browser: b, chat: b.Frame("/views/chat/box")}
 }

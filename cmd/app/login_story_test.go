@@ -38,6 +38,7 @@ func TestAPlayerLogsInByPasskeyDeviceTOTPAndCodeAcrossSites(t *testing.T) {
 	}
 
 	// A passkey is made in the frame, and then used there.
+	p.SlowFrames()
 	p.Goto(game.PlayURL)
 	p.WaitText("#login-origin", site.URL)
 	form.Click("a[href*='/register']")

@@ -76,6 +76,20 @@ func openTab(t testing.TB, parent context.Context) *Browser {
 	return b
 }
 
+// SlowFrames holds the pages that the tab opens from now on to about ten frames a second.
+// A world that is drawn in software otherwise takes every core from the server under test.
+func (b *Browser) SlowFrames() {
+	b.t.Helper()
+	send(b, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: `{
+		const [request, cancel, frames] = [requestAnimationFrame, cancelAnimationFrame, new Map()];
+		window.requestAnimationFrame = (draw) => {
+			const id = setTimeout(() => frames.set(id, request((now) => (frames.delete(id), draw(now)))), 85);
+			return id;
+		};
+		window.cancelAnimationFrame = (id) => (clearTimeout(id), cancel(frames.get(id) ?? 0));
+	}`})
+}
+
 // acceptDialog presses OK in an alert or confirm box, which would block the page.
 func (b *Browser) acceptDialog(event any) {
 	if _, ok := event.(*page.EventJavascriptDialogOpening); !ok {

@@ -5,7 +5,6 @@ import (
 	"database/sql"
 	"fmt"
 	"net/http"
-	"slices"
 	"time"
 
 	"github.com/labstack/echo/v4"
@@ -26,18 +25,19 @@ var (
 	errOwnSecondFactor = pages.Refuse(http.StatusConflict, "second_factor_required", "Add a second factor",
 		"Add a second factor to your own account first, or this would lock you out.")
 	errOwnServer = pages.Refuse(http.StatusConflict, "own_server", "Cannot remove",
-		"This game server runs in the site's own process, so it would enrol again.")
+		"This game server runs in the site's own process, so it cannot be removed.")
 )
 
 type section struct {
 	*admin.Panel
-	registry *servers.Registry
-	keys     *keyring.Ring
+	registry  *servers.Registry
+	keys      *keyring.Ring
+	ownServer string
 }
 
-// Mount adds the section.
-func Mount(p *admin.Panel, registry *servers.Registry, keys *keyring.Ring) {
-	s := section{p, registry, keys}
+// Mount adds the section. OwnServer is the id of the game server in this process, or empty.
+func Mount(p *admin.Panel, registry *servers.Registry, keys *keyring.Ring, ownServer string) {
+	s := section{p, registry, keys, ownServer}
 	p.Translate(keyring.ErrRotating, pages.Refuse(http.StatusConflict, "rotating", "Already rotating", "A new key is already waiting for its turn."))
 	p.Section("Settings", path, link.SiteManage, s.show)
 	p.Post(path+"/guests", link.SiteManage, s.setGuests)
@@ -120,16 +120,12 @@ func (s section) invite(c echo.Context) error {
 		fmt.Sprintf("[site]\nurl = %q\nenrolment_token = %q", s.Origin, secret))
 }
 
-func (s section) isOwn(server servers.Status) bool {
-	return server.Up && slices.Contains(server.Origins, s.Origin)
-}
-
 func (s section) remove(c echo.Context) error {
 	server, err := s.Choose(c)
 	if err != nil {
 		return err
 	}
-	if s.isOwn(server.Status) {
+	if server.ID == s.ownServer {
 		return errOwnServer
 	}
 	if err := s.registry.Remove(c.Request().Context(), admin.Actor(c), server.Server, time.Now()); err != nil {

@@ -93,7 +93,11 @@ func (s section) saveRole(c echo.Context) error {
 		ID: pages.Field(c, "role"), Name: pages.Field(c, "name"),
 		Permissions: strings.FieldsFunc(typed, func(r rune) bool { return r == ',' || unicode.IsSpace(r) }),
 	}
-	return done(c, s.Roles.Save(c.Request().Context(), admin.Actor(c), role, time.Now()), "The role was saved.")
+	message := "The role was saved."
+	if own := ownNames(roles.Role{Permissions: slices.Compact(slices.Sorted(slices.Values(role.Permissions)))}); len(own) > 0 {
+		message += " Check the spelling of what only a resource can know: " + strings.Join(own, ", ") + "."
+	}
+	return done(c, s.Roles.Save(c.Request().Context(), admin.Actor(c), role, time.Now()), message)
 }
 
 func (s section) deleteRole(c echo.Context) error {

@@ -3,10 +3,12 @@ package dbtest
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 
 	"go.uber.org/goleak"
@@ -49,8 +51,34 @@ func Source(t testing.TB) database.Source {
 	if OnPostgres() {
 		return database.Source{PostgresURL: pgtest.URL(t)}
 	}
-	return database.Source{Path: filepath.Join(t.TempDir(), "site.db")}
+	source := database.Source{Path: filepath.Join(t.TempDir(), "site.db")}
+	content, err := migrated()
+	if err == nil {
+		err = os.WriteFile(source.Path, content, 0o600)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return source
 }
+
+// migrated is an SQLite file with the schema, which is slow to make under the race detector.
+var migrated = sync.OnceValues(func() ([]byte, error) {
+	dir, err := os.MkdirTemp("", "dbtest")
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = os.RemoveAll(dir) }()
+	path := filepath.Join(dir, "site.db")
+	db, err := database.Open(context.Background(), database.Source{Path: path})
+	if err != nil {
+		return nil, err
+	}
+	if err := db.Close(); err != nil {
+		return nil, err
+	}
+	return os.ReadFile(path)
+})
 
 // Open opens a database until the test ends.
 func Open(t testing.TB, source database.Source) *database.DB {
