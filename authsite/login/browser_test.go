@@ -84,10 +84,16 @@ func TestInABrowserTheFormWorksInsideAnotherSitesPage(t *testing.T) {
 	authenticator.SetVerified(true)
 	frame.Click("[data-passkey]")
 	look("codes", "h1", "Save your recovery codes")
-	var broken bool
-	if frame.Eval(`[...document.querySelectorAll('.saved-codes li')].some(li => li.scrollWidth > li.clientWidth ||
-		li.clientHeight > 1.5 * parseFloat(getComputedStyle(li).lineHeight))`, &broken); broken {
-		t.Error("a recovery code does not fit its line")
+	var tooNarrow []int
+	frame.Eval(`Array.from({ length: 150 }, (_, i) => 250 + i).filter((width) => {
+		const list = document.querySelector(".saved-codes");
+		list.style.width = width + "px";
+		const broken = [...list.children].some((li) => li.scrollWidth > li.clientWidth || li.clientHeight > 1.5 * parseFloat(getComputedStyle(li).lineHeight));
+		list.style.width = "";
+		return broken;
+	})`, &tooNarrow)
+	if len(tooNarrow) > 0 {
+		t.Errorf("a recovery code does not fit its line at the widths %v", tooNarrow)
 	}
 	code := frame.Text(".saved-codes li")
 	frame.Click("form button")

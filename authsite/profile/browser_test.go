@@ -76,5 +76,11 @@ func TestSecuringAnAccountInABrowser(t *testing.T) {
 		b.Goto(s.origin() + path)
 		look(name)
 	}
+
+	// A link that ends while its form is open leaves no form.
+	b.Goto(s.origin() + accounts.ResetPath(reset))
+	s.resetLink("Ada Lovelace")
+	b.Fill("[name=password]", "a better one\n")
+	b.WaitText("h1", "This link does not work")
 	sitetest.ExpectOnlyRefusals(t, b)
 }

@@ -127,7 +127,7 @@ func TestDevicesAndSessionsEndOneByOneOrWithThePassword(t *testing.T) {
 	second := s.arrive(s.account("Ada"))
 	secondID := sitetest.HiddenFields(c.Get("/account/devices").Expect(http.StatusOK, "No devices", "This browser").Text).Get("id")
 	first, kept := s.play("Ada", 1), s.play("Ada", 2)
-	c.Get("/account/devices").Expect(http.StatusOK, "Firefox on Windows", "Harbour &lt;Docks&gt;", "192.0.2.1", "Remembered", first)
+	c.Get("/account/devices").Expect(http.StatusOK, "Firefox on Windows", "Harbour &lt;Docks&gt;", "192.0.2.1", "Remembered", "Used last", first)
 
 	stranger.Act("/account/devices/revoke", "id", kept)
 	stranger.Act("/account/devices/end-session", "id", secondID)

@@ -101,8 +101,8 @@ export function takeOverForms(onShown) {
       if (answer.page) {
         show(answer.page);
         onShown();
-      } else if (answer.error === "confirm_required" || answer.error === "not_logged_in") {
-        location.reload(); // The page itself leads through the right form and back.
+      } else if (["confirm_required", "not_logged_in", "link_used"].includes(answer.error)) {
+        location.reload(); // The page itself leads through the right form and back, or says that its link is spent.
       } else if (answer.error) {
         showRefusal(form, answer);
       } else {
