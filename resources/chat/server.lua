@@ -5,6 +5,10 @@ local DEPARTURES = { kicked = "was kicked.", banned = "was banned." }
 ---@type table<dlmp.Player, {text: string, at: number}>
 local last_line = {}
 
+---Players who have taken the place of their account's earlier session. To everyone else they never left.
+---@type table<dlmp.Player, true>
+local successors = {}
+
 ---@param player dlmp.Player
 ---@param what string
 local function announce(player, what)
@@ -16,14 +20,19 @@ end
 dlmp.events.on("player_joined", function(player, already_here)
   dlmp.views.open(player, "box", { max_length = MAX_LENGTH })
   if not already_here then
-    announce(player, "joined.")
+    if not successors[player] then
+      announce(player, "joined.")
+    end
     dlmp.chat.tell(player, "Welcome to " .. dlmp.server.info().name .. ". Type /help to see the commands.")
   end
 end)
 
 dlmp.events.on("player_left", function(player, cause)
-  last_line[player] = nil
-  if cause ~= "shutdown" then
+  last_line[player], successors[player] = nil, nil
+  local successor = cause == "replaced" and dlmp.players.by_account(dlmp.players.account(player))
+  if successor then
+    successors[successor] = true
+  elseif cause ~= "shutdown" then
     announce(player, DEPARTURES[cause] or "left.")
   end
 end)
