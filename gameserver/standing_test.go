@@ -32,7 +32,7 @@ func TestAMuteHoldsFromTheJoinAndEndsByTheSitesClock(t *testing.T) {
 	mute := &token.Mute{Reason: "Spam", Until: site.Add(5 * time.Second)}
 	ada, bo := g.Join(token.Login{Name: "Ada", Mute: mute}), g.join("Bo")
 	say(ada, "one")
-	wantLines(t, ada, "You are muted: “Spam” It ends in 1 minute, on 4 May 2031 at 12:00 UTC.")
+	wantLines(t, ada, "You are muted: “Spam”. It ends in 1 minute, on 4 May 2031 at 12:00 UTC.")
 	wantLines(t, bo)
 
 	g.Advance(5 * time.Second)
@@ -42,10 +42,10 @@ func TestAMuteHoldsFromTheJoinAndEndsByTheSitesClock(t *testing.T) {
 	g.wantPrinted("mute false nil nil", "asked")
 
 	for _, until := range []time.Time{site.Add(72 * time.Hour), {}, {}} {
-		g.rule(ada, link.Ruling{Standing: link.Standing{Mute: &token.Mute{Reason: "Again", Until: until}}})
+		g.rule(ada, link.Ruling{Standing: link.Standing{Mute: &token.Mute{Reason: "Again!", Until: until}}})
 	}
-	wantLines(t, ada, "You are muted: “Again” It ends in 3 days, on 7 May 2031 at 12:00 UTC.", "You are muted: “Again” It has no end date.")
-	g.wantPrinted("mute true Again 1935921600", "mute true Again nil")
+	wantLines(t, ada, "You are muted: “Again!” It ends in 3 days, on 7 May 2031 at 12:00 UTC.", "You are muted: “Again!” It has no end date.")
+	g.wantPrinted("mute true Again! 1935921600", "mute true Again! nil")
 }
 
 func TestPermissionsFollowTheSiteAtOnce(t *testing.T) {
@@ -56,7 +56,7 @@ func TestPermissionsFollowTheSiteAtOnce(t *testing.T) {
 		  print(what, table.concat(p.permissions(player), ","), p.may(player, "r.fly"), p.is_owner(player), p.is_guest(player))
 		end)`})
 	ada := g.Join(token.Login{Name: "Ada", Guest: true})
-	for _, standing := range []link.Standing{{Guest: true}, {Permissions: []string{"a", "r.fly"}}, {}, {Owner: true}} {
+	for _, standing := range []link.Standing{{Guest: true}, {Permissions: []string{"a", "r.fly"}}, {Withheld: &token.Rank{Owner: true}}, {Owner: true}} {
 		g.rule(ada, link.Ruling{Standing: standing})
 		command(ada, "fly")
 		if got := g.Core.Roster().Players[0].Standing; got != standing.Digest() {
@@ -118,7 +118,10 @@ func TestAModeratorKicksOnlyThoseBeneathAndSeesNoAddress(t *testing.T) {
 		return result, err
 	}
 	mod := g.Join(token.Login{Name: "Mod", Permissions: held, Mute: &token.Mute{Reason: "Hush"}})
-	for _, login := range []token.Login{{Name: "Owner", Owner: true}, {Name: "Peer", Permissions: held}, {Name: "Builder", Permissions: []string{"maps.edit"}}} {
+	for _, login := range []token.Login{
+		{Name: "Owner", Owner: true}, {Name: "Peer", Permissions: held}, {Name: "Builder", Permissions: []string{"maps.edit"}},
+		{Name: "Unproved", Withheld: &token.Rank{Owner: true}}, {Name: "Unready", Withheld: &token.Rank{Permissions: held}},
+	} {
 		target := g.Join(login)
 		mod.Lines = nil
 		command(mod, "kick "+login.Name)

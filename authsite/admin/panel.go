@@ -1,16 +1,20 @@
 // Package admin is the frame of the admin panel: the one guard of its routes, the menu, live regions, and the way
-// to a game server. The packages beneath it are its sections. Of ours it imports pages, servers and what is beneath those.
+// to a game server. The packages beneath it are its sections. Of ours it imports pages, servers, moderation and what is beneath those.
 //
 // A section adds routes only through a [Panel], and names a permission for each, so none can go unguarded.
 package admin
 
 import (
+	"errors"
 	"net/http"
 	"slices"
+	"time"
 
 	"github.com/labstack/echo/v4"
 
 	"dlmp/authsite/audit"
+	"dlmp/authsite/database"
+	"dlmp/authsite/moderation"
 	"dlmp/authsite/pages"
 	"dlmp/authsite/roles"
 	"dlmp/authsite/servers"
@@ -63,24 +67,25 @@ func New(router *echo.Echo, kit *pages.Kit, hub *servers.Hub) *Panel {
 // Get adds a route that changes nothing.
 func (p *Panel) Get(path, permission string, h echo.HandlerFunc) {
 	p.routes = append(p.routes, Route{http.MethodGet, path, permission})
-	pages.Get(p.router, path, h, p.RequireLogin, require(permission))
+	pages.Get(p.router, path, h, p.RequireLogin, p.require(permission))
 }
 
 // Post adds a route for a [Form]. Its handler records the act in the audit log, and ends with [Done].
 func (p *Panel) Post(path, permission string, h echo.HandlerFunc) {
 	p.routes = append(p.routes, Route{http.MethodPost, path, permission})
-	p.router.POST(path, h, p.RequireLogin, require(permission))
+	p.router.POST(path, h, p.RequireLogin, p.require(permission))
 }
 
 // Routes lists what has been added.
 func (p *Panel) Routes() []Route { return slices.Clone(p.routes) }
 
-func require(permission string) echo.MiddlewareFunc {
+func (p *Panel) require(permission string) echo.MiddlewareFunc {
 	return func(next echo.HandlerFunc) echo.HandlerFunc {
 		return func(c echo.Context) error {
 			if isForeignRead(c.Request()) {
 				return pages.ErrCrossSite
 			}
+			c.Set(banWatchKey, &banWatch{db: p.DB})
 			if err := Check(c, permission); err != nil {
 				return err
 			}
@@ -96,13 +101,43 @@ func isForeignRead(r *http.Request) bool {
 	return (from == "cross-site" || from == "same-site") && r.Header.Get("Sec-Fetch-Dest") != "document"
 }
 
-// Check refuses a visitor who lacks a permission.
+const banWatchKey = "admin.ban"
+
+// banWatch asks once for each reading of the visitor: once for a page, and at each turn of a stream.
+type banWatch struct {
+	db      *database.DB
+	visitor *pages.Visitor
+	refusal error
+}
+
+// checkBan refuses staff whose account is banned. An owner keeps the panel, so that someone can always lift a ban.
+func checkBan(c echo.Context, v *pages.Visitor) error {
+	w, guarded := c.Get(banWatchKey).(*banWatch)
+	if !guarded || v.Authority.Owner {
+		return nil
+	}
+	if w.visitor != v {
+		w.visitor, w.refusal = v, moderation.CheckAccount(c.Request().Context(), w.db, v.ID, time.Now())
+		if banned, ok := errors.AsType[*moderation.RefusedError](w.refusal); ok {
+			w.refusal = pages.Refuse(http.StatusForbidden, banned.Code, "Panel suspended", banned.Message)
+		}
+	}
+	return w.refusal
+}
+
+// Check refuses a visitor who lacks a permission, or is banned.
 func Check(c echo.Context, permission string) error {
-	switch v := pages.VisitorOf(c); {
-	case v == nil:
+	v := pages.VisitorOf(c)
+	if v == nil {
 		return pages.ErrNotLoggedIn
-	case !v.IsStaff():
+	}
+	if !v.IsStaff() {
 		return errNotStaff
+	}
+	if err := checkBan(c, v); err != nil {
+		return err
+	}
+	switch {
 	case v.Authority.Withheld:
 		return errWithheld
 	case permission == AnyStaff, v.Authority.Owner:

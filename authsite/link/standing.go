@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 	"time"
+	"unicode"
+	"unicode/utf8"
 
 	"dlmp/authsite/token"
 )
@@ -15,18 +17,23 @@ type Standing struct {
 	Owner bool `json:"owner,omitempty"`
 	Guest bool `json:"guest,omitempty"`
 	// Permissions is sorted.
-	Permissions []string    `json:"permissions,omitempty"`
-	Mute        *token.Mute `json:"mute,omitempty"`
+	Permissions []string `json:"permissions,omitempty"`
+	// Withheld is the rank of staff who may not use it now. It counts only when they are the target of an act.
+	Withheld *token.Rank `json:"withheld,omitempty"`
+	Mute     *token.Mute `json:"mute,omitempty"`
 	// Warnings are those that the player has yet to acknowledge, oldest first.
 	Warnings []Warning `json:"warnings,omitempty"`
 }
 
 // Digest is short, and the same for two standings only if they say the same. That of the zero value is empty.
 func (s Standing) Digest() string {
-	if !s.Owner && !s.Guest && len(s.Permissions) == 0 && s.Mute == nil && len(s.Warnings) == 0 {
+	if !s.Owner && !s.Guest && len(s.Permissions) == 0 && s.Withheld == nil && s.Mute == nil && len(s.Warnings) == 0 {
 		return ""
 	}
 	text := fmt.Appendf(nil, "%t %t %q", s.Owner, s.Guest, s.Permissions)
+	if s.Withheld != nil {
+		text = fmt.Appendf(text, " withheld %t %q", s.Withheld.Owner, s.Withheld.Permissions)
+	}
 	if s.Mute != nil {
 		text = fmt.Appendf(text, " mute %q %d", s.Mute.Reason, s.Mute.Until.UnixMilli())
 	}
@@ -73,10 +80,21 @@ const (
 )
 
 // Outranks reports whether the holder of s may act against the holder of other, by the rule of the site:
-// an owner outranks everyone, and anyone else must hold all of the other's permissions, and more.
+// an owner outranks everyone, and anyone else must hold all that the other has been given, and more.
 func (s Standing) Outranks(other Standing) bool {
+	if given := other.Withheld; given != nil {
+		other.Owner, other.Permissions = given.Owner, given.Permissions
+	}
 	lacks := func(p string) bool { return !slices.Contains(s.Permissions, p) }
 	return s.Owner || (!other.Owner && len(s.Permissions) > len(other.Permissions) && !slices.ContainsFunc(other.Permissions, lacks))
+}
+
+// Quoted puts a reason in quotes at the end of a sentence, with a full stop unless the reason ends in one of its own.
+func Quoted(reason string) string {
+	if last, _ := utf8.DecodeLastRuneInString(reason); unicode.Is(unicode.Sentence_Terminal, last) {
+		return "“" + reason + "”"
+	}
+	return "“" + reason + "”."
 }
 
 // Ending says, as a sentence for a player, when a ban or a mute ends. The zero time means never.

@@ -114,7 +114,8 @@ func TestEveryWayInPassesTheGate(t *testing.T) {
 	}
 	turn(s, settings.StaffSecondFactor, true)
 	mute(s, id, "spam")
-	if got := d.admitted(d.post("/resume")); got.Permissions != nil || got.Mute == nil || got.Mute.Reason != "spam" {
+	if got := d.admitted(d.post("/resume")); got.Permissions != nil || got.Mute == nil || got.Mute.Reason != "spam" ||
+		got.Withheld == nil || !slices.Equal(got.Withheld.Permissions, []string{"players.kick"}) {
 		t.Errorf("withheld and muted: %+v", got)
 	}
 

@@ -27,10 +27,11 @@ func (f *flow) grantLogin(account accounts.Account, remember bool) error {
 	if err != nil {
 		return err
 	}
-	authority = authority.InForce()
+	inForce := authority.InForce()
 	signed, err := f.Keys.Signer(now).SignLogin(token.Login{
 		Account: account.ID, Name: account.Name, Bot: account.Bot, Guest: account.Guest,
-		Owner: authority.Owner, Permissions: authority.Permissions, Mute: mute, Grant: grant, Nonce: g.nonce, Device: g.device,
+		Owner: inForce.Owner, Permissions: inForce.Permissions, Withheld: moderation.WithheldRank(authority),
+		Mute: mute, Grant: grant, Nonce: g.nonce, Device: g.device,
 	}, g.server.ID, now)
 	if err != nil {
 		return err

@@ -13,6 +13,7 @@ import (
 
 	"dlmp/authsite/accounts"
 	"dlmp/authsite/database"
+	"dlmp/authsite/link"
 )
 
 // The reasons why a ban is not made, beside those of [Store.CheckPunish] and [ErrRangeTooWide].
@@ -21,6 +22,8 @@ var (
 	ErrOwnAddress = errors.New("the range holds the admin's own address")
 	// ErrHitsStaff means that the devices or the range are also those of staff whom the admin does not outrank.
 	ErrHitsStaff = errors.New("the ban would shut out staff")
+	// ErrNeedsAddresses refuses to make or lift a ban of a range alone for staff who may not see addresses.
+	ErrNeedsAddresses = errors.New("the admin may not see addresses")
 )
 
 // BanOrder asks for a ban of an account, or of a range alone.
@@ -36,6 +39,9 @@ type BanOrder struct {
 
 // Ban makes a ban and returns its id.
 func (s *Store) Ban(ctx context.Context, by Staff, o BanOrder) (id string, err error) {
+	if o.Range.IsValid() && !by.Authority.May(link.PlayersAddresses) {
+		return "", ErrNeedsAddresses
+	}
 	if err := s.CheckPunish(ctx, by, o.Account.ID); err != nil {
 		return "", err
 	}
@@ -48,7 +54,7 @@ func (s *Store) Ban(ctx context.Context, by Staff, o BanOrder) (id string, err e
 	}
 
 	id = newBanID()
-	// The audit log never holds the range: not all who read that may see addresses.
+	// The audit log never holds the range: not all who read that may see addresses. The id leads to it.
 	covers, rangeText := []string{lasting(o.EndsAt, by.Now)}, ""
 	if len(devices) > 0 {
 		covers = append(covers, "devices")
@@ -58,7 +64,12 @@ func (s *Store) Ban(ctx context.Context, by Staff, o BanOrder) (id string, err e
 	}
 	detail := fmt.Sprintf("%s (%s): %s", id, strings.Join(covers, ", "), o.Reason)
 	first, last := bounds(addresses)
-	return id, s.act(ctx, by, "ban", o.Account, detail, func(tx *sql.Tx) error {
+	return id, s.act(ctx, by, "ban", audited(o.Account), detail, func(tx *sql.Tx) error {
+		if o.Account.ID == "" {
+			if err := checkUncovered(ctx, tx, o.Range, o.EndsAt, by.Now); err != nil {
+				return err
+			}
+		}
 		_, err := tx.ExecContext(ctx, `
 			INSERT INTO bans (id, account_id, account_name, address_range, range_first, range_last, reason, actor_name, created_at, ends_at, words)
 			VALUES ($1, NULLIF($2, ''), $3, $4, $5, $6, $7, $8, $9, $10, $11)`,

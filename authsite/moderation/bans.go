@@ -1,6 +1,7 @@
 package moderation
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -28,6 +29,9 @@ type Ban struct {
 	CreatedAt time.Time
 	Term
 }
+
+// RangeAlone reports whether the ban was made for a range, and not for an account.
+func (b Ban) RangeAlone() bool { return b.AccountName == "" }
 
 // Term is how long a ban or a mute holds.
 type Term struct {
@@ -63,28 +67,44 @@ func lasting(end, now time.Time) string {
 	return link.Span(end.Sub(now))
 }
 
-// Lift ends a ban early.
-func (s *Store) Lift(ctx context.Context, by Staff, id string) error {
+// audited returns whom the audit log names for a ban of this account, which is the zero value for a range alone.
+func audited(account accounts.Account) accounts.Account {
+	account.Name = cmp.Or(account.Name, "Address range")
+	return account
+}
+
+func (s *Store) ban(ctx context.Context, id string) (Ban, error) {
 	ban, err := scanBan(s.db.QueryRowContext(ctx, `SELECT `+banColumns+` FROM bans WHERE id = $1`, id).Scan)
 	if errors.Is(err, sql.ErrNoRows) {
-		return ErrGone
+		return ban, ErrGone
 	}
+	return ban, err
+}
+
+// Lift ends a ban early.
+func (s *Store) Lift(ctx context.Context, by Staff, id string) error {
+	ban, err := s.ban(ctx, id)
 	if err != nil {
 		return err
 	}
-	return s.act(ctx, by, "ban.lift", accounts.Account{ID: ban.AccountID, Name: ban.AccountName}, ban.ID, func(tx *sql.Tx) error {
+	if ban.RangeAlone() && !by.Authority.May(link.PlayersAddresses) {
+		return ErrNeedsAddresses
+	}
+	return s.act(ctx, by, "ban.lift", audited(accounts.Account{ID: ban.AccountID, Name: ban.AccountName}), ban.ID, func(tx *sql.Tx) error {
 		return undo(ctx, tx, `UPDATE bans SET lifted_at = $2, lifted_by = $3 WHERE id = $1 AND `+inForce, id, by.Now.UnixMilli(), by.Name)
 	})
 }
 
 // Bans returns those that hold, or those that no longer do, newest first. The search takes an id, a name, words of
-// the reason, or addresses, for which it finds every ban whose range overlaps them.
+// the reason, or addresses, for which it finds every ban whose range overlaps them. A whole id finds
+// its ban in either list, since the audit log, where ids come from, does not say whether it still holds.
 func (s *Store) Bans(ctx context.Context, search Search, holding bool, now time.Time) (Page[Ban], error) {
 	first, last := bounds(search.addresses())
+	text := strings.TrimSpace(search.Text)
 	return readPage(ctx, s.db, search.Page, readBan, `SELECT `+banColumns+` FROM bans
-		WHERE (words LIKE $1 ESCAPE '\' OR (range_first <= $4 AND range_last >= $3)) AND (`+inForce+`) = $5
+		WHERE id = $6 OR ((words LIKE $1 ESCAPE '\' OR (range_first <= $4 AND range_last >= $3)) AND (`+inForce+`) = $5)
 		ORDER BY created_at DESC, id`,
-		database.Containing(database.Fold(strings.TrimSpace(search.Text))), now.UnixMilli(), first, last, holding)
+		database.Containing(database.Fold(text)), now.UnixMilli(), first, last, holding, strings.ToUpper(text))
 }
 
 func readBan(scan database.Scan) (Ban, error) { return scanBan(scan) }

@@ -8,6 +8,7 @@ import (
 
 	"dlmp/authsite/accounts"
 	"dlmp/authsite/database"
+	"dlmp/authsite/roles"
 )
 
 // Kind says what an [Entry] records.
@@ -23,11 +24,11 @@ const (
 
 // Entry is something that staff have written about an account, or done to it, short of a ban.
 type Entry struct {
-	ID        int64
-	Kind      Kind
-	Text      string
-	ActorName string
-	CreatedAt time.Time
+	ID                 int64
+	Kind               Kind
+	Text               string
+	ActorID, ActorName string
+	CreatedAt          time.Time
 	// Term is that of a mute.
 	Term
 	// DeliveredAt is when a warning was first sent to the player's screen, and AcknowledgedAt when they dismissed it.
@@ -50,16 +51,31 @@ func (s *Store) Note(ctx context.Context, by Staff, target accounts.Account, tex
 	})
 }
 
+// ErrOthersNote refuses to remove a note of someone whom the admin does not outrank.
+var ErrOthersNote = errors.New("the note's author is not beneath the admin")
+
+// MayRemoveNoteOf reports whether staff wrote a note, or outrank its author as that account is now.
+func (by Staff) MayRemoveNoteOf(authorID string, author roles.Authority) bool {
+	return authorID == by.ID || by.Authority.Outranks(author)
+}
+
 // RemoveNote removes one. The audit log keeps its text.
 func (s *Store) RemoveNote(ctx context.Context, by Staff, target accounts.Account, id int64) error {
 	const thatNote = ` FROM player_entries WHERE id = $1 AND account_id = $2 AND kind = 'note'`
-	var text string
-	err := s.db.QueryRowContext(ctx, `SELECT text`+thatNote, id, target.ID).Scan(&text)
+	var text, authorID string
+	err := s.db.QueryRowContext(ctx, `SELECT text, actor_id`+thatNote, id, target.ID).Scan(&text, &authorID)
 	if errors.Is(err, sql.ErrNoRows) {
 		return ErrGone
 	}
 	if err != nil {
 		return err
+	}
+	author, err := s.roles.Authority(ctx, authorID)
+	if err != nil {
+		return err
+	}
+	if !by.MayRemoveNoteOf(authorID, author) {
+		return ErrOthersNote
 	}
 	return s.act(ctx, by, "note.remove", target, text, func(tx *sql.Tx) error { return undo(ctx, tx, `DELETE`+thatNote, id, target.ID) })
 }
@@ -103,9 +119,9 @@ func (s *Store) RecordKick(ctx context.Context, by Staff, accountID, reason stri
 
 func entriesOf(ctx context.Context, q database.Querier, accountID string) ([]Entry, error) {
 	return database.All(ctx, q, func(scan database.Scan) (e Entry, err error) {
-		err = scan(&e.ID, &e.Kind, &e.Text, &e.ActorName, database.Time(&e.CreatedAt), database.Time(&e.EndsAt),
+		err = scan(&e.ID, &e.Kind, &e.Text, &e.ActorID, &e.ActorName, database.Time(&e.CreatedAt), database.Time(&e.EndsAt),
 			database.Time(&e.LiftedAt), &e.LiftedBy, database.Time(&e.DeliveredAt), database.Time(&e.AcknowledgedAt))
 		return e, err
-	}, `SELECT id, kind, text, actor_name, created_at, ends_at, lifted_at, lifted_by, delivered_at, acknowledged_at
+	}, `SELECT id, kind, text, actor_id, actor_name, created_at, ends_at, lifted_at, lifted_by, delivered_at, acknowledged_at
 		FROM player_entries WHERE account_id = $1 ORDER BY id DESC`, accountID)
 }

@@ -62,6 +62,24 @@ func Admit(ctx context.Context, db *database.DB, a Applicant, now time.Time) (*t
 	return nil, refused
 }
 
+// WithheldRank returns what a game server must know of staff whose authority is not in force, and nil for anyone else.
+func WithheldRank(a roles.Authority) *token.Rank {
+	if !a.Withheld {
+		return nil
+	}
+	return &token.Rank{Owner: a.Owner, Permissions: a.Permissions}
+}
+
+// CheckAccount returns a [*RefusedError] if the account itself is banned, whatever holds for its devices and addresses.
+func CheckAccount(ctx context.Context, q database.Querier, accountID string, now time.Time) error {
+	bans, err := database.All(ctx, q, readBan, `SELECT `+banColumns+` FROM bans WHERE account_id = $1 AND `+inForce+longestFirst+` LIMIT 1`,
+		accountID, now.UnixMilli())
+	if err != nil || len(bans) == 0 {
+		return err
+	}
+	return bans[0].refusal(accountIs, now)
+}
+
 // CheckNewcomer returns a [*RefusedError] if a device or an address is banned. Call it before an account is created.
 // The device may be nil.
 func CheckNewcomer(ctx context.Context, q database.Querier, device ed25519.PublicKey, address netip.Addr, now time.Time) error {

@@ -62,9 +62,9 @@ func TestABanHoldsForItsAccountDevicesAndRangeUntilItEnds(t *testing.T) {
 	}
 	var nobody roles.Authority
 	wantSaid(t, "the account", admit("ada", nil, "", nobody, noon),
-		"banned: You are banned from this server: “Cheating” It ends in 3 days, on 7 May 2031 at 12:00 UTC. To appeal, quote ban "+id+".")
-	wantSaid(t, "an owner's account", admit("ada", nil, "", owner.Authority, noon), "You are banned")
-	wantSaid(t, "the longest ban", admit("ada", nil, "203.0.113.1", nobody, noon), "“Raid” It has no end date")
+		"banned: Your account is banned from this server: “Cheating”. It ends in 3 days, on 7 May 2031 at 12:00 UTC. To appeal, quote ban "+id+".")
+	wantSaid(t, "an owner's account", admit("ada", nil, "", owner.Authority, noon), "Your account is banned")
+	wantSaid(t, "the longest ban", admit("ada", nil, "203.0.113.1", nobody, noon), "“Raid”. It has no end date")
 	wantSaid(t, "the last moment", admit("ada", nil, "", nobody, noon.Add(72*time.Hour-time.Millisecond)), "Cheating")
 	wantSaid(t, "the end", admit("ada", device, "2001:db8:1:2::7", nobody, noon.Add(72*time.Hour)), "")
 	wantSaid(t, "an owner on the device", admit("olga", device, "203.0.113.1", roles.Authority{Owner: true, Withheld: true}, noon), "")

@@ -61,8 +61,8 @@ func (s *Store) judge(ctx context.Context, serverID string, players []link.Playe
 		default:
 			authority := staff[p.Account].InForce()
 			r.Standing = link.Standing{
-				Owner: authority.Owner, Permissions: authority.Permissions, Guest: facts.guests[p.Account],
-				Mute: rules.mutes[p.Account], Warnings: facts.warnings[p.Account],
+				Owner: authority.Owner, Permissions: authority.Permissions, Withheld: WithheldRank(staff[p.Account]),
+				Guest: facts.guests[p.Account], Mute: rules.mutes[p.Account], Warnings: facts.warnings[p.Account],
 			}
 		}
 		verdicts[p.ID] = verdict{r, r.Standing.Digest()}

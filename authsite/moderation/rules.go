@@ -161,10 +161,16 @@ func (a activeBans) refusal(s subject, now time.Time) *RefusedError {
 	}
 	who := "Your network address is"
 	if s.account != "" && ban.AccountID == s.account {
-		who = "You are"
+		who = accountIs
 	} else if device := a.byDevice[s.device]; device != nil && device.ID == ban.ID {
 		who = "This device is"
 	}
-	return &RefusedError{Code: CodeBanned, Ban: ban, Message: fmt.Sprintf("%s banned from this server: “%s” %s To appeal, quote ban %s.",
-		who, ban.Reason, link.Ending(ban.EndsAt, now), ban.ID)}
+	return ban.refusal(who, now)
+}
+
+const accountIs = "Your account is"
+
+func (b Ban) refusal(who string, now time.Time) *RefusedError {
+	return &RefusedError{Code: CodeBanned, Ban: &b, Message: fmt.Sprintf("%s banned from this server: %s %s To appeal, quote ban %s.",
+		who, link.Quoted(b.Reason), link.Ending(b.EndsAt, now), b.ID)}
 }

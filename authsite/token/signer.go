@@ -38,7 +38,7 @@ func (s *Signer) SignLogin(l Login, audience string, now time.Time) (string, err
 		return "", errors.New("token: a login needs a nonce and an Ed25519 device key")
 	}
 	return s.sign(loginType, l.Account, audience, now, claims{
-		Name: l.Name, Owner: l.Owner, Permissions: l.Permissions,
+		Name: l.Name, Owner: l.Owner, Permissions: l.Permissions, Withheld: l.Withheld,
 		Bot: l.Bot, Guest: l.Guest, Mute: l.Mute, Grant: l.Grant, Nonce: l.Nonce, Device: encoding.EncodeToString(l.Device),
 	})
 }

@@ -43,6 +43,8 @@ type Login struct {
 	Guest bool
 	// Permissions lists what the account has been granted.
 	Permissions []string
+	// Withheld is nil unless the account is staff who may not use what they were given. Owner and Permissions are then empty.
+	Withheld *Rank
 	// Mute is nil unless the account is muted.
 	Mute *Mute
 	// Grant names the site's record of this account on this device. When the site revokes that, the session ends.
@@ -51,6 +53,12 @@ type Login struct {
 	Nonce string
 	// Device is the key that signed the [DeviceStatement].
 	Device ed25519.PublicKey
+}
+
+// Rank is what an account has been given. It protects the account from lesser staff, and permits nothing.
+type Rank struct {
+	Owner       bool     `json:"owner,omitempty"`
+	Permissions []string `json:"permissions,omitempty"`
 }
 
 // Mute says that an account may not speak to other players.
@@ -82,12 +90,13 @@ type claims struct {
 	Owner       bool     `json:"owner,omitempty"`
 	Permissions []string `json:"permissions,omitempty"`
 
-	Bot    bool   `json:"bot,omitempty"`
-	Guest  bool   `json:"guest,omitempty"`
-	Mute   *Mute  `json:"mute,omitempty"`
-	Grant  string `json:"grant,omitempty"`
-	Nonce  string `json:"nonce,omitempty"`
-	Device string `json:"device,omitempty"`
+	Bot      bool   `json:"bot,omitempty"`
+	Guest    bool   `json:"guest,omitempty"`
+	Withheld *Rank  `json:"withheld,omitempty"`
+	Mute     *Mute  `json:"mute,omitempty"`
+	Grant    string `json:"grant,omitempty"`
+	Nonce    string `json:"nonce,omitempty"`
+	Device   string `json:"device,omitempty"`
 
 	Command string   `json:"command,omitempty"`
 	Args    []string `json:"args,omitempty"`

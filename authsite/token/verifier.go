@@ -74,7 +74,7 @@ func (v *Verifier) VerifyLogin(raw, nonce string, device ed25519.PublicKey, now 
 		return Login{}, err
 	}
 	return Login{
-		Account: c.Subject, Name: c.Name, Owner: c.Owner, Bot: c.Bot, Permissions: c.Permissions,
+		Account: c.Subject, Name: c.Name, Owner: c.Owner, Bot: c.Bot, Permissions: c.Permissions, Withheld: c.Withheld,
 		Guest: c.Guest, Mute: c.Mute, Grant: c.Grant, Nonce: c.Nonce, Device: key,
 	}, nil
 }

@@ -49,7 +49,7 @@ func TestInABrowserAPlayerIsWarnedBannedRefusedAndUnbanned(t *testing.T) {
 	p.Click("#retry")
 	form := p.Frame("/login/game")
 	p.submitLogin(form, "Ada")
-	form.WaitText(".notice", "You are banned from this server: “"+reason+"” It ends in 1 day")
+	form.WaitText(".notice", "Your account is banned from this server: “"+reason+"”. It ends in 1 day")
 	p.Screenshot("banned-form")
 	p.register("Ada Again")
 	form.WaitText(".notice", "This device is banned")
@@ -96,7 +96,7 @@ func TestMutesRolesAndASecondServerReachAPlayerWhoIsOnline(t *testing.T) {
 
 	act("/admin/staff/give", "name", "Ada", "role", "moderator")
 	act("/admin/players/mute", "account", online[0].Account, "reason", "Spam", "duration", "1h")
-	awaitLine(t, ada, "You are muted: “Spam” It ends in 1 hour") // The ruling that brings this has the role too.
+	awaitLine(t, ada, "You are muted: “Spam”. It ends in 1 hour") // The ruling that brings this has the role too.
 	_ = ada.Command("kick Bo")
 	await(t, ada, "the kick", func(s *client.State) bool { return s.Lines[len(s.Lines)-1].Text == "Bo was kicked." })
 	<-bo.Done()

@@ -101,7 +101,9 @@ func (c *Core) admit(s *session) {
 	}
 	s.phase, s.joinedAt, s.body = playing, c.now, c.world.Add(s.id, s.login.Name)
 	s.joinedOn = c.siteNow()
-	c.adopt(s, link.Standing{Owner: s.login.Owner, Guest: s.login.Guest, Permissions: s.login.Permissions, Mute: s.login.Mute})
+	c.adopt(s, link.Standing{
+		Owner: s.login.Owner, Guest: s.login.Guest, Permissions: s.login.Permissions, Withheld: s.login.Withheld, Mute: s.login.Mute,
+	})
 	s.talk, s.presses = rate.NewLimiter(linesPerSecond, lineBurst), rate.NewLimiter(pressesPerSecond, pressBurst)
 	c.byAccount[s.login.Account] = s
 	s.peer.Send(&protocol.Admitted{Player: uint32(s.id), Name: s.login.Name})

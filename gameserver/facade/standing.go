@@ -125,7 +125,7 @@ func (c *Core) muteNotice(m *token.Mute) *protocol.Notice {
 	if m == nil {
 		return notice(protocol.ToneInfo, "You are no longer muted.")
 	}
-	return notice(protocol.ToneError, fmt.Sprintf("You are muted: “%s” %s", m.Reason, link.Ending(m.Until, c.siteNow())))
+	return notice(protocol.ToneError, fmt.Sprintf("You are muted: %s %s", link.Quoted(m.Reason), link.Ending(m.Until, c.siteNow())))
 }
 
 // endServedMutes needs no word from the site, so a mute also ends on time while the link is down.

@@ -76,7 +76,8 @@ func playersModule() module {
 			},
 		}, {
 			Name: "outranks", Doc: "Says whether the player may act against another, by the admin panel's rule: " +
-				"an owner outranks everyone, and anyone else must hold all of the other's permissions, and more.",
+				"an owner outranks everyone, and anyone else must hold all of the other's permissions, and more. " +
+				"Permissions that the other cannot use for want of a second factor count too.",
 			Params: fields{playerParam, {Name: "other", Type: playerType}}, Results: returns("outranks", binding.Boolean),
 			Run: func(r *instance, a args) (any, error) {
 				p, err := r.host.core.Player(player(a))

@@ -73,8 +73,32 @@ func TestStaffActOnlyOnThoseBeneathThemAndEveryActIsAudited(t *testing.T) {
 	}
 	s.page(ada).Expect(http.StatusOK, `data-kind="kick"`, "Lifted by").Without("Noted", "data-holds")
 
+	on(s.owner, "ban", staff[1]).Expect(http.StatusOK)
+	mod.Act("/admin/bans/lift", "ban", s.record(staff[1]).Bans[0].ID).Expect(http.StatusForbidden, "outranked")
+
+	removeNote := func(c sitetest.Client) sitetest.Reply {
+		return on(c, "remove-note", ada, "note", fmt.Sprint(s.record(ada).Entries[0].ID))
+	}
+	on(s.owner, "note", ada).Expect(http.StatusOK)
+	mod.Get("/admin/players/"+ada.Account).Expect(http.StatusOK, "Noted").Without("remove-note")
+	removeNote(mod).Expect(http.StatusForbidden, "Only its author")
+	on(mod, "note", ada).Expect(http.StatusOK)
+	mod.Get("/admin/players/"+ada.Account).Expect(http.StatusOK, "remove-note")
+	removeNote(s.owner).Expect(http.StatusOK)
+
+	stream := mod.Events("/admin/players/events")
+	stream.Until("Builder")
 	on(s.owner, "ban", staff[2]).Expect(http.StatusOK)
-	mod.Act("/admin/bans/lift", "ban", s.record(staff[2]).Bans[0].ID).Expect(http.StatusForbidden, "outranked")
+	ban = s.record(staff[2]).Bans[0].ID
+	mod.Get("/admin/players").Expect(http.StatusForbidden, "Panel suspended", ban)
+	on(mod, "ban", ada).Expect(http.StatusForbidden, `"banned"`)
+	g.Publish(sitetest.Roster(s.player(5, "Latecomer", "192.0.2.5")))
+	if rest := stream.Rest(); strings.Contains(rest, "Latecomer") {
+		t.Errorf("a banned moderator's stream went on: %s", rest)
+	}
+	sitetest.Must(s.DB().Exec(`UPDATE bans SET account_id = $1 WHERE account_id = $2`, staff[0].Account, staff[1].Account))
+	s.owner.Act("/admin/bans/lift", "ban", ban).Expect(http.StatusOK) // A banned owner keeps the panel.
+	mod.Get("/admin/players").Expect(http.StatusOK)
 }
 
 func TestABadOrRecklessBanIsRefused(t *testing.T) {
@@ -109,10 +133,41 @@ func TestABadOrRecklessBanIsRefused(t *testing.T) {
 	}
 	banRange(s.owner, "127.0.3.3/16").Expect(http.StatusConflict, "own_address")
 	banRange(mod, "203.0.113.0/24").Expect(http.StatusForbidden, "shut out staff")
-	banRange(s.Staff("Blind", link.PlayersBan), "198.51.100.0/24").Expect(http.StatusForbidden, link.PlayersAddresses)
+	blind := s.Staff("Blind", link.PlayersBan, link.PlayersView)
+	banRange(blind, "198.51.100.0/24").Expect(http.StatusForbidden, link.PlayersAddresses)
 	if audited := s.Audited(); len(audited) > 0 {
 		t.Fatalf("refused bans did %q", audited)
 	}
+
+	banFor := func(typed, duration string) sitetest.Reply {
+		return mod.Act("/admin/bans/range", "address", typed, "reason", "Because", "duration", duration)
+	}
+	newest := func() string { // the ban's id, as the audit log has it
+		audited := s.Audited()
+		_, detail, _ := strings.Cut(audited[len(audited)-1], "|ban|Address range|")
+		id, _, _ := strings.Cut(detail, " ")
+		return id
+	}
+	banFor("198.51.100.0/24", "1d").Expect(http.StatusOK).Without("also under")
+	wide := newest()
+	banFor("198.51.100.0/24", "1d").Expect(http.StatusConflict, "already_banned", wide)
+	banFor("198.51.100.7", "1h").Expect(http.StatusConflict, "already_banned", "198.51.100.0/24")
+	banFor("198.51.100.7", "permanent").Expect(http.StatusOK, "also under ban "+wide)
+	narrow := newest()
+	banFor("198.51.100.7", "permanent").Expect(http.StatusConflict, narrow)
+	blind.Get("/admin/bans").Expect(http.StatusOK, wide).Without("Lift ban", "198.51.100")
+	blind.Act("/admin/bans/lift", "ban", wide).Expect(http.StatusForbidden, link.PlayersAddresses)
+	mod.Act("/admin/bans/lift", "ban", wide).Expect(http.StatusOK, "still under ban "+narrow)
+	s.owner.Get("/admin/bans?q="+strings.ToLower(wide)).Expect(http.StatusOK, ">198.51.100.0/24<", "Lifted by").Without(narrow)
+	mod.Act("/admin/bans/lift", "ban", narrow).Expect(http.StatusOK).Without("still")
+	for range 2 {
+		on(blind, "ban", sibling).Expect(http.StatusOK)
+	}
+	twice := s.record(sibling).Bans
+	blind.Act("/admin/bans/lift", "ban", twice[0].ID).Expect(http.StatusOK, "still under ban "+twice[1].ID)
+	banRange(s.owner, sibling.Address).Expect(http.StatusOK)
+	home := newest()
+	blind.Act("/admin/bans/lift", "ban", twice[1].ID).Expect(http.StatusOK, "still under ban "+home)
 
 	sitetest.Must(s.DB().Exec(`DROP TABLE audit_log`))
 	if on(mod, "ban", unseen).Expect(http.StatusInternalServerError); s.admit(unseen) != "" {

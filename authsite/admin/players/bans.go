@@ -1,7 +1,10 @@
 package players
 
 import (
+	"errors"
+	"fmt"
 	"net/http"
+	"strings"
 	"time"
 
 	"github.com/labstack/echo/v4"
@@ -11,9 +14,6 @@ import (
 	"dlmp/authsite/moderation"
 	"dlmp/authsite/pages"
 )
-
-var errAddressesRequired = pages.Refuse(http.StatusForbidden, "addresses_required", "Not allowed",
-	"Banning a range also needs the permission "+link.PlayersAddresses+", since it would show who plays from there.")
 
 func (s section) showBans(c echo.Context) error {
 	past, now := pages.Field(c, "show") == "past", time.Now()
@@ -25,9 +25,6 @@ func (s section) showBans(c echo.Context) error {
 }
 
 func (s section) banRange(c echo.Context) error {
-	if !seesAddresses(c) {
-		return errAddressesRequired
-	}
 	addresses, err := moderation.ParseRange(pages.Field(c, "address"))
 	if err != nil {
 		return err
@@ -37,10 +34,19 @@ func (s section) banRange(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	if _, err := s.store.Ban(c.Request().Context(), by, moderation.BanOrder{Range: addresses, Reason: reason, EndsAt: end}); err != nil {
+	id, err := s.store.Ban(c.Request().Context(), by, moderation.BanOrder{Range: addresses, Reason: reason, EndsAt: end})
+	if covered, ok := errors.AsType[*moderation.CoveredError](err); ok {
+		return pages.Refuse(http.StatusConflict, "already_banned", "Not done", fmt.Sprintf("Ban %s, of %s, already covers that. %s",
+			covered.By.ID, moderation.RangeText(covered.By.Range), link.Ending(covered.By.EndsAt, by.Now))).Beside("address")
+	}
+	if err != nil {
 		return err
 	}
-	return admin.Done(c, s.delayed(c, "Banned "+moderation.RangeText(addresses)+lasting(end, by.Now)), bansPath)
+	message := "Banned " + moderation.RangeText(addresses) + lasting(end, by.Now)
+	if others := s.overlapping(c, id); others != "" {
+		message += " Some or all of it is also under " + others + "."
+	}
+	return admin.Done(c, s.delayed(c, message), bansPath)
 }
 
 func (s section) lift(c echo.Context) error {
@@ -48,5 +54,27 @@ func (s section) lift(c echo.Context) error {
 	if err := s.store.Lift(c.Request().Context(), staff(c), id); err != nil {
 		return err
 	}
-	return admin.Done(c, "Lifted ban "+id+".", bansPath)
+	message := "Lifted ban " + id + "."
+	if others := s.overlapping(c, id); others != "" {
+		message += " The same account, device or address is still under " + others + "."
+	}
+	return admin.Done(c, message, bansPath)
+}
+
+// overlapping names the other bans that hold for what one covers, and is empty if there is none.
+func (s section) overlapping(c echo.Context, id string) string {
+	const named = 3
+	ids, err := s.store.Overlapping(c.Request().Context(), id, time.Now())
+	switch {
+	case err != nil: // The act is done, and an error must not say otherwise.
+		s.Log.Error("the site cannot tell which bans overlap another", "ban", id, "error", err)
+		return ""
+	case len(ids) == 0:
+		return ""
+	case len(ids) == 1:
+		return "ban " + ids[0]
+	case len(ids) > named:
+		ids = append(ids[:named], fmt.Sprintf("%d more", len(ids)-named))
+	}
+	return "bans " + strings.Join(ids[:len(ids)-1], ", ") + " and " + ids[len(ids)-1]
 }

@@ -122,7 +122,7 @@ func bansPage(c echo.Context, l admin.Layout, page moderation.Page[moderation.Ba
 					return templ_7745c5c3_Err
 				}
 			} else if q != "" {
-				templ_7745c5c3_Err = views.EmptyState("No ban matches", "Search by a ban's id, a name or words of the reason. Active and past bans are searched apart.").Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = views.EmptyState("No ban matches", "Search by a ban's id, a name or words of the reason. Only a whole id finds both active and past bans.").Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -265,7 +265,7 @@ func banRow(c echo.Context, b moderation.Ban, now time.Time) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if b.AccountName == "" {
+		if b.RangeAlone() {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 11, "Address range")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
@@ -343,7 +343,7 @@ func banRow(c echo.Context, b moderation.Ban, now time.Time) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if b.Holds(now) && admin.May(c, link.PlayersBan) {
+		if b.Holds(now) && admin.May(c, link.PlayersBan) && (!b.RangeAlone() || seesAddresses(c)) {
 			templ_7745c5c3_Err = liftButton(c, b).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

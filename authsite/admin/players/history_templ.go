@@ -305,7 +305,7 @@ func entryEvent(c echo.Context, r record, e moderation.Entry) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-		} else if e.Kind == moderation.KindNote && r.beneath && admin.May(c, link.PlayersNote) {
+		} else if e.Kind == moderation.KindNote && r.beneath && admin.May(c, link.PlayersNote) && staff(c).MayRemoveNoteOf(e.ActorID, r.authorities[e.ActorID]) {
 			templ_7745c5c3_Err = button(c, playersPath+"/remove-note", "Remove", templ.Attributes{"class": "small quiet", "data-confirm": "Remove this note?"}, "account", r.ID, "note", id).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

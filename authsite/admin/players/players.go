@@ -83,6 +83,9 @@ func translate(kit *pages.Kit) {
 	}
 	refuse(moderation.ErrSelf, http.StatusForbidden, "self", "", "You cannot do that to your own account.")
 	refuse(moderation.ErrGone, http.StatusConflict, "gone", "", "That has already ended or been removed.")
+	refuse(moderation.ErrOthersNote, http.StatusForbidden, "outranked", "", "Only its author, or someone who outranks them, can remove that note.")
+	refuse(moderation.ErrNeedsAddresses, http.StatusForbidden, "addresses_required", "",
+		"Making or lifting a ban of a range also needs the permission "+link.PlayersAddresses+".")
 	refuse(moderation.ErrNoAddress, http.StatusConflict, "no_address", "address", "No address is on record for this account.")
 	refuse(moderation.ErrOwnAddress, http.StatusConflict, "own_address", "address", "That would ban the address that you are using now.")
 	refuse(moderation.ErrHitsStaff, http.StatusForbidden, "outranked", "address",

@@ -10,6 +10,7 @@ import (
 
 	"dlmp/authsite/moderation"
 	"dlmp/authsite/pages"
+	"dlmp/authsite/roles"
 	"dlmp/authsite/servers"
 )
 
@@ -24,6 +25,8 @@ type record struct {
 	online  *presence
 	// beneath says that the visitor outranks the account, and punishable that it is also not their own.
 	beneath, punishable bool
+	// authorities are those of all staff, by account id.
+	authorities map[string]roles.Authority
 }
 
 func (s section) readRecord(c echo.Context) (r record, err error) {
@@ -35,7 +38,8 @@ func (s section) readRecord(c echo.Context) (r record, err error) {
 	if r.servers, err = s.Hub.Statuses(ctx); err != nil {
 		return r, err
 	}
-	authority, err := s.Roles.Authority(ctx, r.ID)
+	r.authorities, err = s.Roles.Authorities(ctx)
+	authority := r.authorities[r.ID]
 	r.online = findOnline(r.servers, r.ID)
 	r.beneath, r.punishable = pages.VisitorOf(c).Authority.Outranks(authority), outranked(c, r.ID, authority)
 	return r, err

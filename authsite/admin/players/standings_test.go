@@ -8,7 +8,9 @@ import (
 	"time"
 
 	"dlmp/authsite/accounts"
+	"dlmp/authsite/database"
 	"dlmp/authsite/link"
+	"dlmp/authsite/settings"
 	"dlmp/authsite/sitetest"
 )
 
@@ -22,7 +24,7 @@ func TestWhoeverMayNoLongerPlayIsRemoved(t *testing.T) {
 	banned := s.player(3, "Banned", "192.0.2.3")
 	north.play(stays, boss, banned)
 	on(s.owner, "ban", banned, "devices", "on").Expect(http.StatusOK, "for 1 day.").Without("link")
-	north.wantEnd(banned, link.EndBanned, "You are banned from this server: “Because” It ends in 1 day")
+	north.wantEnd(banned, link.EndBanned, "Your account is banned from this server: “Because”. It ends in 1 day")
 
 	sitetest.Must(s.DB().Exec(`DELETE FROM accounts WHERE id = $1`, banned.Account))
 	alt := s.player(4, "Alt", "192.0.2.4")
@@ -33,7 +35,7 @@ func TestWhoeverMayNoLongerPlayIsRemoved(t *testing.T) {
 	neighbour := s.player(5, "Neighbour", "2001:db8:7:1::5")
 	north.play(stays, boss, neighbour)
 	s.owner.Act("/admin/bans/range", "address", "2001:DB8:7::99/48", "reason", "Raid", "duration", "permanent").Expect(http.StatusOK, "2001:db8:7::/48")
-	north.wantEnd(neighbour, link.EndBanned, "Your network address is banned from this server: “Raid” It has no end date.")
+	north.wantEnd(neighbour, link.EndBanned, "Your network address is banned from this server: “Raid”. It has no end date.")
 
 	revoked, credentials := s.player(6, "Revoked", "192.0.2.6"), accounts.NewStore(s.DB())
 	for _, p := range []*link.Player{&stays, &revoked} {
@@ -95,6 +97,14 @@ func TestWhatWasDoneWhileTheLinkWasDownHoldsOnItsReturn(t *testing.T) {
 	s.eventually("the acknowledgement", func() bool { return strings.Contains(s.page(ada).Text, "Acknowledged") })
 	on(s.owner, "unmute", ada).Expect(http.StatusOK)
 	g.until("a clean standing", func(r link.Ruling) bool { return r.Standing.Mute == nil && r.Standing.Warnings == nil && r.End == nil })
+	sitetest.Must(0, settings.StaffSecondFactor.Set(t.Context(), s.DB(), true))
+	ada.Standing = link.Standing{}.Digest()
+	g.Publish(sitetest.Roster(ada))
+	s.DB().Signal(t.Context(), database.Standings)
+	r, _ = g.until("a withheld rank", func(r link.Ruling) bool { return r.Standing.Withheld != nil })
+	if r.Standing.Permissions != nil || !slices.Equal(r.Standing.Withheld.Permissions, is.Permissions) {
+		t.Errorf("got %+v", r.Standing)
+	}
 	if a, b := s.record(ada), s.record(bo); a.Visits != 1 || !a.Stays[0].Open || b.Visits != 1 || b.Stays[0].Open {
 		t.Errorf("visits: %+v and %+v", a.Stays, b.Stays)
 	}
