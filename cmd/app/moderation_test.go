@@ -113,6 +113,7 @@ func TestMutesRolesAndASecondServerReachAPlayerWhoIsOnline(t *testing.T) {
 	awaitLine(t, moved, "no longer muted")
 	_ = moved.Chat("second words")
 	awaitLine(t, moved, "second words")
+	succeed(t, "console", "--dir", south.Dir, "players") // The line is logged after it is sent, and before this is answered.
 	if log := south.Log(); strings.Contains(log, "first words") || !strings.Contains(log, "second words") {
 		t.Errorf("the chat's log: %s", log)
 	}
