@@ -10,6 +10,7 @@ package app
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -24,6 +25,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"dlmp/cmd/app/config"
+	"dlmp/cmd/app/datadir"
 	"dlmp/gameserver/script/resource"
 	"dlmp/resources"
 	"dlmp/views"
@@ -111,17 +113,35 @@ func Run(ctx context.Context, o Options, p Process) (code int) {
 		in.print("", map[string]string{"version": version()})
 		return 0
 	}
-	parsed, err := parser.Parse(withConsoleWordsLast(p.Args))
+	parsed, err := parser.Parse(withConsoleWordsLast(withHelpAsFlag(p.Args)))
 	if err != nil {
 		in.fail(fmt.Errorf("%w (see dlmp --help)", err))
 		return 2
 	}
 	in.dir, in.json = line.Dir, line.JSON
 	if err := parsed.Run(in); err != nil {
+		if errors.Is(err, datadir.ErrNoServer) {
+			err = fmt.Errorf("%w; %s", err, in.startAdvice())
+		}
 		in.fail(err)
 		return 1
 	}
 	return 0
+}
+
+// withHelpAsFlag turns "help" in the command's place into --help.
+func withHelpAsFlag(args []string) []string {
+	for i := 0; i < len(args); i++ {
+		switch {
+		case args[i] == "help":
+			return slices.Concat(args[:i], []string{"--help"}, args[i+1:])
+		case args[i] == "--dir":
+			i++
+		case !strings.HasPrefix(args[i], "-"):
+			return args
+		}
+	}
+	return args
 }
 
 func (in *invocation) fail(err error) {

@@ -176,8 +176,8 @@ func (c restoreCommand) Run(ctx context.Context, in *invocation) error {
 	if len(r.AsideSchemas) > 0 {
 		notes = append(notes, "The PostgreSQL data that it replaced is in the schemas "+strings.Join(r.AsideSchemas, ", ")+".")
 	}
-	if r.ConfigErr != nil {
-		notes = append(notes, "Mend this before you start the server: "+r.ConfigErr.Error())
+	for _, fault := range startFaults(in, r) {
+		notes = append(notes, "Mend this before you start the server: "+fault.Error())
 	}
 	if slices.ContainsFunc(in.Environ, func(v string) bool { return strings.HasPrefix(v, "DLMP_") && strings.Contains(v, "_POSTGRES_URL=") }) {
 		notes = append(notes, "server.toml is as it was backed up. Start the server with the same PostgreSQL variables, or put the URLs there.")
@@ -190,6 +190,20 @@ func (c restoreCommand) Run(ctx context.Context, in *invocation) error {
 	}
 	report(in, "Restored "+c.File, c.File, r.Manifest, notes, map[string]any{"replaced_files": r.Aside, "replaced_schemas": append([]string{}, r.AsideSchemas...)})
 	return nil
+}
+
+// startFaults returns what is wrong with a restored configuration, or with the files that it names, which a backup may have left out.
+func startFaults(in *invocation, r archive.Restored) []error {
+	cfg, err := config.Load(in.dir, in.Environ)
+	if err != nil {
+		return []error{err}
+	}
+	var siteErr error
+	if r.Manifest.Site == "" {
+		_, siteErr = siteTransport(cfg)
+	}
+	_, certificateErr := checkCertificates(cfg)
+	return slices.DeleteFunc([]error{siteErr, certificateErr}, func(err error) bool { return err == nil })
 }
 
 // report prints what a backup holds.

@@ -46,6 +46,14 @@ func (s *testServer) useLink(link string) {
 	}
 }
 
+// refuses runs a command that must fail for the reason wanted.
+func refuses(t *testing.T, want string, args ...string) {
+	t.Helper()
+	if _, stderr, code := dlmp(t, nil, args...); code != 1 || !strings.Contains(stderr, want) {
+		t.Errorf("%v: exit %d, and no %q in: %s", args, code, want, stderr)
+	}
+}
+
 func TestALiveServersBackupBecomesTheSameServerElsewhere(t *testing.T) {
 	for _, backend := range []string{"sqlite", "postgres"} {
 		t.Run(backend, func(t *testing.T) {
@@ -83,6 +91,12 @@ func TestALiveServersBackupBecomesTheSameServerElsewhere(t *testing.T) {
 			if again.get("/.well-known/jwks.json") != s.get("/.well-known/jwks.json") || key(again) != key(s) {
 				t.Error("the keys differ")
 			}
+
+			if s.Stop(); backend == "postgres" {
+				files{"data/site.db": ""}.writeTo(t, s.Dir) // as from before the move to PostgreSQL
+				refuses(t, "set DLMP_SITE_POSTGRES_URL", "backup", file, "--dir", s.Dir)
+				refuses(t, "set DLMP_SITE_POSTGRES_URL", "admin", "owners", "--dir", s.Dir)
+			}
 		})
 	}
 }
@@ -119,7 +133,8 @@ func TestAnOwnerRecoveredFromTheShellDownloadsABackup(t *testing.T) {
 }
 
 func TestAGameServerApartIsBackedUpAndRejoinsItsSite(t *testing.T) {
-	game, file, dir := startSite(t).startGame("North"), filepath.Join(t.TempDir(), "game.tar.gz"), t.TempDir()
+	site := startSite(t)
+	game, file, dir := site.startGame("North"), filepath.Join(t.TempDir(), "game.tar.gz"), t.TempDir()
 	if _, stderr, _ := dlmp(t, nil, "admin", "owners", "--dir", game.Dir); !strings.Contains(stderr, "only a game server runs") {
 		t.Error(stderr)
 	}
@@ -129,6 +144,30 @@ func TestAGameServerApartIsBackedUpAndRejoinsItsSite(t *testing.T) {
 	}
 	succeed(t, "restore", file, "--dir", dir)
 	runServer(t, "game", dir) // It announces itself only once the site has accepted its key.
+
+	site.Stop()
+	refuses(t, `start one with "dlmp game"`, "console", "status", "--dir", game.Dir)
+	refuses(t, `only a site, which "dlmp site" starts`, "bots", "--dir", site.Dir)
+	refuses(t, "the backup has no site", "restore", file, "--replace", "--dir", site.Dir)
+	succeed(t, "backup", file, "--dir", site.Dir)
+	refuses(t, "the backup has no game server", "restore", file, "--replace", "--dir", game.Dir)
+
+	// Now only a variable names the site, its certificate is outside, and a database is left from a time as dlmp serve.
+	outside := must(filepath.Rel(game.Dir, filepath.Join(site.Dir, "data", "tls.crt")))
+	stale := string(must(os.ReadFile(filepath.Join(site.Dir, "data", "site.db"))))
+	files{"server.toml": "site.ca_file = '" + outside + "'", "data/site.db": stale}.writeTo(t, game.Dir)
+	refuses(t, "set DLMP_SITE_URL", "backup", file, "--dir", game.Dir)
+	refuses(t, "last ran as dlmp game", "admin", "owners", "--dir", game.Dir)
+	refuses(t, `start one with "dlmp game"`, "console", "status", "--dir", game.Dir)
+	if stdout, stderr, _ := dlmp(t, []string{"DLMP_SITE_URL=" + site.URL}, "backup", file, "--dir", game.Dir); !strings.Contains(stdout, `["`+outside+`"]`) {
+		t.Error(stdout, stderr)
+	}
+	if got := succeed(t, "restore", file, "--replace", "--dir", game.Dir); strings.Contains(got, "Mend this") {
+		t.Error(got)
+	}
+	if got := succeed(t, "restore", file, "--dir", filepath.Join(t.TempDir(), "far")); !strings.Contains(got, "Mend this before you start the server: server.toml:1: site.ca_file") {
+		t.Error(got)
+	}
 }
 
 func TestAMistakeAboutBackupsOrTheDatabaseGetsOneClearMessage(t *testing.T) {

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"dlmp/cmd/app/config"
+	"dlmp/cmd/app/proxy"
 	"dlmp/gameserver/script/resource"
 	"dlmp/gameserver/spelling"
 )
@@ -29,6 +30,7 @@ func (checkCommand) Run(in *invocation) error {
 		return err
 	}
 	warnings, certificateErr := checkCertificates(cfg)
+	warnings = append(warnings, proxy.CheckRanges(cfg.Web.Proxies())...)
 	_, siteErr := siteTransport(cfg)
 	faults := []error{checkAuthResource(cfg, catalog), checkMaps(cfg, catalog), certificateErr, siteErr}
 	var checked []string

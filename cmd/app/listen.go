@@ -109,9 +109,10 @@ func (w *webListener) endpoint(botSecret []byte) control.Endpoint {
 }
 
 // guard puts before a handler what depends on how a request has arrived.
-func (w *webListener) guard(trusted []netip.Prefix, next http.Handler) http.Handler {
-	if w.keeper != nil {
-		next = w.keeper.Insist(next)
+func (w *webListener) guard(trusted []netip.Prefix, lease *control.Lease, next http.Handler) http.Handler {
+	next = lease.Mark(next)
+	if w.keeper == nil { // Bots dial the address that is listened on, which need not be loopback.
+		return w.suspects.GuardPlain(lease.Passes, w.suspects.Watch(proxy.Handler(trusted, next)))
 	}
-	return w.suspects.Watch(proxy.Handler(trusted, next))
+	return w.suspects.Watch(proxy.Handler(trusted, w.keeper.Insist(next)))
 }

@@ -2,7 +2,6 @@ package app
 
 import (
 	"context"
-	"fmt"
 	"net"
 	"os"
 	"strings"
@@ -12,7 +11,7 @@ import (
 )
 
 // checkRestart reads server.toml as the next server would, and keeps the result for it. It tries what can be tried
-// while this server runs; what fails later makes [serve] go back to this configuration.
+// while this server runs; [server.runSuccessor] deals with what fails later.
 func (s *server) checkRestart() error {
 	next, err := s.readConfig(s.process.in)
 	if err != nil {
@@ -71,14 +70,7 @@ func listenAt(cfg config.Config, section, address string) (net.Listener, error) 
 
 // successor returns the server that follows this one, with the given configuration.
 func (s *server) successor(cfg config.Config) *server {
-	return &server{mode: s.mode, process: s.process, restarted: true, cfg: cfg}
-}
-
-// fallback returns a server like this one, for when its successor did not start.
-func (s *server) fallback(cause error) *server {
-	again := s.successor(s.withPorts(s.cfg))
-	again.restartProblem = fmt.Sprintf("The server did not start with the new %s, so it runs with the settings that it had: %v", config.FileName, cause)
-	return again
+	return &server{mode: s.mode, process: s.process, dir: s.dir, restarted: true, cfg: cfg}
 }
 
 // dataFiles are the files in data/.

@@ -10,7 +10,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/jackc/pgx/v5"
+
 	"dlmp/gameserver/client"
+	"dlmp/gameserver/storage/pgtest"
 )
 
 var metricsURL = regexp.MustCompile(`http://[\d.:]+/metrics`)
@@ -106,6 +109,48 @@ func TestAConfigurationThatWentBadNeverKillsTheServer(t *testing.T) {
 	if page := s.get("/admin"); !containsAll(page, "runs with the settings that it had", "postgres_url") {
 		t.Errorf("the dashboard does not say why: %s", page)
 	}
+}
+
+func TestARestartOutlastsAnOutageOfEitherDatabase(t *testing.T) {
+	t.Parallel()
+	site, storage := pgtest.URL(t), pgtest.URL(t)
+	s := startServer(t, nil, "DLMP_SITE_POSTGRES_URL="+site, "DLMP_STORAGE_POSTGRES_URL="+storage)
+	superuser := must(pgx.Connect(t.Context(), pgtest.AsSuperuser(t, site)))
+	defer superuser.Close(t.Context())
+	allow := func(database, right string) {
+		role := must(url.Parse(database)).User.Username()
+		must(superuser.Exec(t.Context(), "ALTER ROLE "+role+" "+right))
+		must(superuser.Exec(t.Context(), "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE usename = $1 AND $2", role, right == "NOLOGIN"))
+	}
+	rename := func(name string) { files{"server.toml": "server.name = '" + name + "'"}.writeTo(t, s.Dir) }
+
+	rename("Second Life")
+	allow(site, "NOLOGIN")
+	allow(storage, "NOLOGIN")
+	s.Console("restart-server", "now")
+	s.awaitLogged(`keeps trying" error="DLMP_SITE_POSTGRES_URL`, 1)
+	allow(site, "LOGIN")
+	poll(t, "the console to say why", func() bool {
+		_, stderr, _ := dlmp(t, nil, "console", "--dir", s.Dir, "status")
+		return strings.Contains(stderr, "keeps trying: DLMP_STORAGE_POSTGRES_URL")
+	})
+	if _, stderr, _ := dlmp(t, []string{"DLMP_WEB_LISTEN=127.0.0.1:0"}, "game", "--dir", s.Dir); !strings.Contains(stderr, "another server is running") {
+		t.Error(stderr)
+	}
+	rename("Third Life")
+	tries := strings.Count(s.Log(), "keeps trying")
+	s.awaitLogged("keeps trying", tries+1)
+	allow(storage, "LOGIN")
+	s.awaitLogged("the server has restarted", 1)
+	if !strings.Contains(s.get("/server.json"), "Third Life") || strings.Contains(s.Log(), "the settings that it had") {
+		t.Error("the outage was blamed on server.toml, or that was not read again")
+	}
+
+	// The clean-up's interrupt must end the waiting, with exit code 0.
+	tries = strings.Count(s.Log(), "keeps trying")
+	allow(storage, "NOLOGIN")
+	s.Console("restart-server", "now")
+	s.awaitLogged("keeps trying", tries+1)
 }
 
 // takenPort returns the address of a listener that hangs up on everyone.

@@ -33,6 +33,7 @@ type server struct {
 	restarted      bool                          // it follows another in this process, and cfg was handed in
 	restartProblem string                        // why it has the settings of the one before
 	opened         bool                          // nothing kept it from starting
+	failedDatabase string                        // the URL of the PostgreSQL that did, if one did
 	next           atomic.Pointer[config.Config] // for its successor
 	metricsAddress string
 
@@ -76,19 +77,17 @@ func serve(ctx context.Context, in *invocation, m mode) error {
 		return err
 	}
 
-	s := &server{mode: m, process: &process{in: in, journal: telemetry.NewJournal(time.Now()), greet: greet}}
-	var before *server // whose settings to go back to
-	for {
-		restart, err := s.run(ctx)
-		switch {
-		case err != nil && before != nil && !s.opened:
-			before, s = nil, before.fallback(err)
-		case err != nil || !restart || ctx.Err() != nil:
-			return err
-		default:
-			before, s = s, s.successor(*s.next.Load())
-		}
+	dir, err := datadir.Open(in.dir) // held through restarts, so that no other server or restore slips in
+	if err != nil {
+		return err
 	}
+	defer dir.Close()
+	s := &server{mode: m, dir: dir, process: &process{in: in, journal: telemetry.NewJournal(time.Now()), greet: greet}}
+	restart, err := s.run(ctx)
+	for restart && ctx.Err() == nil {
+		s, restart, err = s.runSuccessor(ctx)
+	}
+	return err
 }
 
 // run serves until ctx ends, something fails, or the game has stopped for a restart.
@@ -98,9 +97,7 @@ func (s *server) run(ctx context.Context) (restart bool, err error) {
 	defer func() {
 		stop()
 		running.Wait()
-		for _, closer := range slices.Backward(s.closers) {
-			closer()
-		}
+		s.close()
 	}()
 	failed := make(chan error, 1)
 	if err := s.begin(ctx, failed); err != nil {
@@ -140,18 +137,29 @@ func (s *server) begin(ctx context.Context, failed chan<- error) error {
 	if err := s.prepare(s.process.in); err != nil {
 		return err
 	}
-	log, flush := newLog(s.cfg.Log, s.process.in.Stderr)
-	s.log = slog.New(slog.NewMultiHandler(log.Handler(), s.process.journal.Handler(levelOf(s.cfg.Log))))
-	s.closers = append(s.closers, flush)
-	if s.restartProblem != "" {
-		s.log.Error(s.restartProblem)
-	}
+	s.openLog()
 	if err := s.open(ctx, failed); err != nil {
 		return err
 	}
-	err := s.openMetrics(failed)
-	s.opened = err == nil
-	return err
+	if err := s.openMetrics(failed); err != nil {
+		return err
+	}
+	if s.opened = true; s.restartProblem != "" {
+		s.log.Error(s.restartProblem)
+	}
+	return nil
+}
+
+func (s *server) openLog() {
+	log, flush := newLog(s.cfg.Log, s.process.in.Stderr)
+	s.log = slog.New(slog.NewMultiHandler(log.Handler(), s.process.journal.Handler(levelOf(s.cfg.Log))))
+	s.closers = append(s.closers, flush)
+}
+
+func (s *server) close() {
+	for _, closer := range slices.Backward(s.closers) {
+		closer()
+	}
 }
 
 func (s *server) sayReady() error {

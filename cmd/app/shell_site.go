@@ -33,6 +33,9 @@ func findSite(ctx context.Context, in *invocation) (s shellSite, err error) {
 		if s.cfg, err = config.Load(in.dir, in.Environ); err != nil {
 			return s, err
 		}
+		if err := datadir.CheckSiteInFile(in.dir); err != nil && s.cfg.Site.URL == "" && s.cfg.Site.PostgresURL == "" {
+			return s, err
+		}
 		if about.HasSite = s.cfg.Site.URL == ""; s.cfg.PublicURL(nil).Port() != "0" {
 			s.origin = s.cfg.PublicURL(nil).String()
 		}

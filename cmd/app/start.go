@@ -67,10 +67,6 @@ func (m mode) readConfig(in *invocation) (config.Config, error) {
 
 // prepare does all that can fail for a mistake of the operator's, before anything is logged.
 func (s *server) prepare(in *invocation) (err error) {
-	if s.dir, err = datadir.Open(in.dir); err != nil {
-		return err
-	}
-	s.closers = append(s.closers, func() { _ = s.dir.Close() })
 	if err := datadir.CheckWhole(in.dir); err != nil {
 		return err
 	}
@@ -131,4 +127,17 @@ func (s *server) announce(ctx context.Context, in *invocation) error {
 	}
 	in.print(text, links)
 	return nil
+}
+
+// startAdvice says what to do about a command that found no server, by what has run in the directory or is set up to.
+func (in *invocation) startAdvice() string {
+	cfg, _ := config.Load(in.dir, in.Environ) // A start will name any fault.
+	command := "serve"
+	switch site, game := datadir.Halves(in.dir); {
+	case cfg.Site.URL != "", game && !site:
+		command = "game"
+	case site && !game:
+		return `it holds only a site, which "dlmp site" starts, so choose a game server's --dir`
+	}
+	return fmt.Sprintf(`start one with "dlmp %s", or choose another --dir`, command)
 }

@@ -184,3 +184,10 @@ func TestAFriendOnTheLANTrustsTheOfferedCertificateAndPlays(t *testing.T) {
 	s.Join("Ada")
 	s.letsBotsPlay()
 }
+
+func TestCheckWarnsOfAProxyRangeThatCoversEveryone(t *testing.T) {
+	dir := files{"server.toml": "web.trusted_proxies = ['10.0.0.0/8', '0.0.0.0/0', '::/0']"}.writeTo(t, t.TempDir())
+	if got := succeed(t, "check", "--dir", dir); !containsAll(got, "has 0.0.0.0/0, which covers every", "has ::/0") || strings.Count(got, "Warning") != 2 {
+		t.Error(got)
+	}
+}

@@ -3,6 +3,7 @@ package app
 import (
 	"context"
 	"crypto/tls"
+	"errors"
 	"fmt"
 	"net/http"
 	"net/netip"
@@ -22,9 +23,6 @@ import (
 	"dlmp/web"
 )
 
-// siteDatabase is the site's SQLite file in data/.
-const siteDatabase = "site.db"
-
 // open makes this process's halves and starts to serve them. failed hears of a listener that stops.
 func (s *server) open(ctx context.Context, failed chan<- error) error {
 	opening := context.WithoutCancel(ctx) // an interrupt that cut it short would look like a fault
@@ -42,15 +40,15 @@ func (s *server) open(ctx context.Context, failed chan<- error) error {
 		if err := s.openGame(opening); err != nil {
 			return err
 		}
-		if err := s.dir.Mark(datadir.OnPostgresFile, s.cfg.Storage.PostgresURL != ""); err != nil {
-			return err
-		}
 		s.routeGame(mux)
+	}
+	if err := s.markDirectory(); err != nil {
+		return err
 	}
 	if s.lan {
 		lan.Mount(mux, s.cfg.Server.Name, func() *tls.Certificate { return s.web.keeper.Certificate("") })
 	}
-	s.serveHTTP(s.web, s.web.guard(s.cfg.Web.Proxies(), s.lease.Mark(mux)), failed)
+	s.serveHTTP(s.web, s.web.guard(s.cfg.Web.Proxies(), s.lease, mux), failed)
 	if s.hasSite {
 		s.closers = append(s.closers, func() { _ = s.site.Close() }) // its event streams would hold up the shutdown above
 	}
@@ -61,6 +59,15 @@ func (s *server) open(ctx context.Context, failed chan<- error) error {
 		return err
 	}
 	return s.watch(ctx)
+}
+
+// markDirectory notes where the data is, for commands that run while the server is stopped and lack its variables.
+func (s *server) markDirectory() error {
+	err := errors.Join(s.dir.Mark(datadir.SiteElsewhereFile, !s.hasSite), s.dir.Mark(datadir.SiteOnPostgresFile, s.cfg.Site.PostgresURL != ""))
+	if err != nil || !s.hasGame {
+		return err
+	}
+	return s.dir.Mark(datadir.StorageOnPostgresFile, s.cfg.Storage.PostgresURL != "")
 }
 
 // warnings says what is wrong with this process's set-up. Any goroutine may call it once open has begun.
@@ -78,7 +85,7 @@ func (s *server) exempts(address netip.Addr) bool {
 
 // siteSource says where the site of a directory keeps its data.
 func siteSource(dir string, cfg config.Config) database.Source {
-	return database.Source{Path: datadir.Path(dir, siteDatabase), PostgresURL: cfg.Site.PostgresURL}
+	return database.Source{Path: datadir.Path(dir, datadir.SiteDatabase), PostgresURL: cfg.Site.PostgresURL}
 }
 
 func (s *server) openSite(ctx context.Context, backups *backups) (err error) {
@@ -90,6 +97,7 @@ func (s *server) openSite(ctx context.Context, backups *backups) (err error) {
 		Limits: authsite.Limits{RegistrationsPerHour: cfg.Limits.RegistrationsPerHour, FailedLoginsPerMinute: cfg.Limits.FailedLoginsPerMinute},
 	})
 	if err != nil {
+		s.failedDatabase = cfg.Site.PostgresURL
 		return siteError(cfg, err)
 	}
 	s.closers = append(s.closers, func() { _ = s.site.Close() })
@@ -140,8 +148,11 @@ func (s *server) openConsole(backups *backups, failed chan<- error) error {
 			return endpoint
 		})
 	}
-	about := control.About{Origin: s.web.origins[0].String(), HasSite: s.hasSite, SitePostgresURL: s.source.PostgresURL}
-	s.serveHTTP(listener, control.WithDirectory(handler, about, backups.Make), failed)
+	s.serveHTTP(listener, control.WithDirectory(handler, s.about(), backups.Make), failed)
 	s.closers = append(s.closers, s.lease.Close)
 	return nil
+}
+
+func (s *server) about() control.About {
+	return control.About{Origin: s.web.origins[0].String(), HasSite: s.hasSite, SitePostgresURL: s.source.PostgresURL}
 }

@@ -135,15 +135,23 @@ func TestOnAnEmptyPostgreSQLAResourceHasItsDataAndItsWallBack(t *testing.T) {
 		CREATE FUNCTION who(int) RETURNS text IMMUTABLE LANGUAGE sql AS 'SELECT current_user::text';
 		CREATE TABLE loaded (id int GENERATED ALWAYS AS IDENTITY, who text GENERATED ALWAYS AS (who(id)) STORED)`}
 	must(live.resource("my-shop", whoLoads)("INSERT INTO loaded DEFAULT VALUES"))
-	must(live.resource("my_shop")("INSERT INTO numbers VALUES (7)"))
+	twin := live.resource("my_shop")
+	must(twin("INSERT INTO numbers VALUES (7)"))
 	neighbour := (&place{T: t, dir: t.TempDir(), url: source.url}).start()
 	neighbour.resource("foreign")
-	path := live.backUp()
+	server := must(storageOptions(source.dir, "")).Server
+	own, other := storage.SchemaName(server, "my-shop"), storage.SchemaName(server, "my_shop")
+	path := live.backUpWith(func(begin func() error) error {
+		must(twin("INSERT INTO numbers VALUES (8)")) // after the locks, and before the snapshot
+		defer func() {
+			_, err := live.site.Exec("SET LOCAL lock_timeout = '10ms'; TRUNCATE " + other + ".numbers") // before pg_dump starts
+			says(t, err, "lock timeout")
+		}()
+		return live.store.Hold(begin)
+	})
 
 	// As on another machine, the roles do not exist.
 	live.stop()
-	server := must(storageOptions(source.dir, "")).Server
-	own, other := storage.SchemaName(server, "my-shop"), storage.SchemaName(server, "my_shop")
 	must(neighbour.site.Exec(fmt.Sprintf("DROP SCHEMA %[1]s, %[2]s CASCADE; DROP OWNED BY %[1]s, %[2]s; DROP ROLE %[1]s, %[2]s", own, other)))
 
 	_, err := newPlace(t, storage.SQLite).restore(path, false)
@@ -157,6 +165,9 @@ func TestOnAnEmptyPostgreSQLAResourceHasItsDataAndItsWallBack(t *testing.T) {
 	must(shop("INSERT INTO loaded DEFAULT VALUES"))
 	if got := must(shop("SELECT max(id), count(DISTINCT who), min(who) FROM loaded")); got != "2 1 "+own {
 		t.Errorf("got %s", got)
+	}
+	if got := must(restored.resource("my_shop")("SELECT sum(n) FROM numbers")); got != "15" {
+		t.Errorf("the table that was to be truncated has %q", got)
 	}
 	for _, beyond := range []string{"SELECT * FROM " + other + ".numbers", "SELECT * FROM dlmp_site.accounts", "DELETE FROM dlmp_migrations"} {
 		_, err := shop(beyond)

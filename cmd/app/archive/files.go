@@ -60,7 +60,7 @@ func (c copier) namedFiles(cfg config.Config) (names []string) {
 		if name = filepath.ToSlash(name); isAllowed(name) {
 			names = append(names, name)
 		} else {
-			c.leaveOut(file)
+			c.leaveOut(cfg.AsWritten(file))
 		}
 	}
 	return names

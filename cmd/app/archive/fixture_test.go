@@ -80,8 +80,10 @@ func (r running) resource(name string, more ...storage.Migration) func(sql strin
 	}
 }
 
-func (r running) backUp() string {
-	made := must(Make(r.Context(), Server{Dir: r.dir, Config: must(config.Load(r.dir, r.environ)), Hold: r.store.Hold}))
+func (r running) backUp() string { return r.backUpWith(r.store.Hold) }
+
+func (r running) backUpWith(hold func(func() error) error) string {
+	made := must(Make(r.Context(), Server{Dir: r.dir, Config: must(config.Load(r.dir, r.environ)), Hold: hold}))
 	defer made.Close()
 	path := filepath.Join(r.TempDir(), "backup.tar.gz")
 	must(Save(r.Context(), path, made))

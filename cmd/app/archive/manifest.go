@@ -27,8 +27,8 @@ const (
 	manifestPath = "manifest.json"
 	siteDump     = "postgres/site.dump"
 	storageDump  = "postgres/storage.dump"
-	siteFile     = "data/site.db"
-	storageKey   = "data/storage.key"
+	siteFile     = "data/" + datadir.SiteDatabase
+	storageKey   = "data/" + datadir.StorageKey
 	storageFiles = "data/storage/resource-*.db"
 )
 

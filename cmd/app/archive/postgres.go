@@ -20,7 +20,10 @@ import (
 	"dlmp/gameserver/storage"
 )
 
-const connectTimeout = 10 * time.Second
+const (
+	connectTimeout = 10 * time.Second
+	lockTimeout    = "60s"
+)
 
 // postgres is a connection as the operator's role, and the way to run PostgreSQL's programs on the same database.
 type postgres struct {
@@ -138,9 +141,26 @@ func openSnapshot(ctx context.Context, address string) (*postgresSnapshot, error
 	return &postgresSnapshot{postgres: p, tool: tool}, nil
 }
 
-func (s *postgresSnapshot) begin(ctx context.Context) error {
-	if _, err := s.conn.Exec(ctx, `BEGIN ISOLATION LEVEL REPEATABLE READ, READ ONLY`); err != nil {
+const beginReading = `BEGIN ISOLATION LEVEL REPEATABLE READ, READ ONLY`
+
+// lockTables opens the transaction, but not yet its snapshot, and keeps TRUNCATE and ALTER TABLE off the schemas' tables until it ends.
+// They would leave a table empty to an older snapshot, and pg_dump takes its own locks only once it has started.
+func (s *postgresSnapshot) lockTables(ctx context.Context, schemas []string) error {
+	var tables *string
+	err := s.conn.QueryRow(ctx, `SELECT string_agg(format('%I.%I', nspname, relname), ', ' ORDER BY c.oid)
+		FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace WHERE relkind IN ('r', 'p') AND nspname::text = ANY ($1)`, schemas).Scan(&tables)
+	if err != nil || tables == nil {
 		return err
+	}
+	_, err = s.conn.Exec(ctx, beginReading+`; SET LOCAL lock_timeout = '`+lockTimeout+`'; LOCK TABLE `+*tables+` IN ACCESS SHARE MODE`)
+	return err
+}
+
+func (s *postgresSnapshot) begin(ctx context.Context) error {
+	if idle := s.conn.PgConn().TxStatus() == 'I'; idle {
+		if _, err := s.conn.Exec(ctx, beginReading); err != nil {
+			return err
+		}
 	}
 	return s.conn.QueryRow(ctx, `SELECT pg_export_snapshot()`).Scan(&s.id)
 }
@@ -150,7 +170,7 @@ func (s *postgresSnapshot) dump(ctx context.Context, to string, schemas []string
 		return err
 	}
 	// The site's unlogged tables hold only what its running processes tell each other.
-	args := []string{"--format=custom", "--compress=0", "--no-sync", "--strict-names", "--lock-wait-timeout=60s", "--snapshot=" + s.id, "--file=" + to}
+	args := []string{"--format=custom", "--compress=0", "--no-sync", "--strict-names", "--lock-wait-timeout=" + lockTimeout, "--snapshot=" + s.id, "--file=" + to}
 	if schemas[0] == database.Schema {
 		args = append(args, "--no-unlogged-table-data")
 	}

@@ -26,9 +26,8 @@ type Target struct {
 // Restored says what a restore did.
 type Restored struct {
 	Manifest Manifest
-	// Config is the restored server's. ConfigErr says why its server.toml was passed over for the variables alone.
-	Config    config.Config
-	ConfigErr error
+	// Config is the restored server's or, if its server.toml has a fault, that of the PostgreSQL variables alone.
+	Config config.Config
 	// Aside is the folder, and AsideSchemas are the PostgreSQL schemas, that hold what was replaced.
 	Aside        string
 	AsideSchemas []string
@@ -86,7 +85,10 @@ func Restore(ctx context.Context, path string, to Target) (r Restored, err error
 	if r.Manifest, err = unpackAndCheck(ctx, path, stage); err != nil {
 		return r, err
 	}
-	if r.Config, r.ConfigErr = config.Load(stage, to.Environ); r.ConfigErr != nil {
+	if err := checkHalves(to.Dir, r.Manifest); err != nil {
+		return r, err
+	}
+	if r.Config, err = config.Load(stage, to.Environ); err != nil {
 		if r.Config, err = config.Load(filepath.Join(stage, "none"), onlyPostgres(to.Environ)); err != nil {
 			return r, err
 		}
@@ -120,6 +122,18 @@ func Restore(ctx context.Context, path string, to Target) (r Restored, err error
 		return schemas, err
 	})
 	return r, err
+}
+
+// checkHalves refuses a backup that would take a directory's site or game server away, and put none in its place.
+func checkHalves(dir string, m Manifest) error {
+	const otherwise = "or into an empty one; for this one, use a backup that was made of it"
+	switch site, game := datadir.Halves(dir); {
+	case site && m.Site == "":
+		return fmt.Errorf("the backup has no site, so %s would be left with no accounts; restore it into a game server's directory, %s", dir, otherwise)
+	case game && m.Storage == "":
+		return fmt.Errorf("the backup has no game server, so %s would be left with no resource data; restore it into a site's directory, %s", dir, otherwise)
+	}
+	return nil
 }
 
 // change runs work and takes it back if it fails. Meanwhile a mark keeps a server from starting, in case this process dies.

@@ -36,6 +36,16 @@ func copyDatabases(ctx context.Context, server Server, stage string, m *Manifest
 	if err := s.connect(ctx, m); err != nil {
 		return err
 	}
+	// Before the hold: a transaction that has one of these tables must be free to commit.
+	if s.storage != nil {
+		_, schemas, err := s.resourceSchemas(ctx)
+		if err == nil {
+			err = s.storage.lockTables(ctx, schemas)
+		}
+		if err != nil {
+			return fmt.Errorf("cannot lock the resources' tables: %w", err)
+		}
+	}
 	hold := s.Hold
 	if hold == nil {
 		hold = func(work func() error) error { return work() }
@@ -67,13 +77,15 @@ func copyDatabases(ctx context.Context, server Server, stage string, m *Manifest
 // connect finds which halves the directory has, and where their data is.
 func (s *snapshots) connect(ctx context.Context, m *Manifest) (err error) {
 	cfg := s.Config
-	switch {
+	switch stale := datadir.CheckSiteInFile(s.Dir); {
 	case cfg.Site.PostgresURL != "":
 		m.Site = storage.Postgres
 		if s.site, err = openSnapshot(ctx, cfg.Site.PostgresURL); err != nil {
 			return cfg.Errorf([]string{"site", "postgres_url"}, "%w", err)
 		}
 	case cfg.Site.URL != "":
+	case stale != nil:
+		return stale
 	case exists(in(s.Dir, siteFile)):
 		m.Site = storage.SQLite
 	default:
@@ -86,7 +98,7 @@ func (s *snapshots) connect(ctx context.Context, m *Manifest) (err error) {
 		return nil
 	}
 	if m.Storage = storage.SQLite; cfg.Storage.PostgresURL == "" {
-		if exists(datadir.Path(s.Dir, datadir.OnPostgresFile)) {
+		if exists(datadir.Path(s.Dir, datadir.StorageOnPostgresFile)) {
 			return errors.New("the server last ran with its resources' data on PostgreSQL; set DLMP_STORAGE_POSTGRES_URL for this command too")
 		}
 		return nil
@@ -139,21 +151,26 @@ func (s *snapshots) begin(ctx context.Context) error {
 	return nil
 }
 
+func (s *snapshots) resourceSchemas(ctx context.Context) (resources, schemas []string, err error) {
+	resources, err = storage.Resources(ctx, s.storage.conn.PgConn(), s.serverID)
+	for _, resource := range resources {
+		schemas = append(schemas, storage.SchemaName(s.serverID, resource))
+	}
+	return resources, schemas, err
+}
+
 func (s *snapshots) dump(ctx context.Context, stage string, m *Manifest) error {
 	if s.storage != nil {
-		resources, err := storage.Resources(ctx, s.storage.conn.PgConn(), s.serverID)
+		resources, schemas, err := s.resourceSchemas(ctx)
 		if err != nil {
 			return err
 		}
-		var schemas []string
-		for _, resource := range resources {
-			m.Resources, schemas = append(m.Resources, resource), append(schemas, storage.SchemaName(s.serverID, resource))
-		}
-		if len(schemas) > 0 { // With none, pg_dump would take the whole database.
+		if m.Resources = append(m.Resources, resources...); len(schemas) > 0 { // With none, pg_dump would take the whole database.
 			if err := s.storage.dump(ctx, in(stage, storageDump), schemas, m); err != nil {
 				return err
 			}
 		}
+		_ = s.storage.conn.Close(ctx) // which frees the tables
 	}
 	if s.site == nil {
 		return nil

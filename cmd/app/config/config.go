@@ -46,6 +46,7 @@ type Config struct {
 
 	file      *stricttoml.Source // nil without a file
 	variables map[string]bool    // those that overrode a key
+	written   map[string]string  // see AsWritten
 	lan       []netip.Addr       // see OnLAN
 }
 
@@ -65,7 +66,7 @@ type Web struct {
 // TLS says where the certificate comes from. [Load] joins relative paths to the
 // server's directory.
 type TLS struct {
-	Mode     string `toml:"mode" oneof:"generated files acme off" doc:"\"generated\" keeps a certificate of the server's own in data/, about which browsers warn. \"files\" uses cert_file and key_file, and picks up renewed ones. \"acme\" gets and renews one from an authority, for the hosts of web.public_url and game.addresses. \"off\" serves plain HTTP, and needs a loopback listener or web.trusted_proxies."`
+	Mode     string `toml:"mode" oneof:"generated files acme off" doc:"\"generated\" keeps a certificate of the server's own in data/, about which browsers warn. \"files\" uses cert_file and key_file, and picks up renewed ones. \"acme\" gets and renews one from an authority, for the hosts of web.public_url and game.addresses. \"off\" serves plain HTTP, and only to loopback and web.trusted_proxies."`
 	CertFile string `toml:"cert_file" doc:"The PEM certificate chain, relative to the server's directory."`
 	KeyFile  string `toml:"key_file" doc:"The PEM private key, relative to the server's directory."`
 

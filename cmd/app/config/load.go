@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -28,13 +29,18 @@ func Load(dir string, environ []string) (Config, error) {
 	if err := c.validate(); err != nil {
 		return Config{}, err
 	}
+	c.written = map[string]string{}
 	for _, path := range []*string{&c.TLS.CertFile, &c.TLS.KeyFile, &c.TLS.ACMECAFile, &c.Site.CAFile} {
 		if *path != "" && !filepath.IsAbs(*path) {
-			*path = filepath.Join(dir, *path)
+			joined := filepath.Join(dir, *path)
+			c.written[joined], *path = *path, joined
 		}
 	}
 	return c, nil
 }
+
+// AsWritten returns one of the configuration's paths as it was before [Load] joined it to the directory.
+func (c Config) AsWritten(path string) string { return cmp.Or(c.written[path], path) }
 
 // Errorf returns an error about key, such as {"web", "listen"}, that starts with
 // the variable, or the file and line, that set it. A third element may give the

@@ -31,10 +31,15 @@ func (l *Lease) Held() bool { return l.holders.Load() > 0 }
 // Exempts reports whether the limits are lifted for a request's address, as [Lease.Mark] has left it.
 func (l *Lease) Exempts(address netip.Addr) bool { return address == passAddress && l.Held() }
 
+// Passes reports whether a request has the pass, while the lease is held.
+func (l *Lease) Passes(r *http.Request) bool {
+	return l.Held() && subtle.ConstantTimeCompare([]byte(r.Header.Get(PassHeader)), []byte(l.pass)) == 1
+}
+
 // Mark gives requests that have the pass an address of their own.
 func (l *Lease) Mark(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if l.Held() && subtle.ConstantTimeCompare([]byte(r.Header.Get(PassHeader)), []byte(l.pass)) == 1 {
+		if l.Passes(r) {
 			r = r.WithContext(r.Context()) // a copy, which a handler may change
 			r.RemoteAddr = netip.AddrPortFrom(passAddress, 0).String()
 		}

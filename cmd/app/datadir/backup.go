@@ -20,8 +20,6 @@ const (
 	ReplacedPrefix = "replaced-"
 	// UnfinishedFile exists while a restore changes things.
 	UnfinishedFile = ".restore-unfinished"
-	// OnPostgresFile exists if the last start had the resources' data on PostgreSQL, which only a variable may have said.
-	OnPostgresFile = "storage-on-postgres"
 )
 
 // draftName matches what [Replace] and the probe of [Open] leave behind in a crash.

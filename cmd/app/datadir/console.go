@@ -74,7 +74,7 @@ func DialConsole(ctx context.Context, dir string) (net.Conn, error) {
 	case err == nil:
 		return conn, nil
 	case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ECONNREFUSED), errors.Is(err, errWinsockRefused):
-		return nil, fmt.Errorf(`%w in %s; start one with "dlmp serve", or choose another --dir`, ErrNoServer, absolute(dir))
+		return nil, fmt.Errorf("%w in %s", ErrNoServer, absolute(dir))
 	case errors.Is(err, fs.ErrPermission):
 		return nil, fmt.Errorf("cannot open %s: %w; run this as the user who runs the server", path, fs.ErrPermission)
 	default:

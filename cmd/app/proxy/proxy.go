@@ -1,4 +1,4 @@
-// Package proxy finds the client's address behind trusted reverse proxies.
+// Package proxy finds the client's address behind trusted reverse proxies, and keeps plain HTTP to them.
 // It imports nothing else of Downlink.
 package proxy
 

@@ -78,3 +78,11 @@ func TestUnbelievedForwardingRaisesABoundedWarningThatExpires(t *testing.T) {
 		t.Errorf("an hour later: %q", got)
 	}
 }
+
+func TestARangeOfEveryAddressIsAStandingWarning(t *testing.T) {
+	var log strings.Builder
+	got := proxy.NewSuspects([]netip.Prefix{netip.MustParsePrefix("::/0")}, slog.New(slog.NewTextHandler(&log, nil))).Warnings(time.Now())
+	if len(got) != 1 || !strings.Contains(got[0], "covers every address") || !strings.Contains(log.String(), got[0]) {
+		t.Errorf("warned of %q, and logged %s", got, log.String())
+	}
+}

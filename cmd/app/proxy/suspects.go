@@ -24,12 +24,25 @@ type Suspects struct {
 	log     *slog.Logger
 
 	mu       sync.Mutex
-	lastSeen map[netip.Addr]time.Time
+	lastSeen map[netip.Addr]sighting
 }
 
-// NewSuspects returns an empty list, which logs each address as it is added.
+type suspect struct {
+	peer    netip.Addr
+	refused bool // by [Suspects.GuardPlain]
+}
+
+type sighting struct {
+	suspect
+	at time.Time
+}
+
+// NewSuspects returns an empty list, which logs each address as it is added. It logs [CheckRanges] at once.
 func NewSuspects(trusted []netip.Prefix, log *slog.Logger) *Suspects {
-	return &Suspects{trusted: trusted, log: log, lastSeen: map[netip.Addr]time.Time{}}
+	for _, warning := range CheckRanges(trusted) {
+		log.Warn(warning)
+	}
+	return &Suspects{trusted: trusted, log: log, lastSeen: map[netip.Addr]sighting{}}
 }
 
 // Watch notes the requests that it passes to next. It goes before [Handler], which changes their address.
@@ -40,43 +53,54 @@ func (s *Suspects) Watch(next http.Handler) http.Handler {
 	})
 }
 
-// Note adds a request's peer if the request names a client and is not believed. A full list takes no more.
+// Note adds a request's peer if the request names a client and is not believed.
 func (s *Suspects) Note(r *http.Request, now time.Time) {
 	if !slices.ContainsFunc([]string{"X-Forwarded-For", "Forwarded", "X-Real-Ip"}, func(name string) bool { return r.Header[name] != nil }) {
 		return
 	}
 	peer := parse(r.RemoteAddr)
-	if _, believed := forwardedFor(r, s.trusted); believed || !peer.IsValid() {
-		return
+	if _, believed := forwardedFor(r, s.trusted); !believed && peer.IsValid() {
+		s.add(suspect{peer: peer}, now)
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.expire(now)
-	if _, known := s.lastSeen[peer]; !known {
-		if len(s.lastSeen) >= maxSuspects {
-			return
-		}
-		s.log.Warn(s.describe(peer))
-	}
-	s.lastSeen[peer] = now
 }
 
-// Warnings has a text for each address that was seen in the last hour.
-func (s *Suspects) Warnings(now time.Time) (warnings []string) {
+// add lists a peer, unless the list is full. A refusal is the graver news, so it replaces the other.
+func (s *Suspects) add(who suspect, now time.Time) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.expire(now)
+	before, known := s.lastSeen[who.peer]
+	if !known && len(s.lastSeen) >= maxSuspects {
+		return
+	}
+	if who.refused = who.refused || before.refused; who != before.suspect {
+		s.log.Warn(s.describe(who))
+	}
+	s.lastSeen[who.peer] = sighting{who, now}
+}
+
+// Warnings has those of [CheckRanges], and a text for each address that was seen in the last hour.
+func (s *Suspects) Warnings(now time.Time) []string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.expire(now)
+	warnings := CheckRanges(s.trusted)
 	for _, peer := range slices.SortedFunc(maps.Keys(s.lastSeen), netip.Addr.Compare) {
-		warnings = append(warnings, s.describe(peer))
+		warnings = append(warnings, s.describe(s.lastSeen[peer].suspect))
 	}
 	return warnings
 }
 
 func (s *Suspects) expire(now time.Time) {
-	maps.DeleteFunc(s.lastSeen, func(_ netip.Addr, seen time.Time) bool { return now.Sub(seen) > suspectFor })
+	maps.DeleteFunc(s.lastSeen, func(_ netip.Addr, seen sighting) bool { return now.Sub(seen.at) > suspectFor })
 }
 
-func (s *Suspects) describe(peer netip.Addr) string {
+func (s *Suspects) describe(who suspect) string {
+	peer := who.peer
+	if who.refused {
+		return fmt.Sprintf("%s was refused, because TLS is off and web.trusted_proxies does not list it. "+
+			"If it is your reverse proxy, add it there. If it is not yours, close web.listen to all but your proxy.", peer)
+	}
 	if isTrusted(peer, s.trusted) {
 		return fmt.Sprintf("The proxy at %s names its clients in no form that is read, so they share its address for limits and bans. "+
 			"Have it append each client's address to X-Forwarded-For.", peer)
