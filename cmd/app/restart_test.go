@@ -59,6 +59,9 @@ func TestARestartReadsTheConfigurationAgainAndKeepsPortsLinksAndSchedule(t *test
 	if !strings.Contains(s.get("/server.json"), "Second Life") || !strings.Contains(s.scrape(), "dlmp_link_up 1") {
 		t.Error("the new server is not at the old ports")
 	}
+	if page := s.get("/admin/settings"); !strings.Contains(page, "servers/invite") || strings.Contains(page, "servers/remove") {
+		t.Errorf("the panel offers to remove the process's own game server: %s", page)
+	}
 	if plan := s.Console("restart-plan"); !strings.Contains(plan, "daily at 04:00 (Asia/Tokyo)") {
 		t.Errorf("the plan is now %q", plan)
 	}

@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"crypto/ed25519"
 	"crypto/tls"
 	"errors"
 	"fmt"
@@ -13,6 +14,7 @@ import (
 	"dlmp/authsite"
 	"dlmp/authsite/database"
 	"dlmp/authsite/steam"
+	"dlmp/authsite/token"
 	"dlmp/cmd/app/config"
 	"dlmp/cmd/app/control"
 	"dlmp/cmd/app/datadir"
@@ -89,10 +91,17 @@ func siteSource(dir string, cfg config.Config) database.Source {
 }
 
 func (s *server) openSite(ctx context.Context, backups *backups) (err error) {
-	cfg := s.cfg
+	cfg, ownServer := s.cfg, ""
+	if s.hasGame {
+		key, err := s.dir.Key("game.key")
+		if err != nil {
+			return err
+		}
+		ownServer = token.ServerID(ed25519.PublicKey(key[ed25519.SeedSize:]))
+	}
 	s.site, err = authsite.Open(ctx, authsite.Options{
 		Database: s.source, PublicURL: s.web.origins[0], Name: cfg.Server.Name,
-		Log: s.log, Exempt: s.exempts, Warnings: s.warnings, Backup: backups,
+		Log: s.log, Exempt: s.exempts, Warnings: s.warnings, Backup: backups, OwnServer: ownServer,
 		Steam:  steam.Options{URL: cfg.Steam.URL, Key: cfg.Steam.APIKey, AppID: uint32(cfg.Steam.AppID), Identity: cfg.Steam.Identity},
 		Limits: authsite.Limits{RegistrationsPerHour: cfg.Limits.RegistrationsPerHour, FailedLoginsPerMinute: cfg.Limits.FailedLoginsPerMinute},
 	})
