@@ -14,6 +14,7 @@ const (
 	ServerView       = "server.view"
 	ServerAnnounce   = "server.announce"
 	ServerRestart    = "server.restart"
+	ServerConfigure  = "server.configure"
 	ServerConsole    = "server.console"
 	ResourcesView    = "resources.view"
 	ResourcesControl = "resources.control"
@@ -41,6 +42,7 @@ var Permissions = []Permission{
 	{ServerView, "See the dashboard's charts and warnings"},
 	{ServerAnnounce, "Make announcements"},
 	{ServerRestart, "Restart a game server, now or on a schedule"},
+	{ServerConfigure, "Change a game server's name, message of the day, player limit, view distance and which resources start"},
 	{ServerConsole, "Read the log and open the console, where each command needs its own permission"},
 	{ResourcesView, "See resources, their costs and their errors"},
 	{ResourcesControl, "Start, stop and restart resources"},

@@ -98,6 +98,8 @@ type Resource struct {
 	// Auth marks the resource without which nobody gets in, and HasMap one that brings a level.
 	Auth   bool `json:"auth,omitempty"`
 	HasMap bool `json:"has_map,omitempty"`
+	// Autostart is nil while the configuration cannot be read.
+	Autostart *Autostart `json:"autostart,omitempty"`
 	// Problem is why it does not run, or why its newer version does not.
 	Problem string `json:"problem,omitempty"`
 	// Errors counts from the server's start. Faults are the latest, newest first.
