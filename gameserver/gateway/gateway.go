@@ -35,6 +35,7 @@ type Options struct {
 	Name, MOTD string
 	MaxPlayers int
 	Players    func() int
+	Running    func() bool // the first resources have started, and the server has not begun to stop. It may be nil.
 	Key        ed25519.PrivateKey
 	Origins    []*url.URL // the first is where a request for any other host is sent
 	LoginURL   func() (url string, up bool)
@@ -101,9 +102,10 @@ func (g gateway) describe(w http.ResponseWriter, _ *http.Request) {
 	h.Set("Access-Control-Allow-Origin", "*")
 	h.Set("X-Content-Type-Options", "nosniff")
 	key, _ := g.Key.Public().(ed25519.PublicKey)
+	_, linked := g.LoginURL()
 	_ = json.NewEncoder(w).Encode(protocol.ServerInfo{
 		Name: g.Name, MOTD: g.MOTD, Key: token.ServerID(key), WebSocket: socketPath, Players: g.Players(), MaxPlayers: g.MaxPlayers,
-		Protocol: protocol.Revisions{Oldest: protocol.OldestRevision, Newest: protocol.Revision},
+		Protocol: protocol.Revisions{Oldest: protocol.OldestRevision, Newest: protocol.Revision}, Ready: linked && (g.Running == nil || g.Running()),
 	})
 }
 

@@ -12,6 +12,7 @@ type ServerInfo struct {
 	WebSocket  string    `json:"websocket"` // a path
 	Players    int       `json:"players"`
 	MaxPlayers int       `json:"max_players"`
+	Ready      bool      `json:"ready"` // false while the server starts or stops, and while its site is out of reach
 }
 
 // Revisions is the range that a server accepts.

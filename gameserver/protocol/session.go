@@ -83,10 +83,11 @@ const (
 	CauseLost
 	CauseReplaced // by a newer session of the same account
 	CauseRevoked  // the site has withdrawn the login
+	CauseRestart  // a shutdown after which the server comes back
 )
 
 func (c Cause) String() string {
-	names := [...]string{"quit", "refused", "kicked", "banned", "timeout", "shutdown", "full", "malformed", "flooding", "too_slow", "lost", "replaced", "revoked"}
+	names := [...]string{"quit", "refused", "kicked", "banned", "timeout", "shutdown", "full", "malformed", "flooding", "too_slow", "lost", "replaced", "revoked", "restart"}
 	if int(c) < len(names) {
 		return names[c]
 	}

@@ -85,6 +85,9 @@ func (h *Host) Handle(event facade.Event) {
 	case facade.SessionEnded:
 		delete(h.verdicts, e.Player)
 		if e.Admitted {
+			if e.Why.Cause == protocol.CauseRestart { // to a resource, which stops either way, it is a shutdown
+				e.Why.Cause = protocol.CauseShutdown
+			}
 			h.emit(playerLeftEvent.name, e.Player, e.Why.Cause.String(), e.Why.Reason)
 		}
 		h.timers.cancelWhere(func(t *timer) bool { return t.player == e.Player })

@@ -43,6 +43,7 @@ export const causes = /** @type {const} */ ([
   "lost",
   "replaced",
   "revoked",
+  "restart",
 ]);
 
 const firstReliable = 16;

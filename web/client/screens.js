@@ -11,6 +11,7 @@ const endings = {
   banned: ["You are banned", "No reason was given."],
   timeout: ["Timed out", "The server waited too long for an answer."],
   shutdown: ["The server stopped", "It may be back in a moment."],
+  restart: ["The server is restarting", "It will be back in a moment.", "Join now"],
   full: ["The server is full", "Wait for someone to leave."],
   malformed: ["Disconnected", "The server could not read what this page sent."],
   flooding: ["Disconnected", "This page sent too much at once."],
@@ -26,7 +27,11 @@ const endings = {
 };
 
 /** The endings that nobody chose. After any other, the player may want another account, so the login waits for them. */
-const accidents = ["lost", "shutdown", "too_slow"];
+const accidents = ["lost", "shutdown", "restart", "too_slow"];
+
+/** After a restart the page asks for the server at these intervals, which differ so that players do not return as one. */
+const rejoinPause = () => 1000 + 3000 * Math.random();
+const rejoinPatience = 120_000;
 
 /** @typedef {{cause: keyof typeof endings, reason: string}} Ending */
 
@@ -54,6 +59,7 @@ export function showEnding({ cause, reason }) {
   retry.onclick = () => reloadIfServerIsUp(retry, accidents.includes(cause));
   // Not the button, which the Space of a jump would press before the reason is read.
   byID("screen").focus();
+  if (cause === "restart") rejoinWhenReady();
 }
 
 /**
@@ -65,12 +71,36 @@ async function reloadIfServerIsUp(button, rejoin) {
   const note = byID("retry-note");
   note.hidden = true;
   button.ariaDisabled = "true";
-  const answer = await fetch("/server.json", { cache: "no-store", signal: AbortSignal.timeout(5000) }).catch(
-    () => null,
-  );
+  const up = (await askServer()) !== null;
   button.ariaDisabled = null;
-  note.hidden = Boolean(answer?.ok);
-  if (!answer?.ok) return;
+  note.hidden = up;
+  if (!up) return;
   if (rejoin) rejoinOnce();
   location.reload();
+}
+
+/** @returns {Promise<{ready?: boolean} | null>} null if the server does not answer */
+function askServer() {
+  return fetch("/server.json", { cache: "no-store", signal: AbortSignal.timeout(5000) })
+    .then((answer) => (answer.ok ? answer.json() : null))
+    .catch(() => null);
+}
+
+/** An answer alone is not enough: the old server gives one while it stops, and the new one before it admits anybody. */
+async function rejoinWhenReady() {
+  const hint = Object.assign(document.createElement("p"), {
+    className: "muted",
+    textContent: "This page joins again by itself.",
+  });
+  byID("screen-reason").after(hint);
+  for (const deadline = performance.now() + rejoinPatience; performance.now() < deadline; ) {
+    await new Promise((resolve) => setTimeout(resolve, rejoinPause()));
+    if ((await askServer())?.ready) {
+      rejoinOnce();
+      location.reload();
+      return;
+    }
+  }
+  hint.remove();
+  showEnding({ cause: "shutdown", reason: "It has not come back from its restart. Try again later." });
 }
