@@ -2,6 +2,7 @@ package gameserver
 
 import (
 	"context"
+	"strings"
 	"time"
 
 	"dlmp/authsite/link"
@@ -59,7 +60,8 @@ func (s *Server) Reload(ctx context.Context, name string, startIfNew bool) error
 
 // execute runs an admin's command from the link.
 func (s *Server) execute(ctx context.Context, c token.Command) (string, any, error) {
-	s.options.Log.Info("admin command", "admin", c.Name, "account", c.Account, "command", c.Command, "args", c.Args)
+	line := strings.TrimSpace(c.Command + " " + strings.Join(c.Args, " "))
+	s.options.Log.Info("admin command", "admin", c.Name, "account", c.Account, "line", line)
 	result, err := s.Console(ctx, callerOf(c), c.Command, c.Args...)
 	return result.Text, result.Data, err
 }

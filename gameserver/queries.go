@@ -16,12 +16,13 @@ type query struct {
 }
 
 var queries = map[string]query{
-	link.QueryOverview:  taking(0, "", (*Server).overview), // each part has a permission of its own
-	link.QueryHistory:   taking(2, link.ServerView, (*Server).historySince),
-	link.QueryResources: taking(0, link.ResourcesView, (*Server).listResources),
-	link.QueryPositions: taking(0, link.PlayersView, (*Server).listPositions),
-	link.QueryLevel:     taking(2, link.PlayersView, (*Server).levelPage),
-	link.QueryLog:       taking(1, link.ServerConsole, (*Server).logAfter),
+	link.QueryOverview:      taking(0, "", (*Server).overview), // each part has a permission of its own
+	link.QueryHistory:       taking(2, link.ServerView, (*Server).historySince),
+	link.QueryResources:     taking(0, link.ResourcesView, (*Server).listResources),
+	link.QueryPositions:     taking(0, link.PlayersView, (*Server).listPositions),
+	link.QueryLevel:         taking(2, link.PlayersView, (*Server).levelPage),
+	link.QueryLog:           taking(1, link.ServerConsole, (*Server).logAfter),
+	link.QueryConfiguration: taking(0, link.ServerConfigure, (*Server).configuration),
 	link.QueryComplete: taking(1, link.ServerConsole, func(s *Server, ctx context.Context, c token.Command) (any, error) {
 		return s.Complete(ctx, callerOf(c), c.Args[0])
 	}),

@@ -37,6 +37,13 @@ func (c *cached[T]) get(lifetime time.Duration, fresh func() (T, error)) (T, err
 	return c.value, nil
 }
 
+// forget has the next get read afresh.
+func (c *cached[T]) forget() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.at = time.Time{}
+}
+
 // listResources asks the step for the states, so that a page drawn after a start or a stop shows its effect.
 func (s *Server) listResources(ctx context.Context, c token.Command) (any, error) {
 	statuses, err := await(ctx, s, func(reply func([]script.Status, error)) { reply(s.sim.Host.Statuses(), nil) })
@@ -51,7 +58,7 @@ func (s *Server) listResources(ctx context.Context, c token.Command) (any, error
 	}
 	slices.SortFunc(statuses, func(a, b script.Status) int { return strings.Compare(a.Name, b.Name) })
 
-	costs := s.monitor.latest.Load().sample.Resources
+	costs, autostarts := s.monitor.latest.Load().sample.Resources, s.readAutostarts()
 	all := make([]link.Resource, len(statuses))
 	for i, status := range statuses {
 		r := folders[status.Name]
@@ -64,6 +71,9 @@ func (s *Server) listResources(ctx context.Context, c token.Command) (any, error
 		}
 		r.Name, r.State, r.Auth = status.Name, status.State, status.Name == s.options.Scripts.AuthResource
 		r.Problem = protocol.Line(censor(c, r.Problem), protocol.MaxText)
+		if autostart, known := autostarts[r.Name]; known {
+			r.Autostart = &autostart
+		}
 		r.Errors, r.Faults = s.monitor.faults.Of(r.Name)
 		for k := range r.Faults {
 			r.Faults[k].Message = censor(c, r.Faults[k].Message)

@@ -26,13 +26,8 @@ func (s *Server) openSchedule() {
 	if err := s.load(scheduleFile, s.schedule.Load); err != nil {
 		s.schedule.Report(fmt.Sprintf("No restart is planned, because data/%s cannot be read: %v.", scheduleFile, err))
 	}
-	if s.options.CheckRestart == nil {
-		return
-	}
-	for _, command := range s.restartCommands() {
-		if err := s.sim.Console.Add(command); err != nil {
-			panic(err) // two built-in commands share a name
-		}
+	if s.options.CheckRestart != nil {
+		s.addCommands(s.restartCommands())
 	}
 }
 
@@ -73,48 +68,34 @@ func (s *Server) restartCommands() []console.Command {
 	return []console.Command{{
 		Name: "restart-server", Summary: "Restart the whole server, now or in so many minutes.", Permission: link.ServerRestart,
 		Args: []console.Arg{{Name: "minutes|now", Kind: console.Word, Choices: func() []string { return []string{"now"} }}, reason},
-		Run:  s.offStep(s.restartOnce),
+		Run:  s.planning(s.restartOnce),
 	}, {
 		Name: "restart-daily", Summary: "Restart every day at times such as 04:30,16:30, in UTC or the zone named.", Permission: link.ServerRestart,
 		Args: []console.Arg{
 			{Name: "times|off", Kind: console.Word, Choices: func() []string { return []string{"off"} }},
 			{Name: "zone", Kind: console.Word, Optional: true}, reason,
 		},
-		Run: s.offStep(s.restartDaily),
+		Run: s.planning(s.restartDaily),
 	}, {
 		Name: "restart-cancel", Summary: "Cancel the server's next restart, or skip it if it is a daily one.", Permission: link.ServerRestart,
-		Run: s.offStep(func(console.Call) (string, error) {
+		Run: s.planning(func(console.Call) (string, error) {
 			dropped, err := s.schedule.Cancel(time.Now())
 			verb := map[bool]string{false: "Cancelled", true: "Skipped"}[dropped.Daily]
 			return fmt.Sprintf("%s the restart of %s. ", verb, dropped.At.Format(restartLayout)), err
 		}),
 	}, {
 		Name: "restart-plan", Summary: "Show when the server will restart.", Permission: link.ServerRestart,
-		Run: s.offStep(func(console.Call) (string, error) { return "", nil }),
+		Run: s.planning(func(console.Call) (string, error) { return "", nil }),
 	}}
 }
 
-// offStep runs a command that may wait for the disk, one at a time and in order. Its answer ends with the plan.
-func (s *Server) offStep(run func(console.Call) (string, error)) func(console.Call) {
-	return func(call console.Call) {
-		before, done, deliver := s.lastOffStep, make(chan struct{}), s.inbox.Expect()
-		s.lastOffStep = done
-		go func() {
-			defer close(done)
-			if before != nil {
-				<-before
-			}
-			text, err := run(call)
-			plan := s.schedule.Plan(time.Now())
-			deliver(func() {
-				if err != nil {
-					call.Fail(err)
-				} else {
-					call.Reply(console.Result{Text: text + describePlan(plan), Data: plan}, nil)
-				}
-			})
-		}()
-	}
+// planning runs a command about restarts off the step, and ends its answer with the plan.
+func (s *Server) planning(run func(console.Call) (string, error)) func(console.Call) {
+	return s.offStep(func(call console.Call) (console.Result, error) {
+		text, err := run(call)
+		plan := s.schedule.Plan(time.Now())
+		return console.Result{Text: text + describePlan(plan), Data: plan}, err
+	})
 }
 
 func (s *Server) restartOnce(call console.Call) (string, error) {

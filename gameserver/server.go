@@ -47,6 +47,8 @@ type Options struct {
 	Warnings func() []string
 	// CheckRestart says why the caller of [Server.Run] could not start another server. With nil there are no restarts.
 	CheckRestart func() error
+	// Config is what admins may change for the next server. With nil there is nothing.
+	Config ConfigFile
 	// RestartProblem is what went wrong in the restart that led to this server, if anything.
 	RestartProblem string
 }
@@ -61,11 +63,13 @@ type Server struct {
 	ready    chan struct{}
 	stopped  chan struct{}
 	online   atomic.Int64
+	running  atomic.Bool // from the start of the first resources until the server begins to stop
 
-	monitor   monitor
-	schedule  *restarts.Schedule
-	positions cached[link.Positions]
-	folders   cached[map[string]link.Resource]
+	monitor    monitor
+	schedule   *restarts.Schedule
+	positions  cached[link.Positions]
+	folders    cached[map[string]link.Resource]
+	autostarts cached[map[string]link.Autostart]
 
 	// These belong to the step's goroutine.
 	sim         *Simulation
@@ -75,7 +79,7 @@ type Server struct {
 	arrivals    []transport.Arrival
 	publishedAt time.Duration
 	continued   time.Duration // spent on answers since the last step
-	lastOffStep chan struct{} // closed when the last command about restarts has run
+	lastOffStep chan struct{} // closed when the last command of [Server.offStep] has run
 }
 
 type peer struct {
@@ -107,13 +111,14 @@ func New(o Options) *Server {
 	s.monitor.latest.Store(&reading{at: s.epoch, cpu: map[string]time.Duration{}})
 	_ = s.load(historyFile, s.monitor.history.Decode) // the charts start afresh
 	s.openSchedule()
+	s.addConfigCommands()
 	s.listener = transport.NewListener(transport.Options{
 		Key: o.Key, Origins: slices.Concat(o.Origins, o.Aliases), StepRate: uint8(o.StepRate),
 		ConnectionsPerAddress: o.ConnectionsPerAddress, Exempt: o.Exempt, Accept: s.accept,
 	})
 	s.handler = gateway.New(gateway.Options{
 		Name: o.Name, MOTD: o.MOTD, MaxPlayers: o.MaxPlayers, Players: func() int { return int(s.online.Load()) },
-		Key: o.Key, Origins: o.Origins, LoginURL: s.link.LoginURL, Shelf: s.sim.Host.Shelf(), Socket: s.listener,
+		Key: o.Key, Origins: o.Origins, LoginURL: s.link.LoginURL, Shelf: s.sim.Host.Shelf(), Socket: s.listener, Running: s.running.Load,
 	})
 	return s
 }
@@ -137,11 +142,12 @@ func (s *Server) Run(ctx context.Context) (restart bool) {
 	helpers.Go(func() { s.keepHistory(ctx) })
 	helpers.Go(func() {
 		if due := s.keepSchedule(ctx); due != nil {
-			stop(&protocol.Disconnect{Cause: protocol.CauseShutdown, Reason: restarts.WithReason("The server is restarting. Join again in a moment.", due.Reason)})
+			stop(&protocol.Disconnect{Cause: protocol.CauseRestart, Reason: restarts.WithReason("The server will be back in a moment.", due.Reason)})
 		}
 	})
 	s.inbox.deliver(func() {
 		s.sim.Host.Start(s.options.Resources, func(error) { // the host has logged any failure, and the rest play on
+			s.running.Store(ctx.Err() == nil)
 			helpers.Go(func() {
 				select {
 				case <-s.link.Up():
@@ -162,6 +168,7 @@ func (s *Server) Run(ctx context.Context) (restart bool) {
 	if !restart {
 		farewell = &shuttingDown
 	}
+	s.running.Store(false)
 	s.inbox.close()
 	finished := false
 	s.inbox.deliver(func() {

@@ -30,7 +30,7 @@ func TestTheOwnerWatchesAndSteersTheServerFromABrowser(t *testing.T) {
 			if player == 2 then dlmp.players.set_scope(player, 7) end
 			error('<b>no arena</b>')
 		end)`,
-	})
+	}, "DLMP_GAME_VIEW_DISTANCE=300")
 	ada := s.Join("Ada")
 	s.Join(mallory)
 	w := watcher{browsertest.New(t), t, s}
@@ -50,7 +50,7 @@ func TestTheOwnerWatchesAndSteersTheServerFromABrowser(t *testing.T) {
 		t.Errorf("a page reported %q", problems)
 	}
 
-	w.Goto(s.AdminURL)
+	w.useConfiguration()
 	w.Click("#restart-once summary")
 	w.Fill("[name=reason]", "Update\n")
 	awaitLine(t, ada, "The server restarts in 5 minutes. Reason: Update")
@@ -61,6 +61,7 @@ func TestTheOwnerWatchesAndSteersTheServerFromABrowser(t *testing.T) {
 	w.Click("[name=when]")
 	w.Click("dialog [value=yes]")
 	s.awaitLogged("the server has restarted", 1)
+	w.WaitText("#tile-players", "/ 12")
 	s.Join("Bea")
 	w.WaitText("#online", "Bea")
 	w.WaitText("#stream", "Live")
@@ -68,6 +69,9 @@ func TestTheOwnerWatchesAndSteersTheServerFromABrowser(t *testing.T) {
 	db := must(database.Open(t.Context(), database.Source{Path: filepath.Join(s.Dir, "data", "site.db")}))
 	defer db.Close()
 	acts := must(database.All(t.Context(), db, database.One[string], `SELECT action || ' ' || outcome FROM audit_log ORDER BY id`))
+	if !slices.Contains(acts, "resource.autostart done") || !slices.Contains(acts, "server.configure failed") {
+		t.Errorf("audited %q", acts)
+	}
 	if want := []string{"server.restart done", "server.restart.cancel done", "server.restart done"}; !slices.Equal(acts[len(acts)-3:], want) {
 		t.Errorf("audited %q", acts)
 	}
@@ -141,6 +145,11 @@ func (w watcher) useResources() {
 	w.Click("#errors-arena summary")
 	w.WaitText("#errors-arena [open]", "arena/server.lua:3: <b>no arena</b>")
 	w.WaitText("#errors-arena .badge", "2×")
+	w.WaitText("#resource-chat .autostart", "Needed by arena")
+	w.Click("#resource-arena [role=switch][aria-checked=true]")
+	w.WaitText("dialog", "stands for every folder")
+	w.Click("dialog [value=yes]")
+	w.WaitText("#resource-arena:has([aria-checked=false])", "Stops at a restart")
 	sitetest.Look(w.t, w.Browser, "resources")
 	w.Click("[aria-label='Stop chat']")
 	w.WaitText("dialog", "This also stops arena.")
@@ -148,6 +157,19 @@ func (w watcher) useResources() {
 	w.WaitText("#resource-arena .badge", "stopped")
 	w.Click("[aria-label='Start chat']")
 	w.WaitText("#resource-chat .badge", "running")
+}
+
+// useConfiguration ends at the dashboard, by the link to the restart.
+func (w watcher) useConfiguration() {
+	w.open("/admin/configuration")
+	w.WaitText("[id='setting-game.view_distance']:has(input:disabled)", "DLMP_GAME_VIEW_DISTANCE")
+	w.Fill("[name='game.max_players']", "12\n")
+	w.WaitText("#waiting", "Max players, Resources")
+	w.Fill("[name='game.resources']", "chat\n")
+	w.WaitText("[id='setting-game.resources'] .error", "nobody could get in")
+	sitetest.Look(w.t, w.Browser, "configuration")
+	w.Click("#waiting a")
+	w.Wait("location.hash === '#restart' && document.querySelector('#stream')?.textContent === 'Live'")
 }
 
 func (w watcher) useConsole() {
@@ -161,6 +183,9 @@ func (w watcher) useConsole() {
 	w.Wait("document.querySelector('[name=line]').value === 'players '")
 	w.Press("Enter")
 	w.WaitText("#log .output", "Ada")
+	if before := w.Text("#log :has(+ .output)"); !containsAll(before, "admin command", "line=players") {
+		w.t.Errorf("the output follows %q", before)
+	}
 	w.Press("ArrowUp")
 	w.Wait("document.querySelector('[name=line]').value === 'players'")
 	sitetest.Look(w.t, w.Browser, "console")

@@ -6,6 +6,8 @@ import (
 	"net/http"
 	"net/http/cookiejar"
 	"net/url"
+	"os"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
@@ -47,16 +49,24 @@ func TestARestartReadsTheConfigurationAgainAndKeepsPortsLinksAndSchedule(t *test
 	ada := s.Join("Ada")
 	s.Join("Abe")
 	s.Console("restart-daily", "04:00", "Asia/Tokyo")
-	files{"server.toml": "[server]\nname = 'Second Life'"}.writeTo(t, s.Dir)
+	files{
+		"server.toml":                   "[server]\nname = 'First Life' # ours\n",
+		"resources/arena/resource.toml": "depends = ['chat']", "resources/race/resource.toml": "",
+		"resources/town/resource.toml": "map = 'map.json'", "resources/town/map.json": `{"version": 1, "name": "Town", "objects": []}`,
+	}.writeTo(t, s.Dir)
+	s.configure()
 
 	s.Console("restart-server", "now", "New name")
 	awaitLine(t, ada, "seconds. Reason: New name")
-	wantDisconnect(t, ada.Wait(patience(t), func(*client.State) bool { return false }), "shutdown", "The server is restarting")
+	wantDisconnect(t, ada.Wait(patience(t), func(*client.State) bool { return false }), "restart", "Reason: New name")
 	s.awaitLogged("the server has restarted", 1)
 
 	s.useOwnerLink()
 	s.Join("Bea")
-	if !strings.Contains(s.get("/server.json"), "Second Life") || !strings.Contains(s.scrape(), "dlmp_link_up 1") {
+	if states := s.Console("resources"); !regexp.MustCompile(`(?s)arena +running.*race +running.*scoreboard +stopped.*town +stopped`).MatchString(states) {
+		t.Errorf("the new server has\n%s", states)
+	}
+	if !containsAll(s.get("/server.json"), "Second Life", `"max_players":7`, `"ready":true`) || !strings.Contains(s.scrape(), "dlmp_link_up 1") {
 		t.Error("the new server is not at the old ports")
 	}
 	if page := s.get("/admin/settings"); !strings.Contains(page, "servers/invite") || strings.Contains(page, "servers/remove") {
@@ -79,6 +89,37 @@ func TestARestartReadsTheConfigurationAgainAndKeepsPortsLinksAndSchedule(t *test
 	}
 }
 
+// configure changes the next server through the console, which refuses what would spoil it.
+func (s *testServer) configure() {
+	s.t.Helper()
+	if said := s.Console("autostart", "town", "off"); !strings.Contains(said, `in place of "*"`) {
+		s.t.Errorf("the end of the wildcard went unmentioned: %s", said)
+	}
+	s.Console("autostart", "scoreboard", "off")
+	s.Console("config-set", "server.name", "Second", "Life")
+	s.Console("config-set", "game.max_players", "7")
+	for line, want := range map[string]string{
+		"autostart login off":                  "needed to admit players",
+		"autostart chat off":                   "needed by arena",
+		"autostart town on":                    "only one may run",
+		"autostart twon on":                    "did you mean town?",
+		"config-set game.resources chat":       "nobody could get in",
+		"config-set game.resources login,caht": "did you mean chat?",
+		"config-set game.auth_resource chat":   "only in server.toml",
+	} {
+		if _, stderr, code := dlmp(s.t, nil, append([]string{"console", "--dir", s.Dir}, strings.Fields(line)...)...); code == 0 || !strings.Contains(stderr, want) {
+			s.t.Errorf("%s: %q", line, stderr)
+		}
+	}
+	const want = "[server]\nname = \"Second Life\" # ours\n\n[game]\n" + `resources = ["login", "chat", "freeroam", "arena", "race"]` + "\nmax_players = 7\n"
+	if got := string(must(os.ReadFile(filepath.Join(s.Dir, "server.toml")))); got != want {
+		s.t.Errorf("the file is\n%s", got)
+	}
+	if shown := s.Console("config"); !containsAll(shown, "Second Life", `"128" until a restart`) {
+		s.t.Errorf("config shows\n%s", shown)
+	}
+}
+
 func TestAConfigurationThatWentBadNeverKillsTheServer(t *testing.T) {
 	t.Parallel()
 	s := startServer(t, nil)
@@ -95,6 +136,11 @@ func TestAConfigurationThatWentBadNeverKillsTheServer(t *testing.T) {
 		if _, stderr, code := dlmp(t, nil, "console", "--dir", s.Dir, "restart-server", "now"); code == 0 || !containsAll(stderr, "no restart was planned", want) {
 			t.Errorf("with %q, the console said %q", toml, stderr)
 		}
+	}
+
+	write("[game]\nmax_player = 3")
+	if page := s.get("/admin/configuration"); !containsAll(page, "cannot be read", "unknown key game.max_player") {
+		t.Errorf("the configuration's page does not say why: %s", page)
 	}
 
 	write("")
@@ -175,6 +221,9 @@ func TestAGameServerRestartsWhileItsSiteIsAway(t *testing.T) {
 	game.Console("restart-server", "now")
 	site.Stop()
 	game.awaitLogged(`"resource started" resource=freeroam`, 2)
+	if info := game.get("/server.json"); !strings.Contains(info, `"ready":false`) {
+		t.Errorf("a server that can admit nobody says %s", info)
+	}
 	if metrics := game.scrape(); !strings.Contains(metrics, "dlmp_link_up 0") || strings.Contains(metrics, "dlmp_site_") {
 		t.Errorf("the game's metrics are\n%s", metrics)
 	}

@@ -32,7 +32,7 @@ func (s *server) openGame(ctx context.Context) (err error) {
 		Origins: s.web.origins, Aliases: s.web.aliases(), ConnectionsPerAddress: cfg.Limits.ConnectionsPerAddress, Exempt: s.exempts,
 		Files: dataFiles{s.dir}, Journal: s.process.journal, Warnings: s.warnings, CheckRestart: s.checkRestart, RestartProblem: s.restartProblem,
 	}
-	o.Scripts.Dev = s.dev
+	o.Scripts.Dev, o.Config = s.dev, configFile{s.process.in, cfg}
 	if o.Key, err = s.dir.Key("game.key"); err != nil {
 		return err
 	}

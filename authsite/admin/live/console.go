@@ -21,7 +21,7 @@ func reach(stream *admin.Stream, server admin.Choice, answered bool) error {
 }
 
 func (s section) followLog(c echo.Context) admin.Turn {
-	after, _ := strconv.ParseInt(c.QueryParam("after"), 10, 64) // with none, it begins at the oldest line
+	after := lastSeen(c)
 	return func(stream *admin.Stream) error {
 		server, err := s.Choose(c)
 		if err != nil {
@@ -35,6 +35,22 @@ func (s section) followLog(c echo.Context) admin.Turn {
 		after = log.Lines[len(log.Lines)-1].Number
 		return stream.JSON("log", log)
 	}
+}
+
+// catchUp gives the lines that the stream has yet to send, so that a page can show them before a command's output.
+func (s section) catchUp(c echo.Context) error {
+	server, err := s.Choose(c)
+	if err != nil {
+		return err
+	}
+	var log link.Log
+	s.ask(c, server.Status, &log, link.QueryLog, strconv.FormatInt(lastSeen(c), 10)) // with no answer the stream brings them later
+	return c.JSON(http.StatusOK, log)
+}
+
+func lastSeen(c echo.Context) int64 {
+	after, _ := strconv.ParseInt(c.QueryParam("after"), 10, 64) // with none, it begins at the oldest line
+	return after
 }
 
 func (s section) complete(c echo.Context) error {

@@ -1,4 +1,4 @@
-// Package live is the panel's sections on a running game server: the dashboard, the map, the resources and the console.
+// Package live is the panel's sections on a running game server: the dashboard, the map, the resources, the configuration and the console.
 // It keeps nothing. While someone watches, it asks the game server once a second for what is new.
 //
 // Of ours it imports admin and what is beneath that.
@@ -43,21 +43,27 @@ func MountDashboard(p *admin.Panel, warnings func() []string) {
 	p.Post("/admin/restart/cancel", link.ServerRestart, s.cancelRestart)
 }
 
-// MountTools adds the map, the resources and the console.
+// MountTools adds the map, the resources, the configuration and the console.
 func MountTools(p *admin.Panel) {
 	s := section{Panel: p}
 	p.Section("Map", "/admin/map", link.PlayersView, s.show("Map", "map", mapPage))
 	p.Stream("/admin/map/events", link.PlayersView, pollInterval, false, s.followMap)
 	p.Get("/admin/map/level", link.PlayersView, s.level)
 
-	p.Section("Resources", "/admin/resources", link.ResourcesView, s.showResources)
-	p.Stream("/admin/resources/events", link.ResourcesView, pollInterval, false, s.followResources)
+	p.Section("Resources", "/admin/resources", link.ResourcesView, s.showRegion("Resources", "/admin/resources/events", s.resources))
+	p.Stream("/admin/resources/events", link.ResourcesView, pollInterval, false, s.followRegion(s.resources))
 	for _, verb := range []string{"start", "stop", "restart"} {
 		p.Post("/admin/resources/"+verb, link.ResourcesControl, s.control(verb))
 	}
 
+	p.Section("Configuration", "/admin/configuration", link.ServerConfigure, s.showRegion("Configuration", "/admin/configuration/events", s.configuration))
+	p.Stream("/admin/configuration/events", link.ServerConfigure, pollInterval, false, s.followRegion(s.configuration))
+	p.Post("/admin/configuration", link.ServerConfigure, s.configure)
+	p.Post("/admin/resources/autostart", link.ServerConfigure, s.setAutostart)
+
 	p.Section("Console", "/admin/console", link.ServerConsole, s.show("Console", "console", consolePage))
 	p.Stream("/admin/console/events", link.ServerConsole, pollInterval, false, s.followLog)
+	p.Get("/admin/console/log", link.ServerConsole, s.catchUp)
 	p.Get("/admin/console/complete", link.ServerConsole, s.complete)
 	p.Post("/admin/console/run", link.ServerConsole, s.runLine)
 }
@@ -81,6 +87,32 @@ func (s section) show(title, script string, page func(echo.Context, admin.Layout
 			return err
 		}
 		return pages.Render(c, http.StatusOK, page(c, s.layout(c, title, script, server)))
+	}
+}
+
+// region draws the whole of a page about one game server.
+type region func(echo.Context, admin.Choice) templ.Component
+
+// showRegion serves a page that the route at events, of [section.followRegion], keeps current.
+func (s section) showRegion(title, events string, draw region) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		server, err := s.Choose(c)
+		if err != nil {
+			return err
+		}
+		return pages.Render(c, http.StatusOK, regionPage(s.layout(c, title, "", server), events, draw(c, server)))
+	}
+}
+
+func (s section) followRegion(draw region) func(echo.Context) admin.Turn {
+	return func(c echo.Context) admin.Turn {
+		return func(stream *admin.Stream) error {
+			server, err := s.Choose(c)
+			if err != nil {
+				return err
+			}
+			return stream.HTML("html", draw(c, server))
+		}
 	}
 }
 
@@ -112,6 +144,10 @@ func (s section) command(c echo.Context, back string, act audit.Act, name string
 
 // invalid shows an error beside a field, as a sentence.
 func invalid(field string, err error) error {
-	first, size := utf8.DecodeRuneInString(err.Error())
-	return pages.Invalid(field, string(unicode.ToUpper(first))+err.Error()[size:]+".")
+	return pages.Invalid(field, capital(err.Error())+".")
+}
+
+func capital(text string) string {
+	first, size := utf8.DecodeRuneInString(text)
+	return string(unicode.ToUpper(first)) + text[size:]
 }

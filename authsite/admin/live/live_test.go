@@ -115,6 +115,7 @@ func TestTheConsoleHidesWhatItsReaderMayNotSeeAndAuditsEachLine(t *testing.T) {
 	}
 	run(owner, "say hello  there").Expect(ok, "Announced")
 	run(staff, "restart-server now").Expect(http.StatusConflict, "needs the permission server.restart")
+	owner.Get("/admin/console/log").Expect(ok, `["line","say hello  there"]`)
 	run(owner, "say a\nb").Expect(http.StatusBadRequest, `"field":"line"`)
 	if got := s.Audited(); !slices.Equal(got[len(got)-2:], []string{"Owner|console||say hello  there|done", "Helper|console||restart-server now|failed"}) {
 		t.Errorf("audited %q", got)

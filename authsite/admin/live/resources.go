@@ -1,7 +1,6 @@
 package live
 
 import (
-	"net/http"
 	"slices"
 	"strings"
 
@@ -11,7 +10,6 @@ import (
 	"dlmp/authsite/admin"
 	"dlmp/authsite/audit"
 	"dlmp/authsite/link"
-	"dlmp/authsite/pages"
 	"dlmp/views"
 )
 
@@ -24,24 +22,6 @@ func (s section) resources(c echo.Context, server admin.Choice) templ.Component 
 		return admin.Unreachable(server)
 	}
 	return resourceList(c, server.ID, all)
-}
-
-func (s section) showResources(c echo.Context) error {
-	server, err := s.Choose(c)
-	if err != nil {
-		return err
-	}
-	return pages.Render(c, http.StatusOK, resourcesPage(s.layout(c, "Resources", "", server), s.resources(c, server)))
-}
-
-func (s section) followResources(c echo.Context) admin.Turn {
-	return func(stream *admin.Stream) error {
-		server, err := s.Choose(c)
-		if err != nil {
-			return err
-		}
-		return stream.HTML("html", s.resources(c, server))
-	}
 }
 
 // control starts, stops or restarts a resource, by the console command of that name.

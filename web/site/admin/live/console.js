@@ -119,17 +119,48 @@ form.addEventListener("submit", async (event) => {
   follow();
   add(noteRow("command", line));
   const answer = await sent;
+  await catchUp();
   add(noteRow(answer.error ? "refusal" : "output", answer.message || "Done."));
   find("#answer", HTMLElement).textContent = answer.message;
 });
 
+/** @typedef {{lines?: LogLine[] | null, skipped?: boolean}} Log */
+
+/** The number of the last line shown. */
 let after = 0;
+/** The lines that were shown ahead of the stream, which has yet to bring them. @type {Set<number>} */
+const early = new Set();
+
+/**
+ * @param {LogLine[]} lines
+ * @param {boolean} [skipped]
+ */
+function show(lines, skipped) {
+  if (lines.length === 0) return;
+  after = lines.at(-1)?.number ?? after;
+  add(...(skipped ? [noteRow("gap", "Some lines are missing here.")] : []), ...lines.map(logRow));
+}
+
+/** Shows what has been logged up to now. The stream would bring it up to a second later. */
+async function catchUp() {
+  /** @type {Log} */
+  const log = await fetch(route("/admin/console/log", { after: String(after) }), {
+    headers: { Accept: "application/json" },
+  })
+    .then((response) => response.json())
+    .catch(() => ({}));
+  const lines = (log.lines ?? []).filter(({ number }) => number > after);
+  for (const { number } of lines) early.add(number);
+  show(lines, log.skipped);
+}
+
 listen(() => route("/admin/console/events", { after: String(after) }), {
   reach: (content) => draw(find("#reach", HTMLElement), content),
   log: (data) => {
-    /** @type {{lines: LogLine[], skipped?: boolean}} */
-    const { lines, skipped } = JSON.parse(data);
-    after = lines.at(-1)?.number ?? after;
-    add(...(skipped ? [noteRow("gap", "Some lines are missing here.")] : []), ...lines.map(logRow));
+    /** @type {Log} */
+    const log = JSON.parse(data);
+    const lines = (log.lines ?? []).filter(({ number }) => !early.delete(number));
+    if (lines.length > 0) early.clear();
+    show(lines, log.skipped);
   },
 });
