@@ -106,8 +106,8 @@ func (f configFile) check(before, after config.Config) error {
 			return config.Reason(err)
 		}
 	}
-	if checkMaps(before, catalog) != nil { // of three maps, two must be able to go one by one
-		return nil
+	if checkMaps(before, catalog) == nil { // or else, of three maps, two could not go one by one
+		return config.Reason(checkMaps(after, catalog))
 	}
-	return config.Reason(checkMaps(after, catalog))
+	return nil
 }

@@ -102,7 +102,7 @@ func (s *testServer) configure() {
 		"autostart login off":                  "needed to admit players",
 		"autostart chat off":                   "needed by arena",
 		"autostart town on":                    "only one may run",
-		"autostart twon on":                    "did you mean town?",
+		"autostart towm on":                    "did you mean town?",
 		"config-set game.resources chat":       "nobody could get in",
 		"config-set game.resources login,caht": "did you mean chat?",
 		"config-set game.auth_resource chat":   "only in server.toml",

@@ -161,11 +161,11 @@ func fromBytes(data []byte, environ []string) (c Config, err error) {
 // sameValues compares printed forms, in which an empty list equals none and a resource's nan equals itself.
 func sameValues(a, b Config) bool {
 	printed := func(c Config) string {
-		text := fmt.Sprintf("%#v", c.Settings)
+		text := fmt.Appendf(nil, "%#v", c.Settings)
 		for _, k := range c.keys() {
-			text += fmt.Sprintf("\n%q", literal(k.value))
+			text = fmt.Appendf(text, "\n%q", literal(k.value))
 		}
-		return text
+		return string(text)
 	}
 	return printed(a) == printed(b)
 }

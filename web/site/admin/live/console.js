@@ -124,7 +124,7 @@ form.addEventListener("submit", async (event) => {
   find("#answer", HTMLElement).textContent = answer.message;
 });
 
-/** @typedef {{lines?: LogLine[] | null, skipped?: boolean}} Log */
+/** @typedef {{lines?: (LogLine & {number: number})[] | null, skipped?: boolean}} Log */
 
 /** The number of the last line shown. */
 let after = 0;
