@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"dlmp/cmd/app/config"
+	"dlmp/cmd/app/datadir"
 	"dlmp/cmd/app/watch"
 	"dlmp/gameserver"
 	"dlmp/gameserver/script"
@@ -89,7 +90,7 @@ func siteTransport(cfg config.Config) (*http.Transport, error) {
 
 func (s *server) openStorage(ctx context.Context) (*storage.Store, error) {
 	// The key names this server's namespaces in PostgreSQL, and gives their roles' passwords.
-	key, err := s.dir.Key("storage.key")
+	key, err := s.dir.Key(datadir.StorageKey)
 	if err != nil {
 		return nil, err
 	}
@@ -98,6 +99,7 @@ func (s *server) openStorage(ctx context.Context) (*storage.Store, error) {
 		Server: hex.EncodeToString(key[ed25519.SeedSize:]), Secret: key.Seed(),
 	})
 	if err != nil {
+		s.failedDatabase = s.cfg.Storage.PostgresURL
 		return nil, s.cfg.Errorf([]string{"storage", "postgres_url"}, "%w", err)
 	}
 	s.closers = append(s.closers, func() { _ = store.Close() })
