@@ -63,6 +63,11 @@ func TestAPlayerLogsInByPasskeyDeviceTOTPAndCodeAcrossSites(t *testing.T) {
 	p.Click("#retry")
 	p.Wait("!('ended' in document.body.dataset)")
 	admitted("Ada")
+	// A restart needs no click at all.
+	game.Console("restart-server", "now", "<b>Update</b>")
+	p.waitEnding("restart", "The server is restarting", "Reason: <b>Update</b>")
+	p.Wait("!('ended' in document.body.dataset)")
+	admitted("Ada")
 	p.Reload()
 	form.WaitText(".returning", "Ada")
 	form.Click("[formaction$='/forget']")
