@@ -41,7 +41,10 @@ func launch(t testing.TB) context.Context {
 		chromedp.Flag("disable-site-isolation-trials", true),
 		chromedp.Flag("disable-features",
 			"IsolateSandboxedIframes,OriginKeyedProcessesByDefault,BackForwardCache,Translate,"+
-				"MediaRouter,OptimizationHints,AutofillServerCommunication"),
+				"MediaRouter,OptimizationHints,AutofillServerCommunication,"+
+				// A toolbar that nobody sees, and a spare process, would double the cost of each start.
+				"InitialWebUI,WebUIReloadButton,WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,"+
+				"PreloadTopChromeWebUI,SpareRendererForSitePerProcess"),
 	})
 	ctx, cancel := chromedp.NewExecAllocator(context.Background(), options...)
 	t.Cleanup(cancel)
