@@ -51,7 +51,6 @@ func TestTheOwnerWatchesAndSteersTheServerFromABrowser(t *testing.T) {
 	}
 
 	w.useConfiguration()
-	w.Click("#restart-once summary")
 	w.Fill("[name=reason]", "Update\n")
 	awaitLine(t, ada, "The server restarts in 5 minutes. Reason: Update")
 	w.Click("#plan button")
@@ -149,7 +148,7 @@ func (w watcher) useResources() {
 	w.Click("#resource-arena [role=switch][aria-checked=true]")
 	w.WaitText("dialog", "stands for every folder")
 	w.Click("dialog [value=yes]")
-	w.WaitText("#resource-arena:has([aria-checked=false])", "Stops at a restart")
+	w.WaitText("#resource-arena:has([aria-checked=false])", "Stops at the next restart")
 	sitetest.Look(w.t, w.Browser, "resources")
 	w.Click("[aria-label='Stop chat']")
 	w.WaitText("dialog", "This also stops arena.")
@@ -169,7 +168,7 @@ func (w watcher) useConfiguration() {
 	w.WaitText("[id='setting-game.resources'] .error", "nobody could get in")
 	sitetest.Look(w.t, w.Browser, "configuration")
 	w.Click("#waiting a")
-	w.Wait("location.hash === '#restart' && document.querySelector('#stream')?.textContent === 'Live'")
+	w.Wait("document.querySelector('#restart-once')?.open && document.querySelector('#stream')?.textContent === 'Live'")
 }
 
 func (w watcher) useConsole() {

@@ -111,10 +111,12 @@ func autostartSwitch(c echo.Context, r link.Resource) templ.Attributes {
 // autostartHint says what a restart would change about a resource, or else why its switch is fixed.
 func autostartHint(r link.Resource) (hint string, differs bool) {
 	switch {
+	case r.Autostart.On && r.State == link.ResourceStopped && r.Autostart.Fixed != "":
+		return "Starts at the next restart: " + r.Autostart.Fixed, true
 	case r.Autostart.On && r.State == link.ResourceStopped:
-		return "Starts again at a restart", true
+		return "Starts at the next restart", true
 	case !r.Autostart.On && isUp(r):
-		return "Stops at a restart", true
+		return "Stops at the next restart", true
 	case r.Autostart.Fixed != "":
 		return capital(r.Autostart.Fixed), false
 	}

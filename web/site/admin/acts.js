@@ -63,6 +63,7 @@ async function act(form, submitter) {
   const question = submitter?.dataset.confirm ?? form.dataset.confirm;
   if (question && !(await ask(question, form.dataset.confirmLabel ?? submitter?.textContent ?? "Go on"))) return;
   clearError(form);
+  document.getElementById("toast")?.replaceChildren(); // It is about the act before.
   const answer = await send(form, submitter);
   if (answer.error === "confirm_required") {
     const back = new URLSearchParams({ next: location.pathname + location.search });
