@@ -27,11 +27,11 @@ func TestTheBrowserCodecAgreesWithTheWire(t *testing.T) {
 		window.vectors = `+string(vectors)+`;
 		window.bytesOf = hex => Uint8Array.from(hex.match(/../g) ?? [], pair => parseInt(pair, 16));
 		window.hexOf = bytes => [...bytes].map(byte => byte.toString(16).padStart(2, "0")).join("");
-		window.senderOf = ({Kind}) => [2, 4, 9].includes(Kind) || Kind >= 64 ? "server" : "client";
+		window.senderOf = ({Kind}) => [2, 4, 9, 11].includes(Kind) || Kind >= 64 ? "server" : "client";
 		// Go and JavaScript differ in the case of names, and in the unit of angles.
 		window.plain = (value, radians) => JSON.stringify(value, (key, part) => {
 			if (part instanceof Uint8Array) return [...part];
-			if (radians && (key === "yaw" || key === "pitch")) return Math.round(part / Math.PI * 32768) & 0xffff;
+			if (radians && ["yaw", "pitch", "roll", "steer", "spread"].includes(key)) return Math.round(part / Math.PI * 32768) & 0xffff;
 			if (typeof part !== "object" || Array.isArray(part)) return part;
 			return Object.fromEntries(Object.entries(part).map(([name, field]) => [name.toLowerCase(), field]));
 		});

@@ -37,6 +37,11 @@ const (
 	MaxActions         = 512
 	MaxContexts        = 16
 	MaxFieldErrors     = 64
+	MaxWeapons         = 256
+	MaxPellets         = 16
+	MaxTracers         = 64
+	MaxModels          = 256
+	MaxSeats           = 16
 )
 
 // MaxCoordinate bounds each coordinate of a position, in metres.

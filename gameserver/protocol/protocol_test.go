@@ -124,7 +124,7 @@ func framed(body ...byte) []byte {
 
 func moveTo(x float32) []byte {
 	body := binary.LittleEndian.AppendUint32([]byte{8, 1, 1}, math.Float32bits(x))
-	return framed(append(body, make([]byte, 17)...)...)
+	return framed(append(body, make([]byte, 21)...)...)
 }
 
 func TestDecodingIsStrict(t *testing.T) {

@@ -17,19 +17,18 @@ func (a Angle) Radians() float64 { return float64(int16(a)) * math.Pi / (1 << 15
 const (
 	Airborne  = 1
 	Sprinting = 2
+	Aiming    = 4
 )
 
 // Pose is where a player's feet are, in metres with Z up. Yaw 0 faces +Y and grows anticlockwise.
 type Pose struct {
-	Position   [3]float32
+	Position   Point
 	Yaw, Pitch Angle
 	Flags      uint8
 }
 
 func (p *Pose) code(c *coder) {
-	for i := range p.Position {
-		c.coordinate(&p.Position[i])
-	}
+	codePoint(&p.Position, c)
 	c.u16((*uint16)(&p.Yaw))
 	c.u16((*uint16)(&p.Pitch))
 	c.u8(&p.Flags)
@@ -52,32 +51,36 @@ func (p *Placement) code(c *coder) {
 type Move struct {
 	Placement
 	Seen uint32 // the step of the newest [Snapshot] received
+	Time uint32 // when the pose was true, in milliseconds of any steady clock of the client's
 }
 
 func (m *Move) code(c *coder) {
 	m.Placement.code(c)
 	c.u32(&m.Seen)
+	c.u32(&m.Time)
 }
 
 // Snapshot gives the poses of players in view. Only [Enter] and [Leave] change who is in view:
 // a client ignores a player whom it does not know, and keeps one who is not listed.
 type Snapshot struct {
-	Step    uint32
-	Time    uint32 // the server's clock, in milliseconds
-	Players []PlayerPose
+	Step     uint32
+	Time     uint32 // the server's clock, in milliseconds
+	Players  []PlayerPose
+	Vehicles []DrivenPose
 }
 
 func (m *Snapshot) code(c *coder) {
 	c.u32(&m.Step)
 	c.u32(&m.Time)
 	list(c, &m.Players, MaxSnapshotPlayers, (*PlayerPose).code)
+	list(c, &m.Vehicles, MaxSnapshotPlayers, (*DrivenPose).code)
 }
 
 // PlayerPose is one player in a [Snapshot].
 type PlayerPose struct {
 	Player uint32
 	Epoch  uint8 // when it changes, the player jumped there and did not walk
-	Age    uint8 // milliseconds between the pose's arrival and the snapshot's time, at most 255
+	Age    uint8 // milliseconds between the pose's time and the snapshot's, at most 255
 	Pose   Pose
 }
 
@@ -95,7 +98,7 @@ type World struct {
 
 func (m *World) code(c *coder) { c.text(&m.Map, MaxName) }
 
-// SpawnRequest says that the client has loaded the world. The game mode decides what follows.
+// SpawnRequest says that the client has loaded the world, or that its dead player wants a new life. The game mode decides what follows.
 type SpawnRequest struct{}
 
 func (*SpawnRequest) code(*coder) {}
@@ -103,8 +106,24 @@ func (*SpawnRequest) code(*coder) {}
 // Spawn starts a life.
 type Spawn struct{ Placement }
 
-// Teleport moves the player within a life.
-type Teleport struct{ Placement }
+// Teleport starts a new epoch within a life: it moves, corrects, seats, unseats, freezes or frees the player.
+type Teleport struct {
+	Placement
+	KeepCamera  bool   // the player's view should not turn to the pose's yaw
+	Frozen      bool   // the player and the vehicle that it drives stay put, even in the air, and it cannot shoot
+	Vehicle     uint32 // that the player sits in, or 0
+	Seat        uint8
+	VehiclePose VehiclePose
+}
+
+func (m *Teleport) code(c *coder) {
+	m.Placement.code(c)
+	c.flag(&m.KeepCamera)
+	c.flag(&m.Frozen)
+	c.varint(&m.Vehicle)
+	c.u8(&m.Seat)
+	m.VehiclePose.code(c)
+}
 
 // Despawn takes the player out of the world.
 type Despawn struct{}

@@ -3,6 +3,7 @@
 import {
   angle,
   blob,
+  coordinate,
   fixed,
   flag,
   list,
@@ -55,6 +56,37 @@ const url = text(2048);
 const actionID = text(64);
 const pose = struct({ position, yaw: angle, pitch: angle, flags: u8 });
 const placement = { life: varint, epoch: u8, pose };
+const vehiclePose = struct({ position, yaw: angle, pitch: angle, roll: angle, steer: angle, flags: u8 });
+const ends = list(16, position);
+const impact = struct({ end: position, player: varint, vehicle: varint, seen: u32 });
+const tracer = struct({ player: varint, shot: varint, weapon: varint, origin: position, ends });
+const weapon = struct({
+  id: varint,
+  name,
+  label,
+  look: name,
+  interval: u16,
+  reload: u16,
+  magazine: u16,
+  pellets: u8,
+  automatic: flag,
+  spread: angle,
+  range: coordinate,
+  speed: coordinate,
+  gravity: coordinate,
+});
+const model = struct({
+  id: varint,
+  name,
+  label,
+  look: name,
+  size: position,
+  seats: list(16, position),
+  health: varint,
+  maxSpeed: coordinate,
+  acceleration: coordinate,
+  grip: coordinate,
+});
 const action = struct({ name, label, context: name, key: name, focuses: name, prefill: name });
 
 /**
@@ -73,12 +105,15 @@ const table = {
   Disconnect: row(5, "both", { cause: u8, reason: line }),
   Ping: row(6, "both", { time: u32 }),
   Pong: row(7, "both", { echo: u32, time: u32 }),
-  Move: row(8, "client", { ...placement, seen: u32 }),
+  Move: row(8, "client", { ...placement, seen: u32, time: u32 }),
   Snapshot: row(9, "server", {
     step: u32,
     time: u32,
     players: list(8192, struct({ player: varint, epoch: u8, age: u8, pose })),
+    vehicles: list(8192, struct({ vehicle: varint, epoch: u8, age: u8, pose: vehiclePose })),
   }),
+  Drive: row(10, "client", { life: varint, epoch: u8, pose: vehiclePose, seen: u32, time: u32 }),
+  Gunfire: row(11, "server", { shots: list(64, tracer) }),
 
   Login: row(16, "client", { token: text(limits.loginToken) }),
   SpawnRequest: row(17, "client", {}),
@@ -88,6 +123,27 @@ const table = {
   ViewAction: row(21, "client", { view: varint, id: actionID, name, fields: text(16 << 10) }),
   ViewDismiss: row(22, "client", { view: varint }),
   Acknowledge: row(23, "client", { id: varint }),
+  Shoot: row(24, "client", {
+    life: varint,
+    epoch: u8,
+    grants: varint,
+    shot: varint,
+    weapon: varint,
+    origin: position,
+    impacts: list(16, impact),
+  }),
+  Confirm: row(25, "client", { id: varint, life: varint, hits: u16 }),
+  Detonate: row(26, "client", { shot: varint, flight: u16 }),
+  Reload: row(27, "client", { life: varint, weapon: varint }),
+  Equip: row(28, "both", { life: varint, weapon: varint }),
+  Inventory: row(29, "client", {
+    life: varint,
+    grants: varint,
+    weapons: list(256, struct({ weapon: varint, rounds: varint })),
+  }),
+  Board: row(30, "client", { life: varint, vehicle: varint, seat: u8 }),
+  Alight: row(31, "client", { life: varint, position }),
+  Crash: row(32, "client", { life: varint, epoch: u8, speed: coordinate, other: varint }),
 
   LoginRequest: row(64, "server", { url, nonce: name }),
   Admitted: row(65, "server", { player: varint, name }),
@@ -95,7 +151,7 @@ const table = {
   Actions: row(67, "server", { list: list(512, action) }),
   Contexts: row(68, "server", { stack: list(16, name) }),
   Spawn: row(69, "server", placement),
-  Teleport: row(70, "server", placement),
+  Teleport: row(70, "server", { ...placement, keepCamera: flag, frozen: flag, vehicle: varint, seat: u8, vehiclePose }),
   Despawn: row(71, "server", {}),
   Enter: row(72, "server", { player: varint, name }),
   Leave: row(73, "server", { player: varint }),
@@ -122,11 +178,53 @@ const table = {
   }),
   ViewClose: row(79, "server", { view: varint }),
   Warning: row(80, "server", { id: varint, text: line }),
+  Weapons: row(81, "server", { list: list(256, weapon) }),
+  Models: row(82, "server", { list: list(256, model) }),
+  Status: row(83, "server", {
+    player: varint,
+    dead: flag,
+    weapon: varint,
+    vehicle: varint,
+    seat: u8,
+    group: varint,
+    color: u32,
+  }),
+  Grant: row(84, "server", { life: varint, number: varint, kind: u8, weapon: varint, amount: varint }),
+  Incoming: row(85, "server", { id: varint, life: varint, shooter: varint, rewind: u32, origin: position, ends }),
+  Hurt: row(86, "server", { life: varint, health: varint, armour: varint, harm: u8, attacker: varint }),
+  Hit: row(87, "server", { player: varint, vehicle: varint, amount: varint, head: flag, fatal: flag }),
+  Died: row(88, "server", { life: varint, harm: u8, killer: varint }),
+  Respawning: row(89, "server", { in: varint }),
+  Explosion: row(90, "server", { position, radius: coordinate, player: varint, shot: varint }),
+  Vehicle: row(91, "server", {
+    id: varint,
+    model: varint,
+    color: u32,
+    health: varint,
+    locked: flag,
+    epoch: u8,
+    pose: vehiclePose,
+  }),
+  Prop: row(92, "server", {
+    id: varint,
+    kind: u8,
+    look: name,
+    label,
+    position,
+    radius: coordinate,
+    height: coordinate,
+    color: u32,
+  }),
+  Gone: row(93, "server", { id: varint, taken: flag }),
+  Sky: row(94, "server", { clock: u32, rate: coordinate, cloud: u8, rain: u8, fog: u8, blend: varint }),
 };
 
 /** @typedef {{[T in keyof typeof table]: {type: T} & ReturnType<(typeof table)[T]["body"]["read"]>}} Messages */
 /** @typedef {Messages[keyof Messages]} Message */
 /** @typedef {ReturnType<typeof pose.read>} Pose */
+/** @typedef {ReturnType<typeof vehiclePose.read>} VehiclePose */
+/** @typedef {ReturnType<typeof weapon.read>} WeaponInfo */
+/** @typedef {ReturnType<typeof model.read>} ModelInfo */
 /** @typedef {ReturnType<typeof action.read>} ActionInfo */
 /** @typedef {ReturnType<typeof envelope.read>} Envelope */
 

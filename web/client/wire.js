@@ -106,7 +106,7 @@ export const u16 = number("Uint16", 2);
 export const u32 = number("Uint32", 4);
 
 const maxCoordinate = 2 ** 17;
-const coordinate = number("Float32", 4, (value) => {
+export const coordinate = number("Float32", 4, (value) => {
   if (!(Math.abs(value) <= maxCoordinate)) throw new WireError(`the coordinate ${value} is outside the world`);
   return value;
 });

@@ -104,6 +104,6 @@ export class World {
     if (!pose || !this.#alive) return;
     // The beat is kept across frames that do not divide the step, but missed beats are not made up for.
     this.#moveDue = Math.max(this.#moveDue, now - this.#interval / 2) + this.#interval;
-    this.#connection.send({ type: "Move", ...this.#alive, pose, seen: this.#seen });
+    this.#connection.send({ type: "Move", ...this.#alive, pose, seen: this.#seen, time: now >>> 0 });
   }
 }
