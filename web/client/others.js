@@ -1,79 +1,14 @@
-// The other players in view, drawn a little in the past so that there are always two poses to move between.
+// The other players in view: their names, how they appear, and where they are to be drawn.
 
-/** @import { Pose } from "./codec.js" */
-/** @typedef {{time: number, epoch: number, pose: Pose}} Sample */
+import { Track } from "./track.js";
 
-/** Times are in milliseconds. */
-const maxDelay = 1000;
-const margin = 10;
-/** A longer gap between poses is a player who stood still, and says nothing about the network. */
-const restGap = 600;
-/** How much of the delay that a late pose called for is forgotten with each millisecond. */
-const recovery = 0.02;
-/** By how much playback may run slow or fast while the delay changes. */
-const slowDown = 0.25;
-const speedUp = 0.05;
-/** Older samples are dropped, as in a background tab, where nothing is drawn. */
-const maxSamples = 64;
+/** @import { Messages, Pose } from "./codec.js" */
 
-/** One player's poses. Each has a delay of their own, since each has their own connection and rate of updates. */
-class Track {
-  /** @type {Sample[]} */
-  #samples = [];
-  #interval;
-  #delay;
-  #needed;
-  /** @type {number | undefined} */
-  #drawnAt;
+/** @typedef {Omit<Messages["Status"], "type" | "player">} Status */
+/** A player as drawn. `seen` is the moment of the pose by the server's clock. @typedef {Pose & Status & {id: number, name: string, seen: number}} Other */
 
-  /**
-   * @param {string} name
-   * @param {number} interval between the server's steps
-   */
-  constructor(name, interval) {
-    this.name = name;
-    this.#interval = interval;
-    this.#delay = this.#needed = 2 * interval;
-  }
-
-  /**
-   * @param {Sample} sample
-   * @param {number} now
-   */
-  add(sample, now) {
-    const last = this.#samples.at(-1);
-    if (last) {
-      const gap = sample.time - last.time;
-      if (gap <= 0) {
-        Object.assign(last, sample, { time: last.time });
-        return;
-      }
-      const rested = gap > restGap;
-      if (rested) this.#samples.push({ ...last, time: sample.time - this.#interval });
-      // Until now, playback could go no further than the previous pose.
-      const starved = now - (rested ? sample.time - this.#interval : last.time) + margin;
-      this.#needed = Math.min(maxDelay, Math.max(starved, this.#needed - gap * recovery));
-    }
-    this.#samples.push(sample);
-    this.#samples.splice(0, this.#samples.length - maxSamples);
-  }
-
-  /**
-   * @param {number} now
-   * @returns {Pose | undefined}
-   */
-  at(now) {
-    const elapsed = Math.max(0, now - (this.#drawnAt ?? now));
-    this.#drawnAt = now;
-    this.#delay += Math.max(-elapsed * speedUp, Math.min(elapsed * slowDown, this.#needed - this.#delay));
-    const time = now - this.#delay;
-
-    while ((this.#samples[1]?.time ?? Infinity) <= time) this.#samples.shift();
-    const [from, to] = this.#samples;
-    if (!from || !to || to.epoch !== from.epoch || time <= from.time) return from?.pose;
-    return blend(from.pose, to.pose, (time - from.time) / (to.time - from.time));
-  }
-}
+/** How a player appears until the server says otherwise. @type {Status} */
+export const plainStatus = { dead: false, weapon: 0, vehicle: 0, seat: 0, group: 0, color: 0 };
 
 /**
  * @param {Pose} from
@@ -95,8 +30,8 @@ function blend(from, to, share) {
 }
 
 export class Others {
-  /** @type {Map<number, Track>} */
-  #tracks = new Map();
+  /** @type {Map<number, {name: string, status: Status, track: Track<Pose>}>} */
+  #players = new Map();
   #interval;
 
   /** @param {number} interval between the server's steps */
@@ -109,22 +44,43 @@ export class Others {
    * @param {string} name
    */
   enter(id, name) {
-    this.#tracks.set(id, new Track(name, this.#interval));
+    this.#players.set(id, { name, status: plainStatus, track: new Track(this.#interval, blend) });
   }
 
   /** @param {number} id */
   leave(id) {
-    this.#tracks.delete(id);
+    this.#players.delete(id);
   }
 
   /**
-   * @param {import("./codec.js").Messages["Snapshot"]["players"]} players
+   * @param {number} id
+   * @returns {{name: string, status: Status} | undefined}
+   */
+  get(id) {
+    return this.#players.get(id);
+  }
+
+  /**
+   * @param {number} id
+   * @param {Status} status
+   */
+  describe(id, status) {
+    const player = this.#players.get(id);
+    if (!player) return;
+    // Playback lags, so the corpse would otherwise stand up before the new life's first pose is due.
+    if (player.status.dead && !status.dead) player.track = new Track(this.#interval, blend);
+    player.status = status;
+  }
+
+  /**
+   * @param {Messages["Snapshot"]["players"]} players
    * @param {number} time of the snapshot, by the same clock as now
    * @param {number} now
+   * @param {number} stamp the snapshot's time by the server's clock
    */
-  record(players, time, now) {
+  record(players, time, now, stamp = time) {
     for (const { player, epoch, age, pose } of players) {
-      this.#tracks.get(player)?.add({ time: time - age, epoch, pose }, now);
+      this.#players.get(player)?.track.add({ time: time - age, stamp: stamp - age, epoch, pose }, now);
     }
   }
 
@@ -133,10 +89,11 @@ export class Others {
    * @param {number} now
    */
   at(now) {
+    /** @type {Other[]} */
     const drawn = [];
-    for (const [id, track] of this.#tracks) {
-      const pose = track.at(now);
-      if (pose) drawn.push({ id, name: track.name, ...pose });
+    for (const [id, { name, status, track }] of this.#players) {
+      const found = track.at(now);
+      if (found) drawn.push({ ...status, id, name, seen: found.seen, ...found.pose });
     }
     return drawn;
   }
