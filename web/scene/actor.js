@@ -2,7 +2,7 @@
 
 import { POINT } from "../physics/space.js";
 import { clamp, ease, groundDistance, raise } from "../physics/vector.js";
-import { linearColor } from "./gl.js";
+import { linearColor, wireColor } from "./gl.js";
 
 /** @import { Space } from "../physics/space.js" */
 /** @import { Vec3 } from "../physics/vector.js" */
@@ -27,8 +27,18 @@ const FASTEST = 20;
 /** How far feet reach down for the ground, which on slopes and stairs is lower than the rim of the body. */
 const FOOT_REACH = 0.42;
 
-/** @type {(id: number) => string} */
-export const shirtColor = (id) => SHIRTS[id % SHIRTS.length];
+/**
+ * @typedef {object} Appearance
+ * @property {string} [weapon] The look of what is in their hands.
+ * @property {boolean} [aiming]
+ * @property {boolean} [reloading]
+ * @property {boolean} [dead]
+ * @property {number} [color] Of the shirt, as on the wire.
+ * @property {{vehicle: import("./vehicles.js").DrawnVehicle, index: number} | null} [seat] It overrides the pose's position.
+ */
+
+/** @type {(id: number, color?: number) => string} */
+export const shirtColor = (id, color = 0) => wireColor(color) ?? SHIRTS[id % SHIRTS.length];
 
 export class Actor {
   #colors;
@@ -59,12 +69,20 @@ export class Actor {
     return [this.#pose.position[0], this.#pose.position[1], this.#height];
   }
 
+  /** Recoils or swings, and returns where the muzzle is. @returns {Vec3} */
+  fire() {
+    return raise(this.position, 1.1);
+  }
+
+  flinch() {}
+
   /**
    * @param {Pose} pose
    * @param {number} seconds
    * @param {Space | null} space Given for a player who is near enough for their footing to show.
+   * @param {Appearance} [_appearance]
    */
-  update({ position, yaw, pitch, flags }, seconds, space) {
+  update({ position, yaw, pitch, flags }, seconds, space, _appearance = {}) {
     const before = this.#pose;
     const airborne = (flags & AIRBORNE) !== 0;
     this.#pose = { position: [...position], yaw, pitch, flags };

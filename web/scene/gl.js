@@ -156,3 +156,8 @@ export function linearColor(color) {
   const packed = Number.parseInt(color.slice(1), 16);
   return [16, 8, 0].map((shift) => (((packed >> shift) & 255) / 255) ** 2.2);
 }
+
+/** Turns a colour of the wire into `#rrggbb`, or null for 0, which leaves the choice to the client. @type {(color: number) => string | null} */
+export function wireColor(color) {
+  return color ? `#${(color & 0xffffff).toString(16).padStart(6, "0")}` : null;
+}

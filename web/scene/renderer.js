@@ -29,6 +29,9 @@ import { Target } from "./target.js";
  * @property {number} aspect Width over height.
  * @property {Atmosphere} atmosphere
  * @property {Actor[]} actors
+ * @property {import("./vehicles.js").DrawnVehicle[]} [vehicles]
+ * @property {import("./props.js").Prop[]} [props]
+ * @property {import("./effects.js").Effects} [effects]
  * @property {number} time Seconds, for water and clouds.
  */
 
