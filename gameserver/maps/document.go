@@ -1,6 +1,6 @@
 // Package maps defines the map document: a versioned JSON file of objects and spawn points.
 // [Parse] validates one, and [Document.Encode] writes the canonical form that clients download.
-// It does no I/O, and imports only spelling of ours.
+// [Solids] tells what a shot or a body meets in one. It does no I/O, and imports only spelling of ours.
 package maps
 
 // Version is the newest format that this package reads, and the one that it writes.
