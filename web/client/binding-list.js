@@ -1,5 +1,5 @@
 /// <reference lib="es2024.collection" />
-import { isBuiltIn } from "./bindings.js";
+import { builtInGroups } from "./bindings.js";
 import { element } from "./dom.js";
 import { keyLabel, mouseButtons } from "./keys.js";
 
@@ -10,8 +10,7 @@ const labelOf = (action) => action.label || action.name;
 
 /** @param {ActionInfo} action */
 function groupOf(action) {
-  if (isBuiltIn(action)) return "Movement";
-  return action.context === "play" ? "This server" : `This server: ${action.context}`;
+  return builtInGroups.get(action) ?? (action.context === "play" ? "This server" : `This server: ${action.context}`);
 }
 
 /** The rows of the key-binding screen. */
@@ -92,14 +91,21 @@ export class BindingList {
     };
 
     const row = element("li", "", element("span", "", labelOf(action)), button);
-    const [winner, ...losers] = this.#bindings.claimants(key, action.context);
-    if (winner && losers.length > 0) {
-      const conflict =
-        winner === action
-          ? `Takes this key from ${losers.map(labelOf).join(", ")}`
-          : `Does nothing: ${labelOf(winner)} has this key`;
-      row.append(element("small", "conflict", conflict));
-    }
+    const conflict = this.#conflict(action, key);
+    if (conflict) row.append(element("small", "conflict", conflict));
     return row;
+  }
+
+  /**
+   * @param {ActionInfo} action
+   * @param {string} key
+   */
+  #conflict(action, key) {
+    const winners = this.#bindings.winners(key, action.context);
+    const losers = this.#bindings.claimants(key, action.context).filter((other) => !winners.includes(other));
+    const partner = winners.find((other) => other !== action);
+    if (partner && losers.includes(action)) return `Does nothing: ${labelOf(partner)} has this key`;
+    if (partner) return `Shares this key with ${labelOf(partner)}`;
+    return losers.length > 0 ? `Takes this key from ${losers.map(labelOf).join(", ")}` : "";
   }
 }

@@ -4,22 +4,50 @@ import { recall, remember } from "./settings.js";
 
 const baseContext = "play";
 
-/** The client's own actions. Their names have no dot, and every server action's has one. */
-const builtIn = Object.entries({
-  forward: { label: "Walk forward", key: "KeyW" },
-  left: { label: "Walk left", key: "KeyA" },
-  back: { label: "Walk back", key: "KeyS" },
-  right: { label: "Walk right", key: "KeyD" },
-  jump: { label: "Jump", key: "Space" },
-  sprint: { label: "Sprint", key: "ShiftLeft" },
-  look_left: { label: "Look left", key: "ArrowLeft" },
-  look_right: { label: "Look right", key: "ArrowRight" },
-  look_up: { label: "Look up", key: "ArrowUp" },
-  look_down: { label: "Look down", key: "ArrowDown" },
-}).map(([name, rest]) => ({ name, context: baseContext, focuses: "", prefill: "", ...rest }));
+/** How many weapons have a key of their own. */
+export const weaponSlots = 6;
+
+/** The client's own actions as name, label and key, by group. Their names have no dot, and every server action's has one. */
+const groups = {
+  Movement: [
+    ["forward", "Walk or drive forward", "KeyW"],
+    ["left", "Walk or steer left", "KeyA"],
+    ["back", "Walk back, brake or reverse", "KeyS"],
+    ["right", "Walk or steer right", "KeyD"],
+    ["jump", "Jump, handbrake or respawn", "Space"],
+    ["sprint", "Sprint", "ShiftLeft"],
+    ["look_left", "Look left", "ArrowLeft"],
+    ["look_right", "Look right", "ArrowRight"],
+    ["look_up", "Look up", "ArrowUp"],
+    ["look_down", "Look down", "ArrowDown"],
+  ],
+  Weapons: [
+    ["fire", "Fire", "MouseLeft"],
+    ["fire_too", "Fire (second key)", "KeyC"],
+    ["aim", "Aim", "MouseRight"],
+    ["aim_too", "Aim (second key)", "KeyZ"],
+    ["reload", "Reload", "KeyR"],
+    ["next_weapon", "Next weapon", "KeyQ"],
+    ["holster", "Put the weapon away", "KeyX"],
+    ...Array.from({ length: weaponSlots }, (_, i) => [`weapon_${i + 1}`, `Weapon ${i + 1}`, `Digit${i + 1}`]),
+  ],
+  Vehicles: [
+    ["board", "Get in or out", "KeyF"],
+    ["ride", "Get in as a passenger", "KeyG"],
+    ["horn", "Horn", "KeyH"],
+  ],
+};
+
+/** The group of each of the client's own actions. @type {Map<ActionInfo, string>} */
+export const builtInGroups = new Map(
+  Object.entries(groups).flatMap(([group, actions]) =>
+    actions.map(([name, label, key]) => [{ name, label, key, context: baseContext, focuses: "", prefill: "" }, group]),
+  ),
+);
+const builtIn = [...builtInGroups.keys()];
 
 /** @param {ActionInfo} action */
-export const isBuiltIn = (action) => builtIn.includes(action);
+export const isBuiltIn = (action) => builtInGroups.has(action);
 
 /** The keys that a player chose, by action. An empty key leaves an action unbound. */
 class Choices {
@@ -77,15 +105,47 @@ export class Bindings extends EventTarget {
   }
 
   /**
-   * Returns the action that a key triggers now.
-   * @param {string} key
+   * Returns the key that triggers one of the actions now, or "" when none does.
+   * @param {string[]} names in the order of preference
    */
-  actionFor(key) {
-    return this.#contexts.flatMap((context) => this.claimants(key, context))[0];
+  keyFor(...names) {
+    const working = names
+      .flatMap((name) => this.actions.filter((action) => action.name === name))
+      .find((action) => this.actionsFor(this.keyOf(action)).includes(action));
+    return working ? this.keyOf(working) : "";
   }
 
   /**
-   * Returns the actions of a context that are bound to a key. The first gets it: the player's choices come
+   * Returns the first action that a key triggers now.
+   * @param {string} key
+   */
+  actionFor(key) {
+    return this.actionsFor(key).at(0);
+  }
+
+  /**
+   * Returns every action that a key triggers now, in the topmost context that has any.
+   * @param {string} key
+   */
+  actionsFor(key) {
+    return this.#contexts.map((context) => this.winners(key, context)).find((found) => found.length > 0) ?? [];
+  }
+
+  /**
+   * Returns the claimants that get a key. That is the first alone, except that a key which the client suggests for
+   * weapons or vehicles also goes to the server's action: not every server has either, and its own keys must work.
+   * @param {string} key
+   * @param {string} context
+   */
+  winners(key, context) {
+    const [first, ...rest] = this.claimants(key, context);
+    if (!first) return [];
+    const shares = (builtInGroups.get(first) ?? "Movement") !== "Movement" && !this.#everywhere.keys.has(first.name);
+    return [first, ...(shares ? rest.slice(0, 1) : [])];
+  }
+
+  /**
+   * Returns the actions of a context that are bound to a key. The player's choices come
    * before suggestions, and otherwise the order is that of the list.
    * @param {string} key
    * @param {string} context

@@ -3,7 +3,9 @@ import { mouseButtons } from "./keys.js";
 /** @import { ActionInfo } from "./codec.js" */
 
 const radiansPerPixel = 0.0024;
-const radiansPerSecond = 2.2;
+/** A key starts to turn the view slowly, so that a tap can aim, and reaches the full rate in `turnRamp` seconds. */
+const radiansPerSecond = { first: 0.25, full: 2.4 };
+const turnRamp = 0.45;
 const pixelsPerNotch = 100;
 /** Browsers also refuse the lock for a moment after Escape, so it takes this many refusals in a row to give up. */
 const maxRefusals = 2;
@@ -19,13 +21,15 @@ export class Input {
   #bindings;
   #listener;
   #enabled = false;
-  /** @type {Map<string, ActionInfo>} by key, so that a release finds its action whatever has been rebound since */
+  /** @type {Map<string, ActionInfo[]>} by key, so that a release finds its actions whatever has been rebound since */
   #held = new Map();
   /** @type {Set<string>} actions pressed since the last frame, so that a tap between two frames counts */
   #tapped = new Set();
   #moved = { x: 0, y: 0, zoom: 0 };
   /** @type {{x: number, y: number} | undefined} */
   #drag;
+  /** For how many seconds the keys have been turning the view, and which way. */
+  #turning = { x: { way: 0, time: 0 }, y: { way: 0, time: 0 } };
   #refusals = 0;
   #wasLocked = false;
 
@@ -86,22 +90,44 @@ export class Input {
    * @param {number} seconds since then
    */
   controls(seconds) {
-    const down = new Set([...this.#held.values()].map((action) => action.name));
+    const down = new Set([...this.#held.values()].flat().map((action) => action.name));
+    const pressed = this.#tapped;
+    /** @type {(...names: string[]) => boolean} */
+    const active = (...names) => names.some((name) => down.has(name) || pressed.has(name));
     /** @type {(plus: string, minus: string) => number} */
     const axis = (plus, minus) => Number(down.has(plus)) - Number(down.has(minus));
     const scale = radiansPerPixel * this.sensitivity;
     const controls = {
       forward: axis("forward", "back"),
       right: axis("right", "left"),
-      jump: down.has("jump") || this.#tapped.has("jump"),
+      jump: active("jump"),
       sprint: down.has("sprint"),
-      lookX: this.#moved.x * scale + axis("look_right", "look_left") * radiansPerSecond * seconds,
-      lookY: -this.#moved.y * scale + (axis("look_up", "look_down") * radiansPerSecond * seconds) / 2,
+      fire: active("fire", "fire_too"),
+      aim: active("aim", "aim_too"),
+      horn: active("horn"),
+      lookX: this.#moved.x * scale + this.#turn("x", Number(active("look_right")) - Number(active("look_left")), seconds),
+      lookY: -this.#moved.y * scale + this.#turn("y", Number(active("look_up")) - Number(active("look_down")), seconds) / 2,
       zoom: this.#moved.zoom,
+      /** The names of the actions that went down. */
+      pressed,
     };
-    this.#tapped.clear();
+    this.#tapped = new Set();
     this.#moved = { x: 0, y: 0, zoom: 0 };
     return controls;
+  }
+
+  /**
+   * Returns the radians by which keys turn the view in a frame.
+   * @param {"x" | "y"} axis
+   * @param {number} way
+   * @param {number} seconds
+   */
+  #turn(axis, way, seconds) {
+    const before = this.#turning[axis];
+    const time = way === before.way ? before.time : 0;
+    this.#turning[axis] = { way, time: time + seconds };
+    const { first, full } = radiansPerSecond;
+    return way * seconds * (first + (full - first) * Math.min(1, time / turnRamp));
   }
 
   get #locked() {
@@ -118,10 +144,10 @@ export class Input {
     }
     // macOS reports no release of a key that goes up while Command is down.
     if (event.metaKey) this.#releaseAll();
-    const action = this.#bindings.actionFor(event.code);
-    if (!action || this.#isShortcut(event)) return;
+    const actions = this.#bindings.actionsFor(event.code);
+    if (actions.length === 0 || this.#isShortcut(event)) return;
     event.preventDefault();
-    if (!(event.repeat && action.focuses)) this.#press(event.code, action);
+    if (!(event.repeat && actions.some((action) => action.focuses))) this.#press(event.code, actions);
   }
 
   /**
@@ -138,9 +164,8 @@ export class Input {
   #mouseDown(event) {
     if (!this.#enabled) return;
     const key = mouseButtons[event.button] ?? "";
-    const action = this.#bindings.actionFor(key);
     // The click that takes the pointer does nothing else.
-    if (action && this.#canvas.dataset.pointer !== "free") this.#press(key, action);
+    if (this.#canvas.dataset.pointer !== "free") this.#press(key, this.#bindings.actionsFor(key));
     this.lock();
   }
 
@@ -179,20 +204,22 @@ export class Input {
 
   /**
    * @param {string} key
-   * @param {ActionInfo} action
+   * @param {ActionInfo[]} actions
    */
-  #press(key, action) {
+  #press(key, actions) {
     if (this.#held.has(key)) return;
-    this.#held.set(key, action);
-    this.#tapped.add(action.name);
-    this.#listener.action(action, true);
+    this.#held.set(key, actions);
+    for (const action of actions) {
+      this.#tapped.add(action.name);
+      this.#listener.action(action, true);
+    }
   }
 
   /** @param {string} key */
   #release(key) {
-    const action = this.#held.get(key);
+    const actions = this.#held.get(key) ?? [];
     this.#held.delete(key);
-    if (action) this.#listener.action(action, false);
+    for (const action of actions) this.#listener.action(action, false);
   }
 
   #releaseAll() {
