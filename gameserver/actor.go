@@ -16,6 +16,7 @@ import (
 )
 
 // Actor is a scripted player in a [Rehearsal]. All that it sends and receives passes through the wire's codec.
+// It knows no map: it walks through walls, and takes every line of sight as clear.
 type Actor struct {
 	ID        world.PlayerID
 	Admitted  bool
@@ -28,7 +29,12 @@ type Actor struct {
 	Received  []protocol.Message    // all that came on the reliable lane
 	Behind    int                   // the reliable bytes that it claims not to have acknowledged
 	Deaf      bool                  // it answers no ping
+	Answers   ShotAnswer            // what it says of a shot at it
+	ActorLife
+	ActorScene
 
+	trail     trail
+	shots     uint32 // fired in the session
 	rehearsal *Rehearsal
 	device    ed25519.PublicKey
 	nonce     string
@@ -77,23 +83,15 @@ func (a *Actor) Send(sent protocol.Message) {
 		for _, action := range m.List {
 			a.Actions = append(a.Actions, action.Name)
 		}
-	case *protocol.Spawn:
-		a.Placement = new(m.Placement)
-	case *protocol.Teleport:
-		a.Placement = new(m.Placement)
-	case *protocol.Despawn:
-		a.Placement = nil
-	case *protocol.Leave:
-		delete(a.Sees, m.Player)
-	case *protocol.Snapshot:
-		for _, p := range m.Players {
-			a.Sees[p.Player] = p.Pose
-		}
+	case *protocol.Incoming:
+		a.answer(m)
 	case *protocol.ChatLine:
 		a.Lines = append(a.Lines, m.Name+": "+m.Text)
 	case *protocol.Notice:
 		a.Lines = append(a.Lines, m.Text)
 	default:
+		a.takeLifeMessage(m)
+		a.takeSceneMessage(m)
 		a.takeViewMessage(m)
 	}
 }
@@ -149,16 +147,6 @@ func (a *Actor) Login(login token.Login) {
 	login.Account, login.Nonce, login.Device = cmp.Or(login.Account, "account-"+login.Name), a.nonce, a.device
 	raw, _ := r.signer.SignLogin(login, rehearsalAudience, r.epoch.Add(r.now)) // the server refuses an empty token
 	a.Do(&protocol.Login{Token: raw})
-}
-
-// MoveTo proposes a position.
-func (a *Actor) MoveTo(x, y, z float32) {
-	move := &protocol.Move{Placement: *cmp.Or(a.Placement, &protocol.Placement{})}
-	move.Pose.Position = [3]float32{x, y, z}
-	if a.Placement != nil {
-		a.Placement.Pose = move.Pose
-	}
-	a.Do(move)
 }
 
 // Quit leaves in the next step.

@@ -2,9 +2,7 @@ package luatest
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
-	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -27,23 +25,24 @@ var (
 		binding.Field{Name: "permissions", Type: binding.List(binding.String), Optional: true},
 		binding.Field{Name: "guest", Type: binding.Boolean, Optional: true},
 		binding.Field{Name: "muted", Type: binding.String, Optional: true, Doc: "The reason of a mute with no end."})
-
-	infoType = binding.Record("dlmp.test.Player", "What a scripted player's client knows.",
-		binding.Field{Name: "online", Type: binding.Boolean},
-		binding.Field{Name: "reason", Type: binding.String, Optional: true, Doc: "Why it was disconnected."},
-		binding.Field{Name: "position", Type: binding.Type{Name: "{x: number, y: number, z: number}"}, Optional: true, Doc: "Nil before spawning."},
-		binding.Field{Name: "sees", Type: binding.List(playerType), Doc: "The players in view."})
 )
 
 // ofActor adapts a function whose first argument is a scripted player.
 func ofActor(run func(*runner, *gameserver.Actor, args) (any, error)) func(*runner, args) (any, error) {
 	return func(r *runner, a args) (any, error) {
-		actor := r.actors[binding.Get[world.PlayerID](a, 0)]
-		if actor == nil {
-			return nil, fmt.Errorf("no player %v has joined in this case", a[0])
+		actor, err := r.actor(a, 0)
+		if err != nil {
+			return nil, err
 		}
 		return run(r, actor, a)
 	}
+}
+
+func (r *runner) actor(a args, i int) (*gameserver.Actor, error) {
+	if actor := r.actors[binding.Get[world.PlayerID](a, i)]; actor != nil {
+		return actor, nil
+	}
+	return nil, fmt.Errorf("no player %v has joined in this case", a[i])
 }
 
 // qualified gives a name without a dot to the resource under test.
@@ -77,7 +76,6 @@ func playerFunctions() []function {
 			}),
 		}
 	}
-	number := func(name string) binding.Field { return binding.Field{Name: name, Type: binding.Number} }
 	return []function{{
 		Name: "join", Doc: "Connects a player, logs it in and asks for a spawn. If the server refuses it, that is an error.",
 		Params:  fields{{Name: "name", Type: binding.String}, {Name: "as", Type: accountType, Optional: true}},
@@ -88,28 +86,6 @@ func playerFunctions() []function {
 		Run: ofActor(func(r *runner, actor *gameserver.Actor, _ args) (any, error) {
 			actor.Quit()
 			r.game.Settle()
-			return nil, nil
-		}),
-	}, {
-		Name: "player", Doc: "Returns what a player's client knows.", Params: fields{playerParam}, Results: fields{{Name: "client", Type: infoType}},
-		Run: ofActor(func(_ *runner, actor *gameserver.Actor, _ args) (any, error) {
-			info := map[string]any{"online": actor.Ended == nil, "sees": slices.Sorted(maps.Keys(actor.Sees))}
-			if actor.Ended != nil {
-				info["reason"] = actor.Ended.Reason
-			}
-			if actor.Placement != nil {
-				at := actor.Placement.Pose.Position
-				info["position"] = map[string]any{"x": float64(at[0]), "y": float64(at[1]), "z": float64(at[2])}
-			}
-			return info, nil
-		}),
-	}, {
-		Name: "move", Doc: "Has a spawned player propose a position.", Params: fields{playerParam, number("x"), number("y"), number("z")},
-		Run: ofActor(func(_ *runner, actor *gameserver.Actor, a args) (any, error) {
-			if actor.Placement == nil {
-				return nil, errors.New("the player has not spawned; does a game mode run?")
-			}
-			actor.MoveTo(float32(binding.Get[float64](a, 1)), float32(binding.Get[float64](a, 2)), float32(binding.Get[float64](a, 3)))
 			return nil, nil
 		}),
 	}, {
