@@ -10,6 +10,8 @@ const (
 	PlayersKick      = "players.kick"
 	PlayersBan       = "players.ban"
 	PlayersAllow     = "players.allow"
+	PlayersControl   = "players.control"
+	WorldControl     = "world.control"
 	AccountsReset    = "accounts.reset"
 	ServerView       = "server.view"
 	ServerAnnounce   = "server.announce"
@@ -25,8 +27,12 @@ const (
 
 // Permission is a name and what it allows.
 type Permission struct {
-	Name, Allows string
+	Name   string `json:"name"`
+	Allows string `json:"allows"`
 }
+
+// QueryPermissions takes nothing, and gives a [Permission] for each that a game server's running resources ask for.
+const QueryPermissions = "permissions"
 
 // Permissions describes the constants above, in the order in which to show them.
 var Permissions = []Permission{
@@ -38,6 +44,8 @@ var Permissions = []Permission{
 	{PlayersKick, "Kick players"},
 	{PlayersBan, "Ban players and lift bans"},
 	{PlayersAllow, "Edit the allow-list"},
+	{PlayersControl, "Heal, arm, disarm, kill, freeze and teleport players from the console"},
+	{WorldControl, "Set the time and weather, and create, repair and remove vehicles from the console"},
 	{AccountsReset, "Issue links that reset an account's credentials"},
 	{ServerView, "See the dashboard's charts and warnings"},
 	{ServerAnnounce, "Make announcements"},

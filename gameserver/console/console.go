@@ -99,6 +99,9 @@ func (c *Console) Add(command Command) error {
 // Remove takes a command away.
 func (c *Console) Remove(name string) { delete(c.commands, name) }
 
+// PermissionOf returns what a command needs.
+func (c *Console) PermissionOf(name string) string { return c.commands[name].Permission }
+
 // RunLine runs a command as a person typed it.
 func (c *Console) RunLine(caller Caller, line string, reply Reply) {
 	name, rest, _ := strings.Cut(strings.TrimSpace(line), " ")
