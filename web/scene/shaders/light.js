@@ -1,12 +1,46 @@
-// GLSL that fragment shaders share: noise, sky, shadows, fog and tone mapping.
+// GLSL that fragment shaders share: noise, sky, shadows, lamps, fog and tone mapping.
 // Positions are metres from the frame's origin. FINE is defined at the higher levels of quality.
+
+import { LAMP_MAP_SIZE } from "../lamps.js";
+import { MOST_LIGHTS } from "../lights.js";
 
 export const NOISE_SIZE = 128;
 
+/** Follows a declaration of `darkness`. */
+export const LAMPLIGHT = /* glsl */ `
+uniform sampler2D lampMap;
+uniform int lightCount;
+uniform vec3 lightPlaces[${MOST_LIGHTS}], lightColors[${MOST_LIGHTS}], lightBeams[${MOST_LIGHTS}];
+uniform vec3 lightShapes[${MOST_LIGHTS}]; // 1 over the square of the radius, and 1 if it shines all round
+
+// What the map's lamps and the moving lights throw on a surface. Nothing casts a shadow in it.
+vec3 lamplight(vec3 position, vec3 normal) {
+  vec3 light = vec3(0.0);
+  if (darkness > 0.0) {
+    // Looking a step out from a wall makes the side that faces a lamp the brighter.
+    vec4 pool = textureLod(lampMap, (position.xy + 1.5 * normal.xy) / ${LAMP_MAP_SIZE}.0 + 0.5, 0.0);
+    float below = pool.a / max(pool.r + pool.g + pool.b, 0.0001) - position.z;
+    float near = max(1.0 - below * below / (below > 0.0 ? 196.0 : 36.0), 0.0);
+    float facing = 0.7 + 0.3 * normal.z * clamp(below, -2.0, 1.0);
+    light = pool.rgb / (1.0 + 0.5 * pool.g) * (near * near * facing * darkness * 1.25);
+  }
+  for (int i = 0; i < lightCount; i++) {
+    vec3 ray = lightPlaces[i] - position;
+    float square = dot(ray, ray) + 0.01;
+    ray *= inversesqrt(square);
+    float far = min(square * lightShapes[i].x, 1.0);
+    float beam = max(smoothstep(0.78, 0.97, -dot(ray, lightBeams[i])), lightShapes[i].y);
+    float facing = clamp(0.3 + 0.7 * dot(normal, ray), 0.0, 1.0);
+    light += lightColors[i] * (beam * facing * (1.0 - far) * (1.0 - far) / (1.0 + 9.0 * far));
+  }
+  return light;
+}
+`;
+
 export const AIR = /* glsl */ `
 uniform sampler2D noiseMap;
-uniform vec3 toSun, sunLight, skyLight, groundLight, zenith, horizon;
-uniform float time;
+uniform vec3 toSun, sunLight, skyLight, groundLight, zenith, horizon, afterglow, sunAt;
+uniform float time, darkness;
 out vec4 pixel;
 
 const float NOISE_SIZE = ${NOISE_SIZE}.0;
@@ -22,12 +56,20 @@ float random(vec2 cell) {
   return texelFetch(noiseMap, ivec2(floor(cell)) & ${NOISE_SIZE - 1}, 0).r;
 }
 
+// The colour of dawn and dusk, which lies along the horizon on the sun's side.
+vec3 twilight(vec3 ray) {
+  float low = 1.0 - clamp(ray.z, 0.0, 1.0);
+  float sunward = 0.5 + 0.5 * dot(ray, sunAt);
+  low *= low * sunward;
+  return afterglow * low * low * low;
+}
+
 vec3 skyColor(vec3 ray) {
   float low = 1.0 - clamp(ray.z, 0.0, 1.0);
   float sunward = max(dot(ray, toSun), 0.0);
   low *= low;
   sunward *= sunward;
-  return mix(zenith, horizon, low * low) + sunLight * sunward * sunward * 0.16;
+  return mix(zenith, horizon, low * low) + sunLight * sunward * sunward * 0.16 + twilight(ray);
 }
 
 // Leaves the middle tones alone, and rolls bright ones off towards white.
@@ -38,11 +80,11 @@ vec4 develop(vec3 light) {
 }
 `;
 
-export const LIGHT = /* glsl */ `${AIR}
+export const LIGHT = /* glsl */ `${AIR}${LAMPLIGHT}
 precision highp sampler2DShadow;
-uniform sampler2DShadow sceneryShadows, figureShadows, overhead;
-uniform mat4 toSceneryShadows, toFigureShadows, toOverhead;
-uniform float sceneryTexel, figureTexel, visibility;
+uniform sampler2DShadow sceneryShadows, nextShadows, figureShadows, overhead, shelter;
+uniform mat4 toSceneryShadows, toNextShadowMap, toFigureShadows, toOverhead, toShelter;
+uniform float sceneryTexel, figureTexel, shadowTurn, visibility;
 uniform vec3 eye;
 
 // 1 in the middle of a depth map, falling to 0 at its rim.
@@ -71,8 +113,15 @@ float sunShare(vec3 position, vec3 normal) {
 #ifdef FINE
   normal *= 1.8;
 #endif
-  return unshadowed(sceneryShadows, toSceneryShadows, position + normal * sceneryTexel)
-    * unshadowed(figureShadows, toFigureShadows, position + normal * figureTexel);
+  vec3 from = position + normal * sceneryTexel;
+  float lit = unshadowed(sceneryShadows, toSceneryShadows, from);
+  return lit * unshadowed(figureShadows, toFigureShadows, position + normal * figureTexel);
+}
+
+// 1 where rain reaches a surface, and 0 under a roof.
+float rainShare(vec3 position, vec3 normal) {
+  vec3 clip = (toShelter * vec4(position + 0.4 * normal, 1.0)).xyz;
+  return mix(1.0, textureLod(shelter, clip * 0.5 + 0.5, 0.0), coverage(clip));
 }
 
 // How much of the sky a floor sees, judged from the height of what stands round it.

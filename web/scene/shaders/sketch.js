@@ -1,16 +1,33 @@
 // The fragment shaders of the lowest levels of quality. A software renderer runs every branch for every pixel,
 // so these are short and straight: hardly any patterns, no clouds and no tone mapping.
+// What only the night needs is compiled in while DARK is defined.
 
-import { AIR } from "./light.js";
+import { AIR, LAMPLIGHT } from "./light.js";
 import { MATERIALS } from "./materials.js";
+import { NIGHT_SKY } from "./sky.js";
 
-const SKETCH = /* glsl */ `${AIR}
+export const SKETCH = /* glsl */ `${AIR}${LAMPLIGHT}
 uniform float visibility;
 
-vec4 lit(vec3 color, vec3 normal, float sun) {
-  vec3 ambient = mix(groundLight, skyLight, normal.z * 0.5 + 0.5);
-  vec3 light = color * (ambient + 0.85 * sunLight * max(dot(normal, toSun), 0.0) * sun);
+vec3 sketchLight(vec3 normal, float sun) {
+  return mix(groundLight, skyLight, normal.z * 0.5 + 0.5) + 0.85 * sunLight * max(dot(normal, toSun), 0.0) * sun;
+}
+
+vec4 fogged(vec3 light) {
   return vec4(sqrt(mix(light, horizon, min(1.0 / (gl_FragCoord.w * visibility), 1.0))), 1.0);
+}
+
+vec4 lit(vec3 color, vec3 normal, float sun) {
+  return fogged(color * sketchLight(normal, sun));
+}
+
+// The same with lamps, and with a glow of the surface's own, both of which show only in the dark.
+vec4 lit(vec3 color, vec3 normal, float sun, vec3 position, vec3 glow) {
+#ifdef DARK
+  return fogged(color * ((1.0 + 0.25 * darkness) * sketchLight(normal, sun) + lamplight(position, normal)) + glow * darkness);
+#else
+  return lit(color, normal, sun);
+#endif
 }
 `;
 
@@ -21,7 +38,7 @@ export const SKETCH_SCENERY = /* glsl */ `${SKETCH}
 precision highp sampler2DShadow;
 uniform sampler2DShadow sceneryShadows, figureShadows;
 uniform mat4 toSceneryShadows, toFigureShadows;
-uniform float sceneryTexel;
+uniform float sceneryTexel, wetness;
 in vec3 position;
 in vec3 onFace;
 flat in vec3 faceNormal;
@@ -42,7 +59,14 @@ void main() {
 
   // Faint squares on nearby surfaces show that the player is moving.
   vec2 square = step(0.5, fract(onFace.xy * 0.5)) - 0.5;
-  color *= 1.0 + ${is("glow")} + square.x * square.y * min(gl_FragCoord.w, 0.16) * step(0.9, faceNormal.z);
+  color *= 1.0 + ${is("glow")} + (square.x * square.y * min(gl_FragCoord.w, 0.16) - 0.4 * wetness) * step(0.9, faceNormal.z);
+
+#ifdef DARK
+  float room = step(0.52, random(onFace.xy / bay + face.z));
+  vec3 glow = paint.rgb * 1.3 * ${is("glow")} + vec3(0.85, 0.5, 0.16) * window * step(edge, 0.0) * room;
+#else
+  vec3 glow = vec3(0.0);
+#endif
 
 #if SHADOW_SIZE > 0
   vec3 from = position + faceNormal * sceneryTexel;
@@ -50,24 +74,29 @@ void main() {
 #else
   float sun = 1.0;
 #endif
-  pixel = lit(color, faceNormal, sun);
+  pixel = lit(color, faceNormal, sun, position, glow);
 }
 `;
 
 export const SKETCH_FIGURE = /* glsl */ `${SKETCH}
-in vec3 normal, color;
+in vec3 position, normal, color;
 
 void main() {
-  pixel = lit(color * 1.15, normal, 1.0);
+  pixel = lit(color * 1.15, normal, 1.0, position, color * 0.06);
 }
 `;
 
-export const SKETCH_SKY = /* glsl */ `${AIR}
+export const SKETCH_SKY = /* glsl */ `${AIR}${NIGHT_SKY}
 in vec3 sight;
 
 void main() {
-  float low = 1.0 - max(normalize(sight).z, 0.0);
+  vec3 ray = normalize(sight);
+  float low = 1.0 - max(ray.z, 0.0);
   low *= low;
-  pixel = vec4(sqrt(mix(zenith, horizon, low * low)), 1.0);
+  vec3 light = mix(zenith, horizon, low * low);
+#ifdef DARK
+  light += twilight(ray) * min(4.0 * darkness, 1.0) * (1.0 - haze) + moon(ray) * starlight + 0.6 * stars(ray);
+#endif
+  pixel = vec4(sqrt(light), 1.0);
 }
 `;
