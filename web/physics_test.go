@@ -72,8 +72,10 @@ func TestPhysicsTakesTheWalkerWhereItShould(t *testing.T) {
 			const g = play([-1, 1].map(side => object("ramp", [0, side, 2], [9, 2, 4], {rotation: [0, 0, side > 0 ? 0 : 180]})), [0, 0.1, 3]);
 			return [-g.hold(2)[2] + g.hold(1 / 3, {jump: true})[2]]`, []float64{1.25}},
 		{"a long fall at 5 frames a second ends on a sheet", `return play([box([0, 0, 0], [2, 2, 0.001])], [0, 0, 300], 5).hold(9)`, []float64{0, 0, 0}},
-		{"a fall out of the world ends where it was placed", `const g = play([box([7, 7, -1], [2, 2, 2])], [7, 7, 0]);
-			g.hold(1, {x: 1}); return g.hold(3)`, []float64{7, 7, 0}},
+		{"a fall out of the world goes on, at 50 m/s", `const g = play([box([7, 7, -1], [2, 2, 2])]);
+			return [g.hold(3)[2] - g.hold(1)[2]]`, []float64{50}},
+		{"it strafes at the pace that it is given, facing the way that it is told", `const g = play([floor]), go = () => g.hold(1, {x: 1, face: 1, pace: 0.5})[0];
+			return [-go() + go(), g.walker.yaw]`, []float64{2.25, 1}},
 		{"placed in a thick wall, it comes out", `return play([floor, box([0, 1, 5], [9, 4, 10])]).hold(1)`, []float64{0, -1 - radius, 0}},
 		{"placed in a crack, it comes out on top", `return play([floor, box([0, 2.1, 2], [9, 4, 4]), box([0, -2.1, 2], [9, 4, 4])]).hold(1)`, []float64{0, 0, 4}},
 		{"a wall stops it 99 km out, among 100,000 objects", `
@@ -156,8 +158,9 @@ func TestPhysicsOfTheTown(t *testing.T) {
 			}).map(({id}) => id)`,
 		"the edge holds a player who jumps at it from the height of the spire": `return [0, 1, 2, 3, 4, 5, 6, 7].map(i => {
 				const x = Math.cos(i * Math.PI / 4), y = Math.sin(i * Math.PI / 4);
-				return play(space, [75 * x, 75 * y, 26]).hold(8, {x, y, sprint: true, jump: true});
-			}).filter(end => end.some(value => Math.abs(value) > 80)).map(String)`,
+				const out = 115 / Math.max(Math.abs(x), Math.abs(y));
+				return play(space, [out * x, out * y, 26]).hold(8, {x, y, sprint: true, jump: true});
+			}).filter(end => end.some(value => Math.abs(value) > 126)).map(String)`,
 		"stairs, a ramp and the footbridge lead over the roofs": `return follow([22, -22, 0],
 			[26, -25.7, 0], [35, -25.7, 3.55], [35.6, -23.4, 3.55], [35.6, -13, 6.45], [32.5, -8, 6.45], [32.5, 9, 6.45])`,
 		"the bridge leads to the park": `return follow([0, -12, 0], [0, -47, 1.2], [0, -67, 0.5])`,

@@ -3,7 +3,7 @@
 import { addScaled, cross, dot, groundDistance, normalize, raise, scale, UP } from "./vector.js";
 
 /** @import { Probe } from "./solid.js" */
-/** @import { Space } from "./space.js" */
+/** @import { Surroundings } from "./space.js" */
 /** @import { Vec3 } from "./vector.js" */
 
 /**
@@ -28,7 +28,7 @@ const MAX_CONTACTS = 5;
 
 /**
  * Moves a body that stands on a floor. It keeps to the ground down slopes and steps.
- * @type {(space: Space, start: Motion, seconds: number) => Motion}
+ * @type {(space: Surroundings, start: Motion, seconds: number) => Motion}
  */
 export function walk(space, start, seconds) {
   const slid = slideOnFloor(space, start, seconds);
@@ -39,7 +39,7 @@ export function walk(space, start, seconds) {
 
 /**
  * Moves a body through the air, until it lands.
- * @type {(space: Space, start: Motion, seconds: number) => Motion}
+ * @type {(space: Surroundings, start: Motion, seconds: number) => Motion}
  */
 export function fly(space, start, seconds) {
   let { centre, velocity } = start;
@@ -74,7 +74,7 @@ function alongFloor([x, y], floor) {
  * Takes from a velocity what goes into a wall. Between two walls it follows their crease, and three stop it.
  * @type {(velocity: Vec3, wall: Vec3, earlier: Vec3[]) => Vec3}
  */
-function deflect(velocity, wall, earlier) {
+export function deflect(velocity, wall, earlier) {
   const along = addScaled(velocity, wall, -dot(velocity, wall));
   const second = earlier.find((other) => dot(along, other) < -1e-9);
   if (!second) return along;
@@ -83,7 +83,7 @@ function deflect(velocity, wall, earlier) {
   return earlier.some((other) => dot(between, other) < -1e-9) ? [0, 0, 0] : between;
 }
 
-/** @type {(space: Space, start: Motion, seconds: number) => Motion & {blocked: boolean}} */
+/** @type {(space: Surroundings, start: Motion, seconds: number) => Motion & {blocked: boolean}} */
 function slideOnFloor(space, start, seconds) {
   let { centre } = start;
   let floor = start.floor ?? UP;
@@ -109,14 +109,14 @@ function slideOnFloor(space, start, seconds) {
   return { centre, velocity, floor, blocked: walls.length > 0 };
 }
 
-/** Tries the move again from higher up. @type {(space: Space, start: Motion, seconds: number, height: number) => Motion | null} */
+/** Tries the move again from higher up. @type {(space: Surroundings, start: Motion, seconds: number, height: number) => Motion | null} */
 function stepOver(space, start, seconds, height) {
   const lift = height * (space.sweep(BODY, start.centre, [0, 0, height])?.fraction ?? 1);
   const slid = slideOnFloor(space, { ...start, centre: raise(start.centre, lift), floor: UP }, seconds);
   return settle(space, slid, lift);
 }
 
-/** Lowers a body onto a floor within reach. @type {(space: Space, motion: Motion, reach: number) => Motion | null} */
+/** Lowers a body onto a floor within reach. @type {(space: Surroundings, motion: Motion, reach: number) => Motion | null} */
 function settle(space, motion, reach) {
   const hit = space.sweep(BODY, motion.centre, [0, 0, -reach]);
   if (!hit) return null;

@@ -27,15 +27,24 @@ import { add, scale, subtract } from "./vector.js";
 /** Anything thinner would have no usable normals. */
 const MIN_SIZE = 0.001;
 
-/** @type {(object: MapObject) => Placement} */
-export function placementOf(object) {
-  const radians = scale(object.rotation, Math.PI / 180);
+/**
+ * Returns the right, forward and up of something that is turned about Y, then X, then Z.
+ * @type {(radians: Vec3) => [Vec3, Vec3, Vec3]}
+ */
+export function turnedAxes(radians) {
   const [sx, sy, sz] = radians.map(Math.sin);
   const [cx, cy, cz] = radians.map(Math.cos);
-  const [width, depth, height] = object.size.map((size) => Math.max(size, MIN_SIZE));
-  const x = scale([cz * cy - sz * sx * sy, sz * cy + cz * sx * sy, -cx * sy], width);
-  const y = scale([-sz * cx, cz * cx, sx], depth);
-  const z = scale([cz * sy + sz * sx * cy, sz * sy - cz * sx * cy, cx * cy], height);
+  return [
+    [cz * cy - sz * sx * sy, sz * cy + cz * sx * sy, -cx * sy],
+    [-sz * cx, cz * cx, sx],
+    [cz * sy + sz * sx * cy, sz * sy - cz * sx * cy, cx * cy],
+  ];
+}
+
+/** @type {(object: MapObject) => Placement} */
+export function placementOf(object) {
+  const turned = turnedAxes(scale(object.rotation, Math.PI / 180));
+  const [x, y, z] = turned.map((axis, i) => scale(axis, Math.max(object.size[i], MIN_SIZE)));
   /** @type {(i: number) => number} */
   const reach = (i) => (Math.abs(x[i]) + Math.abs(y[i]) + Math.abs(z[i])) / 2;
   /** @type {Vec3} */

@@ -13,6 +13,8 @@ import { addScaled, cross, direction, dot, normalize, scale, UP } from "./vector
 
 /** @typedef {{normal: Vec3, offset: number, level: number}} Plane `level` is the normal's length seen from above. */
 
+/** Corners measured from the object's position, and directions, in the world. @typedef {{vertices: Vec3[], faces: Vec3[], edges: Vec3[]}} Outline */
+
 /** The gap that a sweep leaves, so that rounding never puts the next one inside. */
 export const SKIN = 0.001;
 
@@ -24,10 +26,17 @@ const COMPASS = Array.from({ length: 8 }, (_, i) => direction((i * Math.PI) / 8,
 export class Solid {
   /** Worked out on first contact, since most of a large map is never touched. @type {Plane[] | undefined} */
   #planes;
+  /** @type {Outline | undefined} */
+  #outline;
 
   /** @param {Placement} placement */
   constructor(placement) {
     this.placement = placement;
+  }
+
+  get outline() {
+    this.#outline ??= outlineOf(this.placement);
+    return this.#outline;
   }
 
   /**
@@ -38,7 +47,7 @@ export class Solid {
    * @returns {Hit | null}
    */
   sweep(probe, from, path) {
-    this.#planes ??= planesOf(this.placement);
+    this.#planes ??= planesOf(this);
     let enter = -Infinity;
     let leave = 1;
     let normal = null;
@@ -64,7 +73,7 @@ export class Solid {
    * @returns {Vec3 | null}
    */
   wayOut(probe, at) {
-    this.#planes ??= planesOf(this.placement);
+    this.#planes ??= planesOf(this);
     let nearest = -Infinity;
     let normal = UP;
     for (const plane of this.#planes) {
@@ -85,20 +94,26 @@ function gapTo({ normal, offset, level }, probe, at) {
   return dot(normal, at) - offset - probe.radius * level - probe.halfHeight * Math.abs(normal[2]);
 }
 
-/**
- * Returns the planes of the faces, and bevels. Without bevels, pushed-out faces would meet far beyond a sharp edge.
- * @type {(placement: Placement) => Plane[]}
- */
-function planesOf({ object, axes: [x, y, z] }) {
+/** @type {(placement: Placement) => Outline} */
+function outlineOf({ object, axes: [x, y, z] }) {
   const shape = SHAPES[object.shape];
   /** @type {(v: Vec3, a: Vec3, b: Vec3, c: Vec3) => Vec3} */
   const combine = (v, a, b, c) => addScaled(addScaled(scale(a, v[0]), b, v[1]), c, v[2]);
-  const faces = shape.faces.map((face) => combine(face.normal, cross(y, z), cross(z, x), cross(x, y)));
-  const edges = shape.edges.length > MAX_BEVELLED_EDGES ? [] : shape.edges.map((e) => normalize(combine(e, x, y, z)));
+  return {
+    vertices: shape.vertices.map((vertex) => combine(vertex, x, y, z)),
+    faces: shape.faces.map((face) => normalize(combine(face.normal, cross(y, z), cross(z, x), cross(x, y)))),
+    edges: shape.edges.length > MAX_BEVELLED_EDGES ? [] : shape.edges.map((e) => normalize(combine(e, x, y, z))),
+  };
+}
+
+/**
+ * Returns the planes of the faces, and bevels. Without bevels, pushed-out faces would meet far beyond a sharp edge.
+ * @type {(solid: Solid) => Plane[]}
+ */
+function planesOf({ placement: { object }, outline: { vertices, faces, edges } }) {
   const bevels = [UP, ...COMPASS, ...edges.flatMap((edge) => [UP, ...COMPASS].map((other) => cross(edge, other)))]
     .filter((bevel) => dot(bevel, bevel) > 1e-8)
     .flatMap((bevel) => [bevel, scale(bevel, -1)]);
-  const vertices = shape.vertices.map((vertex) => combine(vertex, x, y, z));
 
   /** @type {Plane[]} */
   const planes = [];

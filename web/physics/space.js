@@ -9,6 +9,8 @@ import { add, addScaled, length } from "./vector.js";
 /** @import { Hit, Probe } from "./solid.js" */
 /** @import { Vec3 } from "./vector.js" */
 
+/** What a body can be swept through. @typedef {Pick<Space, "sweep">} Surroundings */
+
 /** Sweeping this casts a ray. @type {Probe} */
 export const POINT = { radius: 0, halfHeight: 0 };
 
@@ -47,6 +49,33 @@ export class Space {
       }
     }
     return first;
+  }
+
+  /**
+   * Returns this space with solids that are not part of the map.
+   * @param {Solid[]} others
+   * @returns {Surroundings}
+   */
+  with(others) {
+    if (others.length === 0) return this;
+    return {
+      sweep: (probe, from, path) => {
+        let first = this.sweep(probe, from, path);
+        for (const solid of others) {
+          const hit = solid.sweep(probe, from, path);
+          if (hit && (!first || hit.fraction < first.fraction)) first = hit;
+        }
+        return first;
+      },
+    };
+  }
+
+  /**
+   * Returns the solids whose bounds overlap the given ones.
+   * @param {Bounds} bounds
+   */
+  near(bounds) {
+    return this.#grid.within(bounds);
   }
 
   /**

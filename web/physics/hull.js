@@ -1,0 +1,158 @@
+// Collision of a vehicle's body, a box turned any way, with convex objects. Two convex things are apart exactly when
+// some axis separates their shadows, and only a few axes need trying.
+
+import { SKIN } from "./solid.js";
+import { add, addScaled, cross, dot, length, normalize, scale, subtract, UP } from "./vector.js";
+
+/** @import { Solid } from "./solid.js" */
+/** @import { Space } from "./space.js" */
+/** @import { Vec3 } from "./vector.js" */
+
+/** @typedef {{normal: Vec3, gap: number}} Side How far the hull is from a solid, along a direction that leads away from it. */
+
+const MAX_PUSHES = 4;
+
+export class Hull {
+  /**
+   * @param {Vec3} half Half of its width, length and height.
+   * @param {[Vec3, Vec3, Vec3]} axes Its right, forward and up.
+   */
+  constructor(half, axes) {
+    this.half = half;
+    this.axes = axes;
+  }
+
+  /**
+   * How far it extends from its centre in a direction.
+   * @param {Vec3} way
+   */
+  reach(way) {
+    const { half, axes } = this;
+    return (
+      half[0] * Math.abs(dot(way, axes[0])) + half[1] * Math.abs(dot(way, axes[1])) + half[2] * Math.abs(dot(way, axes[2]))
+    );
+  }
+
+  /**
+   * Finds where it first touches along a path, however thin the thing. What it starts inside is not touched.
+   * @param {Space} space
+   * @param {Vec3} from
+   * @param {Vec3} path
+   * @returns {{fraction: number, normal: Vec3} | null}
+   */
+  sweep(space, from, path) {
+    let first = null;
+    for (const solid of this.#near(space, from, path)) {
+      const hit = meeting(this.#sides(solid, from), path);
+      if (hit && (!first || hit.fraction < first.fraction)) first = hit;
+    }
+    return first;
+  }
+
+  /**
+   * Returns the given place if it fits there, or a free one within `most` metres, or null.
+   * @param {Space} space
+   * @param {Vec3} at
+   * @param {number} most
+   * @returns {Vec3 | null}
+   */
+  fit(space, at, most) {
+    let place = at;
+    let left = most;
+    for (let pushes = 0; pushes <= MAX_PUSHES && left >= 0; pushes++) {
+      const push = this.#wayOut(space, place);
+      if (!push) return place;
+      place = add(place, push);
+      left -= length(push);
+    }
+    return null;
+  }
+
+  /**
+   * Returns a free place near the given one, above it if need be.
+   * @param {Space} space
+   * @param {Vec3} at
+   */
+  makeRoom(space, at) {
+    const beside = this.fit(space, at, Infinity);
+    if (beside && beside[2] >= at[2] - this.half[2]) return beside;
+    let place = at;
+    while (this.#wayOut(space, place)) {
+      const tops = this.#near(space, place, [0, 0, 0]).map(({ placement }) => placement.max[2]);
+      place = [at[0], at[1], Math.min(...tops) + this.reach(UP) + 3 * SKIN];
+    }
+    return place;
+  }
+
+  /**
+   * Returns the shortest move out of one solid that it is inside, or null.
+   * @param {Space} space
+   * @param {Vec3} at
+   */
+  #wayOut(space, at) {
+    for (const solid of this.#near(space, at, [0, 0, 0])) {
+      const { normal, gap } = this.#sides(solid, at).reduce((a, b) => (b.gap > a.gap ? b : a));
+      if (gap <= 0) return scale(normal, SKIN - gap);
+    }
+    return null;
+  }
+
+  /**
+   * @param {Space} space
+   * @param {Vec3} from
+   * @param {Vec3} path
+   */
+  #near(space, from, path) {
+    const middle = addScaled(from, path, 0.5);
+    /** @type {Vec3} */
+    const extent = [this.reach([1, 0, 0]), this.reach([0, 1, 0]), this.reach(UP)];
+    for (let i = 0; i < 3; i++) extent[i] += Math.abs(path[i]) / 2 + 2 * SKIN;
+    return space.near({ min: subtract(middle, extent), max: add(middle, extent) });
+  }
+
+  /**
+   * @param {Solid} solid
+   * @param {Vec3} at
+   */
+  #sides(solid, at) {
+    const { vertices, faces, edges } = solid.outline;
+    const offset = subtract(at, solid.placement.object.position);
+    const creases = edges.flatMap((edge) => this.axes.map((axis) => cross(edge, axis)));
+    /** @type {Side[]} */
+    const sides = [];
+    for (const axis of [...faces, ...this.axes, ...creases.filter((v) => dot(v, v) > 1e-6).map(normalize)]) {
+      let low = Infinity;
+      let high = -Infinity;
+      for (const vertex of vertices) {
+        low = Math.min(low, dot(axis, vertex));
+        high = Math.max(high, dot(axis, vertex));
+      }
+      const along = dot(axis, offset);
+      const reach = this.reach(axis);
+      sides.push({ normal: axis, gap: along - reach - high }, { normal: scale(axis, -1), gap: low - along - reach });
+    }
+    return sides;
+  }
+}
+
+/**
+ * Finds how much of a path is free before every gap has closed.
+ * @type {(sides: Side[], path: Vec3) => {fraction: number, normal: Vec3} | null}
+ */
+function meeting(sides, path) {
+  let enter = -Infinity;
+  let leave = 1;
+  let last = null;
+  for (const { normal, gap } of sides) {
+    const approach = -dot(normal, path);
+    if (gap <= 0) {
+      if (gap > approach) leave = Math.min(leave, gap / approach);
+    } else if (approach < 1e-9 || gap - approach >= SKIN) {
+      return null;
+    } else if ((gap - SKIN) / approach > enter) {
+      enter = (gap - SKIN) / approach;
+      last = normal;
+    }
+  }
+  return last && enter <= leave ? { fraction: Math.max(enter, 0), normal: last } : null;
+}
