@@ -6,6 +6,7 @@ import { Crowd } from "./crowd.js";
 import { DepthMap } from "./depthmap.js";
 import { createTexture, Program } from "./gl.js";
 import { basis, relativeTo } from "./matrix.js";
+import { needsDarkShaders, Outdoors } from "./outdoors.js";
 import { Scenery } from "./scenery.js";
 import { FIGURE_FRAGMENT, FIGURE_VERTEX } from "./shaders/figure.js";
 import { NOISE_SIZE } from "./shaders/light.js";
@@ -46,10 +47,11 @@ const DEPTH_ONLY = "void main() {}";
  * Makes the parts that differ between levels of quality.
  * @param {WebGL2RenderingContext} gl
  * @param {Level} level
+ * @param {boolean} dark
  */
-function equip(gl, { shading, samples, shadowSize }) {
+function equip(gl, { shading, samples, shadowSize }, dark) {
   const fine = shading === "fine";
-  const options = `#define ${shading.toUpperCase()}\n#define SHADOW_SIZE ${shadowSize}\n`;
+  const options = `#define ${shading.toUpperCase()}\n#define SHADOW_SIZE ${shadowSize}\n${dark ? "#define DARK\n" : ""}`;
   const [scenery, figure, sky] =
     shading === "sketch"
       ? [SKETCH_SCENERY, SKETCH_FIGURE, SKETCH_SKY]
@@ -73,7 +75,9 @@ function equip(gl, { shading, samples, shadowSize }) {
 export class Renderer {
   #gl;
   #level;
+  #dark = false;
   #kit;
+  #outdoors;
   #scenery;
   #crowd;
   #sceneryDepth;
@@ -86,7 +90,8 @@ export class Renderer {
   constructor(gl, level) {
     this.#gl = gl;
     this.#level = level;
-    this.#kit = equip(gl, level);
+    this.#kit = equip(gl, level, this.#dark);
+    this.#outdoors = new Outdoors(gl);
     this.#scenery = new Scenery(gl);
     this.#crowd = new Crowd(gl);
     this.#sceneryDepth = new Program(gl, SCENERY_VERTEX, DEPTH_ONLY);
@@ -102,28 +107,40 @@ export class Renderer {
   /** @param {Placement[]} placements */
   load(placements) {
     this.#scenery.load(placements);
+    this.#outdoors.load(placements);
     this.#kit.sceneryShadows.forget();
     this.#kit.overhead.forget();
   }
 
-  /** @param {Level} level */
-  setLevel(level) {
-    if (level === this.#level) return;
+  /**
+   * @param {Level} level
+   * @param {boolean} dark Whether the shaders are those for the dark.
+   */
+  setLevel(level, dark = this.#dark) {
+    if (level === this.#level && dark === this.#dark) return;
     for (const part of Object.values(this.#kit)) part.dispose();
     this.#level = level;
-    this.#kit = equip(this.#gl, level);
+    this.#dark = dark;
+    this.#kit = equip(this.#gl, level, dark);
   }
 
   /** @param {Frame} frame */
   draw(frame) {
     const { view, projection } = frame;
     const gl = this.#gl;
+    this.setLevel(this.#level, needsDarkShaders(this.#level, frame.atmosphere));
     const kit = this.#kit;
     const origin = /** @type {Vec3} */ (view.eye.map((value) => Math.round(value / ORIGIN_GRID) * ORIGIN_GRID));
     this.#crowd.arrange(frame.actors, { projection, eye: view.eye }, this.#level.detailedFigures);
     if (this.#level.shadowSize > 0) this.#drawDepthMaps(frame, origin);
 
-    const uniforms = this.#uniforms(frame, origin);
+    const outdoors = this.#outdoors.prepare(frame, {
+      level: this.#level,
+      origin,
+      lights: [],
+      refresh: (map, centre, forward) => this.#refresh(map, centre, forward, origin),
+    });
+    const uniforms = { ...this.#uniforms(frame, origin), ...outdoors };
     kit.target.begin();
     kit.figures.use(uniforms);
     this.#crowd.near.draw();
@@ -133,6 +150,7 @@ export class Renderer {
     kit.sky.use(uniforms);
     gl.bindVertexArray(null);
     gl.drawArrays(gl.TRIANGLES, 0, 3);
+    this.#outdoors.draw(uniforms);
     kit.target.finish();
   }
 
@@ -144,7 +162,7 @@ export class Renderer {
   #drawDepthMaps({ view, atmosphere }, origin) {
     const gl = this.#gl;
     const { sceneryShadows, figureShadows, overhead } = this.#kit;
-    const sunwise = scale(atmosphere.toSun, -1);
+    const sunwise = scale(atmosphere.toShadows, -1);
     const ahead = addScaled(view.eye, view.forward, SCENERY_SHADOW_RADIUS * 0.4);
     gl.enable(gl.POLYGON_OFFSET_FILL);
     this.#refresh(sceneryShadows, ahead, sunwise, origin);
