@@ -105,14 +105,12 @@ export class Bindings extends EventTarget {
   }
 
   /**
-   * Returns the key that triggers one of the actions now, or "" when none does.
-   * @param {string[]} names in the order of preference
+   * Returns the key that triggers an action now, or "" when none does.
+   * @param {string} name
    */
-  keyFor(...names) {
-    const working = names
-      .flatMap((name) => this.actions.filter((action) => action.name === name))
-      .find((action) => this.actionsFor(this.keyOf(action)).includes(action));
-    return working ? this.keyOf(working) : "";
+  keyFor(name) {
+    const action = this.actions.find((known) => known.name === name);
+    return action && this.actionsFor(this.keyOf(action)).includes(action) ? this.keyOf(action) : "";
   }
 
   /**

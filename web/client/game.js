@@ -1,13 +1,15 @@
+import { Sound } from "../sound/sound.js";
 import { Bindings, isBuiltIn } from "./bindings.js";
 import { byID } from "./dom.js";
-import { announce, retireKeyHintOnceRead, showKeyHint, showPing, toast } from "./hud.js";
+import { announce, showPing, toast } from "./hud.js";
 import { Input } from "./input.js";
 import { LoginForm } from "./login.js";
+import { fetchMap } from "./map.js";
 import { Menu } from "./menu.js";
 import { showScreen } from "./screens.js";
 import { Views } from "./views.js";
 import { Warnings } from "./warnings.js";
-import { fetchMap, World } from "./world.js";
+import { World } from "./world.js";
 
 /** @import { ActionInfo, Message, Messages } from "./codec.js" */
 
@@ -42,9 +44,8 @@ export class Game {
     this.#session = session;
     this.#stage = stage;
     this.#bindings = new Bindings(session.serverKey);
-    this.#bindings.addEventListener("change", () => showKeyHint(this.#bindings));
-    showKeyHint(this.#bindings);
-    retireKeyHintOnceRead();
+    const sound = new Sound();
+    for (const gesture of ["pointerdown", "keydown"]) addEventListener(gesture, () => sound.unlock());
     this.#input = new Input(byID("world"), this.#bindings, {
       action: (action, pressed) => this.#act(action, pressed),
       escape: () => this.#menu.open(),
@@ -59,6 +60,7 @@ export class Game {
       resume: () => this.#input.lock(),
       leave: () => connection.close({ cause: "quit", reason: "" }),
       quality: (quality) => stage.setQuality(quality),
+      volume: (share) => sound.setVolume(share),
       sensitivity: (factor) => {
         this.#input.sensitivity = factor;
       },
@@ -67,12 +69,13 @@ export class Game {
       toggle: () => this.#assignControls(),
       acknowledge: (id) => connection.send({ type: "Acknowledge", id }),
     });
-    this.#world = new World(stage, connection, this.#input, session.stepRate);
+    this.#world = new World({ stage, sound, connection, input: this.#input, bindings: this.#bindings }, session.stepRate);
     this.#views.setClickable(true);
   }
 
   /** @param {Message} message */
   handle(message) {
+    this.#world.handle(message);
     switch (message.type) {
       case "Pong":
         return showPing(this.#connection.clock.roundTrip);
@@ -86,19 +89,6 @@ export class Game {
         return this.#bindings.declare(message.list);
       case "Contexts":
         return this.#bindings.setContexts(message.stack);
-      case "Spawn":
-      case "Teleport":
-        document.body.toggleAttribute("data-spawned", true);
-        return this.#player && this.#world.place(this.#player, message);
-      case "Despawn":
-        document.body.toggleAttribute("data-spawned", false);
-        return this.#world.despawn();
-      case "Enter":
-        return this.#world.others.enter(message.player, message.name);
-      case "Leave":
-        return this.#world.others.leave(message.player);
-      case "Snapshot":
-        return this.#world.record(message);
       case "ChatLine":
         return this.#tell("chat", message.text, message.name, message.player);
       case "Notice":

@@ -6,6 +6,7 @@ import { keyLabel } from "./keys.js";
 
 const maxToasts = 16;
 const maxHintedActions = 6;
+const teachingTime = 10_000;
 
 /**
  * Returns the milliseconds that a text stays up.
@@ -43,29 +44,64 @@ export function showPing(milliseconds) {
   ping.hidden = false;
 }
 
-/**
- * Lists the keys that work now.
- * @param {import("./bindings.js").Bindings} bindings
- */
-export function showKeyHint(bindings) {
-  const working = bindings.actions.filter((action) => bindings.actionFor(bindings.keyOf(action)) === action);
-  /** @type {(label: string, names: string[]) => HTMLElement[]} */
-  const row = (label, names) => {
-    const keys = working
-      .filter((action) => names.includes(action.name))
-      .map((action) => element("kbd", "", keyLabel(bindings.keyOf(action))));
-    return keys.length > 0 ? [element("li", "", element("span", "", label), ...keys)] : [];
-  };
-  const declared = working.filter((action) => !isBuiltIn(action)).slice(0, maxHintedActions);
-  byID("key-hint").replaceChildren(
-    ...row("Walk", ["forward", "left", "back", "right"]),
-    ...row("Jump", ["jump"]),
-    ...row("Sprint", ["sprint"]),
-    ...declared.flatMap((action) => row(action.label || action.name, [action.name])),
-  );
-}
+/** A line of the key hint: its label, then the actions whose keys it shows. @typedef {string[]} Hint */
 
-/** Once the hint has faded, it no longer lingers each time that the pointer is locked. */
-export function retireKeyHintOnceRead() {
-  byID("key-hint").ontransitionend = () => document.body.toggleAttribute("data-experienced", true);
+const steering = ["forward", "left", "back", "right"];
+/** What the player can do in each place. @satisfies {Record<string, Hint[]>} */
+const placeHints = {
+  walking: [["Walk", ...steering], ["Jump", "jump"], ["Sprint", "sprint"]],
+  driving: [["Drive", ...steering], ["Handbrake", "jump"], ["Horn", "horn"], ["Get out", "board"]],
+  riding: [["Get out", "board"]],
+  dead: [],
+};
+/** @type {Hint[]} */
+const weaponHints = [["Fire", "fire", "fire_too"], ["Aim", "aim", "aim_too"], ["Reload", "reload"], ["Next weapon", "next_weapon"]];
+
+/** Lists the keys that work now. */
+export class KeyHint {
+  #bindings;
+  /** @type {keyof typeof placeHints} */
+  #place = "walking";
+  #armed = false;
+  #taught = new Set(["walking false"]);
+
+  /** @param {import("./bindings.js").Bindings} bindings */
+  constructor(bindings) {
+    this.#bindings = bindings;
+    bindings.addEventListener("change", () => this.#draw());
+    // Once the hint has faded, it no longer lingers each time that the pointer is locked.
+    byID("key-hint").ontransitionend = () => document.body.toggleAttribute("data-experienced", true);
+    this.#draw();
+  }
+
+  /**
+   * @param {keyof typeof placeHints} place
+   * @param {boolean} armed
+   */
+  show(place, armed) {
+    if (place === this.#place && armed === this.#armed) return;
+    [this.#place, this.#armed] = [place, armed];
+    this.#draw();
+    // Keys that the player has not yet been shown bring a faded hint back for a while.
+    const situation = `${place} ${armed && place !== "driving"}`;
+    if (place !== "dead" && !this.#taught.has(situation)) byID("key-hint").animate({ opacity: [1, 1], offset: [0, 0.9] }, teachingTime);
+    this.#taught.add(situation);
+  }
+
+  #draw() {
+    const bindings = this.#bindings;
+    const declared = bindings.actions.filter((action) => !isBuiltIn(action) && bindings.keyFor(action.name));
+    const hints = [
+      ...placeHints[this.#place],
+      ...(this.#armed && ["walking", "riding"].includes(this.#place) ? weaponHints : []),
+      ...declared.slice(0, maxHintedActions).map(({ label, name }) => [label || name, name]),
+    ];
+    byID("key-hint").replaceChildren(
+      ...hints.flatMap(([label, ...names]) => {
+        const keys = names.map((name) => bindings.keyFor(name)).filter(Boolean);
+        const shown = keys.map((key) => element("kbd", "", keyLabel(key)));
+        return keys.length > 0 ? [element("li", "", element("span", "", label), ...shown)] : [];
+      }),
+    );
+  }
 }

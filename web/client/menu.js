@@ -8,6 +8,7 @@ import { recall, remember } from "./settings.js";
  * @property {() => void} resume the player clicked their way back to the game
  * @property {() => void} leave
  * @property {(factor: number) => void} sensitivity
+ * @property {(share: number) => void} volume
  * @property {(quality: "auto" | "low" | "high") => void} quality
  */
 
@@ -43,7 +44,8 @@ export class Menu {
       if (byID("menu-keys").hidden) this.close();
       else this.#showKeys(false);
     };
-    this.#offerSensitivity();
+    this.#offerSlider("sensitivity", 1, (factor) => `${factor.toFixed(1)}×`);
+    this.#offerSlider("volume", 0.7, (share) => (share > 0 ? `${Math.round(share * 100)}%` : "Off"));
     this.#offerQuality();
   }
 
@@ -70,15 +72,21 @@ export class Menu {
     byID(shown ? "close-keys" : "open-keys").focus();
   }
 
-  #offerSensitivity() {
-    const slider = /** @type {HTMLInputElement} */ (byID("sensitivity"));
+  /**
+   * @param {"sensitivity" | "volume"} name of the slider, the stored setting and the listener's method
+   * @param {number} usual
+   * @param {(value: number) => string} describe
+   */
+  #offerSlider(name, usual, describe) {
+    const slider = /** @type {HTMLInputElement} */ (byID(name));
     const apply = () => {
-      byID("sensitivity-value").textContent = `${slider.valueAsNumber.toFixed(1)}×`;
-      this.#listener.sensitivity(slider.valueAsNumber);
+      byID(`${name}-value`).textContent = describe(slider.valueAsNumber);
+      this.#listener[name](slider.valueAsNumber);
     };
-    slider.valueAsNumber = Number(recall("sensitivity")) || 1;
+    const stored = Number.parseFloat(recall(name) ?? "");
+    slider.valueAsNumber = Number.isFinite(stored) ? stored : usual;
     slider.oninput = apply;
-    slider.onchange = () => remember("sensitivity", slider.value);
+    slider.onchange = () => remember(name, slider.value);
     apply();
   }
 

@@ -30,6 +30,8 @@ function blend(from, to, share) {
 }
 
 export class Others {
+  /** Everyone who had a pose, as of the last call of `at`. @type {Other[]} */
+  drawn = [];
   /** @type {Map<number, {name: string, status: Status, track: Track<Pose>}>} */
   #players = new Map();
   #interval;
@@ -58,6 +60,11 @@ export class Others {
    */
   get(id) {
     return this.#players.get(id);
+  }
+
+  /** @param {number} vehicle */
+  seatsTaken(vehicle) {
+    return [...this.#players.values()].filter(({ status }) => status.vehicle === vehicle).map(({ status }) => status.seat);
   }
 
   /**
@@ -89,12 +96,11 @@ export class Others {
    * @param {number} now
    */
   at(now) {
-    /** @type {Other[]} */
-    const drawn = [];
+    this.drawn = [];
     for (const [id, { name, status, track }] of this.#players) {
       const found = track.at(now);
-      if (found) drawn.push({ ...status, id, name, seen: found.seen, ...found.pose });
+      if (found) this.drawn.push({ ...status, id, name, seen: found.seen, ...found.pose });
     }
-    return drawn;
+    return this.drawn;
   }
 }

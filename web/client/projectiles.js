@@ -1,6 +1,6 @@
 // Rockets and the like in flight, the player's own and others'. Every client flies them by the same formula.
 
-import { addScaled, distance, normalize, raise, subtract } from "../physics/vector.js";
+import { addScaled, distance, normalize, raise, scale, subtract } from "../physics/vector.js";
 
 /** @import { Vec3 } from "../physics/vector.js" */
 /** @import { WeaponInfo } from "./codec.js" */
@@ -16,6 +16,9 @@ const maxFlights = 128;
 /** @type {(launch: Launch, seconds: number) => Vec3} */
 const placeAt = ({ weapon, origin, way }, seconds) =>
   raise(addScaled(origin, way, weapon.speed * seconds), (-weapon.gravity * seconds ** 2) / 2);
+
+/** @type {(flight: Flight) => Vec3} */
+export const velocityOf = ({ weapon, way, flown }) => raise(scale(way, weapon.speed), -weapon.gravity * flown);
 
 export class Projectiles {
   /** @type {Flight[]} */

@@ -17,7 +17,16 @@ import { basis } from "../scene/matrix.js";
 /** @import { Space } from "../physics/space.js" */
 /** @import { Vec3 } from "../physics/vector.js" */
 
-/** Where a shot ended, and in whom. `struck` is false when it ran out of range. @typedef {{end: Vec3, player: number, vehicle: number, seen: number, struck: boolean}} Impact */
+/**
+ * Where a shot ended, and in whom.
+ * @typedef {object} Impact
+ * @property {Vec3} end
+ * @property {number} player
+ * @property {number} vehicle
+ * @property {number} seen When that target was where it is drawn, by the server's clock.
+ * @property {boolean} struck False when the shot ran out of range.
+ * @property {Vec3} [normal] Of the surface that it met.
+ */
 
 /** A living player on foot, as drawn. @typedef {{id: number, position: Vec3, seen: number}} Body */
 
@@ -25,7 +34,7 @@ import { basis } from "../scene/matrix.js";
  * @typedef {object} Targets
  * @property {Space} space
  * @property {Body[]} bodies
- * @property {(origin: Vec3, way: Vec3, range: number) => {id: number, distance: number, seen: number} | null} vehicleOn
+ * @property {(origin: Vec3, path: Vec3) => {vehicle: number, fraction: number, normal: Vec3, seen: number} | null} vehicleOn
  */
 
 /** The upright cylinder that a shot must meet, and the height at which shots leave it. */
@@ -70,27 +79,28 @@ function entry(origin, way, feet) {
 
 /**
  * Follows a ray to the first thing that stops it.
- * @param {Targets} targets
+ * @param {Targets | null} targets null for empty air
  * @param {Vec3} origin
  * @param {Vec3} way of length 1
  * @param {number} range
  * @returns {Impact}
  */
-export function trace({ space, bodies, vehicleOn }, origin, way, range) {
-  const wall = space.sweep(POINT, origin, scale(way, range), stopsShots);
-  let first = { away: range * (wall?.fraction ?? 1), player: 0, vehicle: 0, seen: 0 };
-  const vehicle = vehicleOn(origin, way, first.away);
-  if (vehicle) first = { away: vehicle.distance, player: 0, vehicle: vehicle.id, seen: vehicle.seen };
-  for (const { id, position, seen } of bodies) {
+export function trace(targets, origin, way, range) {
+  const wall = targets?.space.sweep(POINT, origin, scale(way, range), stopsShots);
+  const nobody = { player: 0, vehicle: 0, seen: 0 };
+  let first = { ...nobody, away: range * (wall?.fraction ?? 1), normal: wall?.normal };
+  const car = targets?.vehicleOn(origin, scale(way, first.away));
+  if (car) first = { ...nobody, away: first.away * car.fraction, normal: car.normal, vehicle: car.vehicle, seen: car.seen };
+  for (const { id, position, seen } of targets?.bodies ?? []) {
     const away = entry(origin, way, position);
-    if (away < first.away) first = { away, player: id, vehicle: 0, seen };
+    if (away < first.away) first = { ...nobody, away, normal: scale(way, -1), player: id, seen };
   }
   const { away, ...target } = first;
   return { end: addScaled(origin, way, away), ...target, struck: away < range };
 }
 
 /**
- * Returns the way from the shooter's chest to what the middle of their view is on.
+ * Returns the point that the middle of the view is on, and the way to it from the shooter's chest.
  * @param {Targets} targets
  * @param {{eye: Vec3, forward: Vec3}} view
  * @param {Vec3} chest
@@ -99,8 +109,9 @@ export function trace({ space, bodies, vehicleOn }, origin, way, range) {
 export function aim(targets, { eye, forward }, chest, range) {
   // What lies between the camera and the shooter is behind them, and no target.
   const abreast = addScaled(eye, forward, Math.max(0, dot(subtract(chest, eye), forward)));
-  const path = subtract(trace(targets, abreast, forward, range).end, chest);
-  return dot(path, forward) > 0.3 ? normalize(path) : forward;
+  const point = trace(targets, abreast, forward, range).end;
+  const path = subtract(point, chest);
+  return { point, way: dot(path, forward) > 0.3 ? normalize(path) : forward };
 }
 
 /**

@@ -1,71 +1,92 @@
-import { Others } from "./others.js";
+// The player's part in the world. It takes the server's messages about it, runs the stage frame by frame, and tells
+// the server where the player is.
 
-/** @import { Messages } from "./codec.js" */
+import { AIMING } from "../scene/avatar.js";
+import { Combat } from "./combat.js";
+import { Fleet } from "./fleet.js";
+import { KeyHint } from "./hud.js";
+import { Life } from "./life.js";
+import { Others } from "./others.js";
+import { Prompts } from "./prompts.js";
+import { Seat } from "./seat.js";
+import { Surroundings } from "./surroundings.js";
+
+/** @import { Stage } from "../scene/stage.js" */
+/** @import { Sound } from "../sound/sound.js" */
+/** @import { Bindings } from "./bindings.js" */
+/** @import { Message } from "./codec.js" */
+/** @import { Connection } from "./connection.js" */
+/** @import { Input } from "./input.js" */
+/** @import { Status } from "./others.js" */
+
+/** @typedef {ReturnType<Input["controls"]>} Controls */
+
+/**
+ * What the parts of the world share.
+ * @typedef {object} Session
+ * @property {number} player This player's id.
+ * @property {Life} life
+ * @property {Others} others
+ * @property {Fleet} fleet
+ * @property {Stage} stage
+ * @property {Sound} sound
+ * @property {Prompts} prompts
+ * @property {(message: Message) => void} send
+ * @property {() => boolean} isDrawing False in a background tab, where what lasts a moment would only pile up.
+ */
 
 /** A longer frame, as after a spell in the background, counts as this many seconds. */
 const maxFrame = 0.25;
+/** With no frame for this many milliseconds, the page is taken to be hidden. */
+const stalled = 1000;
 
-/**
- * Fetches a map, and checks that it is the one that the server named.
- * @param {string} hash
- */
-export async function fetchMap(hash) {
-  if (!/^[0-9a-f]{64}$/.test(hash)) throw new Error("its name is not a SHA-256");
-  const answer = await fetch(`/maps/${hash}.json`);
-  if (!answer.ok) throw new Error(`the server answered with status ${answer.status}`);
-  const bytes = await answer.arrayBuffer();
-  const digest = new Uint8Array(await crypto.subtle.digest("SHA-256", bytes));
-  if (Array.from(digest, (byte) => byte.toString(16).padStart(2, "0")).join("") !== hash) {
-    throw new Error("it was damaged on the way");
-  }
-  return JSON.parse(new TextDecoder().decode(bytes));
-}
-
-/** Runs the stage: feeds it the controls and the other players, and tells the server where this one is. */
 export class World {
-  #stage;
   #connection;
   #input;
+  #hint;
   #interval;
-  /** @type {{life: number, epoch: number} | undefined} */
-  #alive;
+  /** @type {Session} */
+  #session;
+  #combat;
+  #seat;
+  #surroundings;
   #seen = 0;
   #moveDue = 0;
   #request = 0;
+  #drawnAt = -Infinity;
 
   /**
-   * @param {import("../scene/stage.js").Stage} stage
-   * @param {import("./connection.js").Connection} connection
-   * @param {import("./input.js").Input} input
+   * @param {{stage: Stage, sound: Sound, connection: Connection, input: Input, bindings: Bindings}} parts
    * @param {number} stepRate
    */
-  constructor(stage, connection, input, stepRate) {
-    this.#stage = stage;
+  constructor({ stage, sound, connection, input, bindings }, stepRate) {
     this.#connection = connection;
     this.#input = input;
+    this.#hint = new KeyHint(bindings);
     this.#interval = 1000 / Math.max(1, stepRate);
-    this.others = new Others(this.#interval);
+    this.#session = {
+      player: 0,
+      life: new Life(),
+      others: new Others(this.#interval),
+      fleet: new Fleet(this.#interval),
+      stage,
+      sound,
+      prompts: new Prompts(bindings),
+      send: (message) => connection.send(message),
+      isDrawing: () => performance.now() - this.#drawnAt < stalled,
+    };
+    this.#combat = new Combat(this.#session);
+    this.#seat = new Seat(this.#session);
+    this.#surroundings = new Surroundings(this.#session);
   }
 
-  /**
-   * @param {Messages["Admitted"]} player
-   * @param {Messages["Spawn" | "Teleport"]} placement
-   */
-  place({ player, name }, { life, epoch, pose }) {
-    this.#alive = { life, epoch };
-    this.#stage.place(player, name, pose);
-  }
-
-  despawn() {
-    this.#alive = undefined;
-    this.#stage.remove();
-  }
-
-  /** @param {Messages["Snapshot"]} snapshot */
-  record({ step, time, players }) {
-    const now = performance.now();
-    this.#seen = step;
-    this.others.record(players, this.#connection.clock.toLocal(time, now), now);
+  /** @param {Message} message */
+  handle(message) {
+    this.#follow(message, performance.now());
+    this.#session.fleet.receive(message);
+    this.#seat.handle(message);
+    this.#combat.handle(message);
+    this.#surroundings.handle(message);
   }
 
   /**
@@ -92,6 +113,54 @@ export class World {
 
   stop() {
     cancelAnimationFrame(this.#request);
+    this.#session.sound.hush();
+  }
+
+  /**
+   * Keeps up with who is in the world, this player included.
+   * @param {Message} message
+   * @param {number} now
+   */
+  #follow(message, now) {
+    const session = this.#session;
+    const { life, others, fleet, stage } = session;
+    switch (message.type) {
+      case "Admitted":
+        session.player = message.player;
+        break;
+      case "Spawn":
+      case "Teleport":
+        life.place(message, now);
+        if (message.type === "Teleport") stage.move(message.pose, message.keepCamera || message.vehicle !== 0);
+        else stage.place(session.player, message.pose);
+        document.body.toggleAttribute("data-spawned", true);
+        break;
+      case "Despawn":
+        life.end();
+        stage.remove();
+        document.body.toggleAttribute("data-spawned", false);
+        break;
+      case "Died":
+        if (message.life === life.id) life.death = { ...message, at: now, killerName: others.get(message.killer)?.name ?? "" };
+        break;
+      case "Respawning":
+        if (life.death) life.death.respawnAt = now + message.in;
+        break;
+      case "Enter":
+        return others.enter(message.player, message.name);
+      case "Leave":
+        return others.leave(message.player);
+      case "Status":
+        if (message.player === session.player) life.status = message;
+        else others.describe(message.player, message);
+        break;
+      case "Snapshot": {
+        const time = this.#connection.clock.toLocal(message.time, now);
+        this.#seen = message.step;
+        others.record(message.players, time, now, message.time);
+        fleet.record(message, time, now);
+      }
+    }
   }
 
   /**
@@ -99,11 +168,84 @@ export class World {
    * @param {number} seconds
    */
   #frame(now, seconds) {
-    this.#stage.frame(seconds, this.#input.controls(seconds), this.others.at(now));
-    const pose = this.#alive && now >= this.#moveDue && this.#stage.pose();
-    if (!pose || !this.#alive) return;
+    const { life, others, fleet, stage, prompts, send } = this.#session;
+    const { gunner } = this.#combat;
+    const controls = this.#input.controls(seconds);
+    fleet.advance(stage.space, now);
+    const offers = this.#seat.frame(seconds, controls);
+    const { ride } = this.#seat;
+    const figures = others.at(now).map((other) => ({
+      ...other,
+      appearance: this.#appearance(other, (other.flags & AIMING) !== 0),
+      friend: life.isFriend(other.group),
+    }));
+    stage.frame(seconds, controls, figures, {
+      self: this.#self(now, controls),
+      vehicles: fleet.vehicles,
+      props: this.#surroundings.props,
+      screened: (eye, path) => fleet.trace(eye, path, ride?.vehicle)?.vehicle,
+    });
+    this.#drawnAt = performance.now();
+    this.#report(now);
+    this.#combat.frame(now, seconds, controls, ride);
+    this.#surroundings.frame(ride !== undefined);
+
+    if (controls.pressed.has("jump") && life.mayAskToRespawn(now)) send({ type: "SpawnRequest" });
+    prompts.showDeath(life, now);
+    prompts.offer(life.alive && life.frozen ? [{ text: "You cannot move" }] : offers);
+    const place = ride ? (ride.driving ? "driving" : "riding") : "walking";
+    this.#hint.show(life.alive ? place : "dead", gunner.inventory.owned.length > 0);
+  }
+
+  /**
+   * @param {number} now
+   * @param {Controls} controls
+   * @returns {import("../scene/avatar.js").Self}
+   */
+  #self(now, controls) {
+    const { life, others, fleet, stage } = this.#session;
+    const { gunner } = this.#combat;
+    const { ride } = this.#seat;
+    const armed = life.alive && !ride?.driving;
+    const bearing = armed ? gunner.bearing(controls, now) : undefined;
+    const status = { ...life.status, ...this.#seat.place, dead: !life.alive, weapon: (armed && gunner.inventory.held?.id) || 0 };
+    const reloading = gunner.inventory.reloadProgress(now) !== undefined;
+    const position = stage.pose()?.position;
+    return {
+      ...bearing,
+      appearance: { ...this.#appearance(status, bearing?.facesAim ?? false), reloading },
+      frozen: life.frozen,
+      killer: others.drawn.find(({ id }) => id === life.death?.killer)?.position,
+      ride,
+      obstacles: position && fleet.solidsNear(position),
+    };
+  }
+
+  /**
+   * @param {Status} status
+   * @param {boolean} aiming
+   * @returns {import("../scene/actor.js").Appearance}
+   */
+  #appearance({ dead, weapon, color, vehicle: id, seat }, aiming) {
+    const held = this.#combat.gunner.inventory.table.get(weapon);
+    const vehicle = this.#session.fleet.get(id);
+    return { dead, color, aiming, weapon: held && (held.look || "plain"), seat: vehicle && { vehicle, index: seat } };
+  }
+
+  /**
+   * Sends the player's pose when one is due, and remembers it for the shots that will be tested against it.
+   * @param {number} now
+   */
+  #report(now) {
+    const { life, stage, send } = this.#session;
+    const { ride } = this.#seat;
+    const pose = life.alive && now >= this.#moveDue && stage.pose();
+    if (!pose) return;
     // The beat is kept across frames that do not divide the step, but missed beats are not made up for.
     this.#moveDue = Math.max(this.#moveDue, now - this.#interval / 2) + this.#interval;
-    this.#connection.send({ type: "Move", ...this.#alive, pose, seen: this.#seen, time: now >>> 0 });
+    const time = now >>> 0;
+    if (ride?.driving) send(ride.report(this.#seen, time));
+    else send({ type: "Move", life: life.id, epoch: life.epoch, pose, seen: this.#seen, time });
+    life.history.add(time, pose.position);
   }
 }

@@ -19,7 +19,20 @@ const PIVOT_RISE = 0.09;
 /** The camera looks down by this much when the player looks level. */
 const TILT = 0.13;
 const FIELD_OF_VIEW = 1;
-const SPRINT_FIELD_OF_VIEW = 1.1;
+const SPRINT_WIDENING = 1.1;
+/** With a weapon in hand the boom turns about a point beside the head, the same at every zoom so that the aim holds. */
+const SHOULDER = { side: 0.7, height: 1.72, tilt: 0.02 };
+
+/** @typedef {keyof typeof STANCES} Stance */
+
+/** `boom` is a share of the length that the player chose, and `most` is in metres. */
+const STANCES = {
+  free: { shoulder: 0, boom: 1, most: Infinity, fieldOfView: FIELD_OF_VIEW },
+  armed: { shoulder: 1, boom: 0.65, most: Infinity, fieldOfView: FIELD_OF_VIEW },
+  aiming: { shoulder: 1, boom: 0.65, most: 2.1, fieldOfView: 0.72 },
+  scoped: { shoulder: 1, boom: 0, most: 0, fieldOfView: 0.22 },
+  dead: { shoulder: 0, boom: 1.2, most: 8, fieldOfView: 0.9 },
+};
 
 /** Posts and trunks do not count: a camera that jumped at each would be worse than a moment behind one. @type {(placement: Placement) => boolean} */
 export function blocksView({ object, min, max }) {
@@ -37,43 +50,73 @@ export class OrbitCamera {
   #easedBoom = this.#wantedBoom;
   #height = 0;
   #fieldOfView = FIELD_OF_VIEW;
+  /** From 0, straight behind, to 1, over the shoulder. */
+  #shoulder = 0;
+  /** How much of the way to the shoulder is free of walls. */
+  #room = 1;
+  /** Recoil in radians: what the last shots call for, which dies away, and how far the view has followed. */
+  #kick = 0;
+  #kicked = 0;
 
   /** @param {{position: Vec3, yaw: number, pitch: number}} pose */
   goBehind({ position, yaw, pitch }) {
     this.yaw = yaw;
     this.pitch = pitch;
-    this.boom = this.#wantedBoom;
+    this.boom = this.#easedBoom;
     this.#height = position[2];
   }
 
   /** @param {{lookX: number, lookY: number, zoom: number}} controls */
   turn({ lookX, lookY, zoom }) {
-    this.yaw -= lookX;
-    this.pitch = clamp(this.pitch + lookY, -1.2, 1.3);
+    // Zoomed in, the picture moves no faster than it does otherwise.
+    const rate = Math.min(1, this.#fieldOfView / FIELD_OF_VIEW);
+    this.yaw -= lookX * rate;
+    this.pitch = clamp(this.pitch + lookY * rate, -1.2, 1.3);
     this.#wantedBoom = clamp(this.#wantedBoom * 1.15 ** zoom, 1.8, 14);
   }
 
   /**
+   * Throws the view up, from where it settles back, and aside, where it stays.
+   * @param {number} up
+   * @param {number} aside
+   */
+  kick(up, aside) {
+    this.#kick = Math.min(0.12, this.#kick + up);
+    this.yaw += aside;
+  }
+
+  /**
    * @param {Space} space
-   * @param {{position: Vec3, sprinting: boolean}} player
+   * @param {{position: Vec3, sprinting: boolean, stance?: Stance}} player
    * @param {number} seconds
    * @returns {View}
    */
-  follow(space, { position, sprinting }, seconds) {
+  follow(space, { position, sprinting, stance = "free" }, seconds) {
     /** @type {(from: Vec3, path: Vec3) => number} */
     const free = (from, path) => space.sweep(LENS, from, path, blocksView)?.fraction ?? 1;
+    /** @type {(behind: number, beside: number) => number} */
+    const mix = (behind, beside) => behind + (beside - behind) * this.#shoulder;
+    const style = STANCES[stance];
 
-    this.#easedBoom = ease(this.#easedBoom, this.#wantedBoom, 10, seconds);
+    this.#shoulder = ease(this.#shoulder, style.shoulder, 8, seconds);
+    const length = Math.min(this.#wantedBoom * style.boom, style.most);
+    this.#easedBoom = ease(this.#easedBoom, length, stance === "dead" ? 2 : 14, seconds);
     // The height lags, which smooths stairs and jumps.
     this.#height = clamp(ease(this.#height, position[2], 10, seconds), position[2] - 1, position[2] + 1.5);
     const chest = raise(position, CHEST_HEIGHT);
-    const rise = this.#height + PIVOT_HEIGHT + PIVOT_RISE * this.#easedBoom - chest[2];
-    const pivot = raise(chest, rise * free(chest, [0, 0, rise]));
+    const rise = this.#height + mix(PIVOT_HEIGHT + PIVOT_RISE * this.#easedBoom, SHOULDER.height) - chest[2];
+    const head = raise(chest, rise * free(chest, [0, 0, rise]));
+    const side = scale(direction(this.yaw - Math.PI / 2, 0), mix(0, SHOULDER.side));
+    this.#room = Math.min(ease(this.#room, 1, 6, seconds), free(head, side));
+    const pivot = addScaled(head, side, this.#room);
 
-    const forward = direction(this.yaw, this.pitch - TILT);
-    const boom = Math.min(ease(this.boom, this.#wantedBoom, 5, seconds), this.#easedBoom);
+    this.#kicked = ease(this.#kicked, this.#kick, 40, seconds);
+    this.#kick = ease(this.#kick, 0, 7, seconds);
+    const forward = direction(this.yaw, this.pitch + this.#kicked - mix(TILT, SHOULDER.tilt));
+    const boom = Math.min(ease(this.boom, length, 7, seconds), this.#easedBoom);
     this.boom = boom * free(pivot, scale(forward, -boom));
-    this.#fieldOfView = ease(this.#fieldOfView, sprinting ? SPRINT_FIELD_OF_VIEW : FIELD_OF_VIEW, 5, seconds);
+    const fieldOfView = style.fieldOfView * (sprinting ? SPRINT_WIDENING : 1);
+    this.#fieldOfView = ease(this.#fieldOfView, fieldOfView, sprinting ? 5 : 14, seconds);
     return { eye: addScaled(pivot, forward, -this.boom), forward, fieldOfView: this.#fieldOfView, near: NEAR };
   }
 }

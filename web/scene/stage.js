@@ -1,17 +1,20 @@
-// The 3D half of the client: the map, the local player's body, the camera and the other players.
-// It is all that the rest of the client imports, and it knows nothing of the network or of keys.
+// The 3D half of the client: the map, the local player's body, the camera, and everything else that is drawn.
+// It knows nothing of the network or of keys.
 // Lengths are metres and Z is up. Angles are radians; yaw 0 faces +Y and grows anticlockwise.
 
 import { placementOf } from "../physics/placement.js";
 import { Space } from "../physics/space.js";
 import { distance } from "../physics/vector.js";
-import { Walker } from "../physics/walker.js";
-import { Actor, AIRBORNE, SPRINTING } from "./actor.js";
-import { AFTERNOON } from "./atmosphere.js";
+import { Actor } from "./actor.js";
+import { Avatar } from "./avatar.js";
 import { Flyover, OrbitCamera } from "./camera.js";
 import { Display } from "./display.js";
+import { Effects } from "./effects.js";
+import { PropLabels } from "./labels.js";
 import { perspective } from "./matrix.js";
+import { Sky } from "./sky.js";
 import { NameTags } from "./tags.js";
+import { Viewpoint } from "./viewpoint.js";
 
 /** @import { MapObject } from "../physics/placement.js" */
 /** @import { Vec3 } from "../physics/vector.js" */
@@ -21,7 +24,7 @@ import { NameTags } from "./tags.js";
  * @property {[number, number, number]} position Of the feet.
  * @property {number} yaw The way the body faces.
  * @property {number} pitch How far up the player looks.
- * @property {number} flags 1 for airborne, 2 for sprinting.
+ * @property {number} flags 1 for airborne, 2 for sprinting, 4 for aiming.
  */
 
 /**
@@ -35,7 +38,19 @@ import { NameTags } from "./tags.js";
  * @property {number} zoom Wheel notches farther away since the last frame.
  */
 
-/** Another player, already interpolated. @typedef {Pose & {id: number, name: string}} Other */
+/**
+ * Another player, already interpolated. A friend is of the local player's group.
+ * @typedef {Pose & {id: number, name: string, appearance?: import("./actor.js").Appearance, friend?: boolean}} Other
+ */
+
+/**
+ * What a frame holds besides the map and the other players.
+ * @typedef {object} Scene
+ * @property {import("./avatar.js").Self} [self]
+ * @property {import("./vehicles.js").DrawnVehicle[]} [vehicles]
+ * @property {import("./props.js").Prop[]} [props]
+ * @property {import("./tags.js").Screened} [screened]
+ */
 
 /** The canonical map document. @typedef {{objects: MapObject[], spawn_points: {position: Vec3}[]}} MapDocument */
 
@@ -51,17 +66,20 @@ const PLAIN = {
   solid: true,
 };
 
-/** With the camera nearer than this, the local player would fill the screen and is not drawn. */
-const CLOSEST_BOOM = 0.75;
 /** Players farther than this from the camera do not feel for the ground with their feet. */
 const FOOTING_RANGE = 20;
 
 export class Stage {
+  sky = new Sky();
+  effects = new Effects();
+
   #display;
   #tags;
+  #labels;
+  #viewpoint = new Viewpoint();
   #camera = new OrbitCamera();
   #map;
-  /** @type {{walker: Walker, actor: Actor} | null} */
+  /** @type {{id: number, avatar: Avatar} | null} */
   #player = null;
   /** The other players, by id. @type {Map<number, Actor>} */
   #actors = new Map();
@@ -75,7 +93,18 @@ export class Stage {
   constructor(canvas, tagLayer) {
     this.#display = new Display(canvas);
     this.#tags = new NameTags(tagLayer);
+    this.#labels = new PropLabels(tagLayer);
     this.#map = this.#build(null);
+  }
+
+  /** The solid part of the map. */
+  get space() {
+    return this.#map.space;
+  }
+
+  /** What the last frame was seen from. */
+  get view() {
+    return this.#viewpoint.view;
   }
 
   /**
@@ -84,17 +113,30 @@ export class Stage {
    */
   loadMap(document) {
     this.#map = this.#build(document);
+    this.effects.clear();
   }
 
   /**
-   * Spawns or teleports the local player, and puts the camera behind them.
+   * Spawns the local player, and puts the camera behind them.
    * @param {number} id
-   * @param {string} _name Players see no tag of their own.
    * @param {Pose} pose
    */
-  place(id, _name, pose) {
-    this.#player = { walker: new Walker(pose.position, pose.yaw), actor: new Actor(id, pose) };
+  place(id, pose) {
+    this.#player = { id, avatar: new Avatar(id, pose, this.#camera) };
     this.#camera.goBehind(pose);
+    this.#viewpoint.cut();
+  }
+
+  /**
+   * Moves the local player within a life.
+   * @param {Pose} pose
+   * @param {boolean} keepCamera The view glides after them and does not turn, as for a correction.
+   */
+  move(pose, keepCamera) {
+    this.#player?.avatar.moveTo(pose);
+    if (keepCamera) return this.#viewpoint.glide();
+    this.#camera.goBehind(pose);
+    this.#viewpoint.cut();
   }
 
   /** Takes the local player away, which starts a slow flyover. */
@@ -109,7 +151,29 @@ export class Stage {
 
   /** @returns {Pose | null} */
   pose() {
-    return this.#player && this.#poseOf(this.#player.walker);
+    return this.#player?.avatar.pose ?? null;
+  }
+
+  /**
+   * Returns the figure of a player who is drawn, the local one too.
+   * @param {number} id
+   */
+  actor(id) {
+    return id === this.#player?.id ? this.#player.avatar.actor : this.#actors.get(id);
+  }
+
+  /**
+   * Throws the view up and aside, as a shot does.
+   * @param {number} up
+   * @param {number} aside
+   */
+  kick(up, aside) {
+    this.#camera.kick(up, aside);
+  }
+
+  /** @param {number} strength From 0 to 1. */
+  shake(strength) {
+    this.#viewpoint.shake(strength);
   }
 
   /**
@@ -117,21 +181,30 @@ export class Stage {
    * @param {number} seconds Since the last frame.
    * @param {Controls} controls
    * @param {Other[]} others
+   * @param {Scene} scene
    */
-  frame(seconds, controls, others) {
+  frame(seconds, controls, others, { self = {}, vehicles = [], props = [], screened } = {}) {
     const elapsed = Math.max(seconds, 0);
+    const { sky, effects, space } = this;
+    const avatar = this.#player?.avatar;
     this.#time += elapsed;
     this.#display.quality.observe(elapsed);
-    const view = this.#play(elapsed, controls) ?? this.#map.flyover.viewAt(this.#time);
+    const wanted = avatar?.advance(space, elapsed, controls, self) ?? this.#map.flyover.viewAt(this.#time);
+    const view = this.#viewpoint.show(wanted, elapsed);
     const actors = this.#animate(others, elapsed, view.eye);
-    if (this.#player && this.#camera.boom > CLOSEST_BOOM) actors.push(this.#player.actor);
+    if (avatar?.visible) actors.push(avatar.actor);
+    sky.advance(elapsed);
+    effects.advance(elapsed, vehicles);
 
     const { width, height } = this.#display.size;
     const aspect = width / height;
-    const atmosphere = AFTERNOON;
+    const { atmosphere } = sky;
     const projection = perspective(view, aspect, atmosphere.visibility);
-    this.#display.draw({ view, projection, aspect, atmosphere, actors, time: this.#time });
-    this.#tags.update(others, { eye: view.eye, projection, width, height }, this.#map.space);
+    this.#display.draw({ view, projection, aspect, atmosphere, actors, vehicles, props, effects, time: this.#time });
+    const screen = { eye: view.eye, projection, width, height };
+    const named = others.map((other) => ({ ...other, position: this.#actors.get(other.id)?.position ?? other.position }));
+    this.#tags.update(named, screen, { space, screened, visibility: atmosphere.visibility });
+    this.#labels.update(props, screen, space);
   }
 
   /** @param {MapDocument | null} document */
@@ -145,32 +218,6 @@ export class Stage {
   }
 
   /**
-   * @param {Walker} walker
-   * @returns {Pose}
-   */
-  #poseOf({ position, yaw, airborne, sprinting }) {
-    const flags = (airborne ? AIRBORNE : 0) | (sprinting ? SPRINTING : 0);
-    return { position, yaw, pitch: this.#camera.pitch, flags };
-  }
-
-  /**
-   * Moves the local player and returns what they see, or null when there is none.
-   * @param {number} seconds
-   * @param {Controls} controls
-   */
-  #play(seconds, controls) {
-    if (!this.#player) return null;
-    const { walker, actor } = this.#player;
-    const { space } = this.#map;
-    const { forward, right, jump, sprint } = controls;
-    this.#camera.turn(controls);
-    const [sin, cos] = [Math.sin(this.#camera.yaw), Math.cos(this.#camera.yaw)];
-    walker.advance(space, { x: right * cos - forward * sin, y: right * sin + forward * cos, jump, sprint }, seconds);
-    actor.update(this.#poseOf(walker), seconds, space);
-    return this.#camera.follow(space, walker, seconds);
-  }
-
-  /**
    * Returns an actor for each of the others, and forgets those who have left.
    * @param {Other[]} others
    * @param {number} seconds
@@ -181,7 +228,8 @@ export class Stage {
     this.#actors = new Map();
     for (const other of others) {
       const actor = known.get(other.id) ?? new Actor(other.id, other);
-      actor.update(other, seconds, distance(other.position, eye) < FOOTING_RANGE ? this.#map.space : null);
+      const footing = distance(other.position, eye) < FOOTING_RANGE ? this.space : null;
+      actor.update(other, seconds, footing, other.appearance);
       this.#actors.set(other.id, actor);
     }
     return [...this.#actors.values()];

@@ -1,0 +1,78 @@
+// What is around the player and asks nothing of them: props, the sky, and the sounds that go on.
+
+import { POINT } from "../physics/space.js";
+import { raise } from "../physics/vector.js";
+import { blocksView } from "../scene/camera.js";
+
+/** @import { Message, Messages } from "./codec.js" */
+
+/** The kind of Prop that burns. */
+const fire = 2;
+/** A roof this many metres overhead, or nearer, muffles the rain. */
+const roofReach = 12;
+
+export class Surroundings {
+  #session;
+  /** @type {Map<number, Messages["Prop"]>} */
+  #props = new Map();
+
+  /** @param {import("./world.js").Session} session */
+  constructor(session) {
+    this.#session = session;
+  }
+
+  get props() {
+    return [...this.#props.values()];
+  }
+
+  /** @param {Message} message */
+  handle(message) {
+    const { stage, sound, life } = this.#session;
+    switch (message.type) {
+      case "Sky":
+        return stage.sky.set(message);
+      case "Prop":
+        return this.#props.set(message.id, message);
+      case "Gone":
+        return this.#remove(message);
+      case "Spawn":
+        return sound.play("spawn");
+      case "Died":
+        return message.life === life.id && sound.play("death");
+    }
+  }
+
+  /** @param {boolean} seated */
+  frame(seated) {
+    const { stage, sound, others, fleet, life, player } = this.#session;
+    const { view } = stage;
+    if (!view) return;
+    const pose = life.alive && !seated && stage.pose();
+    const walking = others.drawn.filter(({ dead, vehicle }) => !dead && !vehicle);
+    const wrecks = fleet.vehicles.filter(({ health }) => health === 0);
+    sound.listen(view.eye, view.forward);
+    sound.footsteps(pose ? [...walking, { id: player, ...pose }] : walking);
+    sound.engines(
+      fleet.vehicles
+        .filter(({ driven, health }) => driven && health > 0)
+        .map(({ id, model: { look, maxSpeed }, pose: { position }, speed, load, skid, horn }) => {
+          return { id, look, maxSpeed, position, speed, throttle: load, skid, horn };
+        }),
+    );
+    sound.fires([
+      ...this.props.filter(({ kind }) => kind === fire),
+      ...wrecks.map(({ id, pose: { position } }) => ({ id, position })),
+    ]);
+    sound.ambience(stage.sky, seated || stage.space.sweep(POINT, view.eye, [0, 0, roofReach], blocksView) !== null);
+  }
+
+  /** @param {Messages["Gone"]} gone */
+  #remove({ id, taken }) {
+    const { stage, sound, isDrawing } = this.#session;
+    const prop = this.#props.get(id);
+    this.#props.delete(id);
+    if (!prop || !taken || !isDrawing()) return;
+    stage.effects.sparkle(raise(prop.position, 0.8), prop.color);
+    sound.play("pickup", prop.position);
+  }
+}
