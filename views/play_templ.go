@@ -97,7 +97,7 @@ func playHUD() templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 7, "<div id=\"hud\"><div id=\"status\"><span id=\"ping\" title=\"Round trip to the server\" hidden></span> <button id=\"open-menu\" type=\"button\" tabindex=\"-1\">Menu <kbd>Esc</kbd></button></div><p id=\"click-to-play\" class=\"pointer-hint\">Click to play</p><p id=\"drag-to-look\" class=\"pointer-hint\">Drag to look around</p><ul id=\"key-hint\" aria-label=\"Keys\"></ul></div>")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 7, "<div id=\"hud\"><div id=\"hurt\"></div><div id=\"crosshair\"><b></b><i></i><i></i><i></i><i></i></div><div id=\"hit-marker\"><i></i><i></i><i></i><i></i></div><div id=\"damage\"></div><p id=\"prompt\" role=\"status\"></p><ol id=\"weapons\" aria-label=\"Weapons\"></ol><div id=\"death\"><p id=\"death-title\" role=\"alert\"></p><p id=\"death-next\"></p></div><div id=\"status\"><span id=\"ping\" title=\"Round trip to the server\" hidden></span> <button id=\"open-menu\" type=\"button\" tabindex=\"-1\">Menu <kbd>Esc</kbd></button></div><p id=\"click-to-play\" class=\"pointer-hint\">Click to play</p><p id=\"drag-to-look\" class=\"pointer-hint\">Drag to look around</p><ul id=\"key-hint\" aria-label=\"Keys\"></ul></div>")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -154,7 +154,7 @@ func playScreen(serverName string) templ.Component {
 		var templ_7745c5c3_Var6 string
 		templ_7745c5c3_Var6, templ_7745c5c3_Err = templ.JoinStringErrs(serverName)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/play.templ`, Line: 64, Col: 32}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/play.templ`, Line: 74, Col: 32}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var6))
 		if templ_7745c5c3_Err != nil {
@@ -192,13 +192,13 @@ func playMenu(serverName string) templ.Component {
 		var templ_7745c5c3_Var8 string
 		templ_7745c5c3_Var8, templ_7745c5c3_Err = templ.JoinStringErrs(serverName)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/play.templ`, Line: 78, Col: 36}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/play.templ`, Line: 88, Col: 36}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var8))
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 12, "</h1><p class=\"muted\">Playing as <bdi id=\"menu-player\"></bdi></p></header><button id=\"resume\" type=\"button\" class=\"primary\" autofocus>Back to the game</button> <button id=\"open-keys\" type=\"button\">Key bindings</button><div class=\"field\"><label for=\"sensitivity\">Mouse sensitivity <output id=\"sensitivity-value\" for=\"sensitivity\"></output></label> <input id=\"sensitivity\" type=\"range\" min=\"0.2\" max=\"3\" step=\"0.1\"></div><div class=\"field\"><label for=\"quality\">Graphics</label> <select id=\"quality\"><option value=\"auto\">Automatic</option> <option value=\"low\">Low</option> <option value=\"high\">High</option></select></div><button id=\"leave\" type=\"button\" class=\"danger\">Leave the server</button></section><section id=\"menu-keys\" class=\"stack\" hidden><header><h1>Key bindings</h1><p class=\"muted\">Choose an action, then press a key, or click it with a mouse button. Backspace unbinds and Esc cancels.</p></header><div id=\"bindings\"></div><footer class=\"row\"><button id=\"reset-keys\" type=\"button\">Reset all</button> <button id=\"close-keys\" type=\"button\" class=\"primary\">Done</button></footer></section></dialog>")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 12, "</h1><p class=\"muted\">Playing as <bdi id=\"menu-player\"></bdi></p></header><button id=\"resume\" type=\"button\" class=\"primary\" autofocus>Back to the game</button> <button id=\"open-keys\" type=\"button\">Key bindings</button><div class=\"field\"><label for=\"sensitivity\">Mouse sensitivity <output id=\"sensitivity-value\" for=\"sensitivity\"></output></label> <input id=\"sensitivity\" type=\"range\" min=\"0.2\" max=\"3\" step=\"0.1\"></div><div class=\"field\"><label for=\"volume\">Volume <output id=\"volume-value\" for=\"volume\"></output></label> <input id=\"volume\" type=\"range\" min=\"0\" max=\"1\" step=\"0.05\"></div><div class=\"field\"><label for=\"quality\">Graphics</label> <select id=\"quality\"><option value=\"auto\">Automatic</option> <option value=\"low\">Low</option> <option value=\"high\">High</option></select></div><button id=\"leave\" type=\"button\" class=\"danger\">Leave the server</button></section><section id=\"menu-keys\" class=\"stack\" hidden><header><h1>Key bindings</h1><p class=\"muted\">Choose an action, then press a key, or click it with a mouse button. Backspace unbinds and Esc cancels.</p></header><div id=\"bindings\"></div><footer class=\"row\"><button id=\"reset-keys\" type=\"button\">Reset all</button> <button id=\"close-keys\" type=\"button\" class=\"primary\">Done</button></footer></section></dialog>")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

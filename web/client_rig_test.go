@@ -22,6 +22,8 @@ import (
 // recordingStage stands in for the 3D half, which is slow to draw in software, and keeps what it is given.
 const recordingStage = `export class Stage {
 	constructor() { window.stage = this; this.looked = 0; this.player = null; }
+	effects = {};
+	move(pose) { this.player = pose; }
 	loadMap(map) { this.map = map; }
 	place(id, name, pose) { this.player = pose; }
 	remove() { this.player = null; }

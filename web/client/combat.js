@@ -99,7 +99,7 @@ export class Combat {
 
     const { held } = gunner.inventory;
     const { sight } = gunner;
-    const scoped = !ride && gunner.bearing(controls, now).stance === "scoped";
+    const scoped = gunner.bearing(controls, now).stance === "scoped";
     const group = sight !== "blocked" ? others.get(sight)?.status.group : undefined;
     const side = group === undefined ? "" : life.isFriend(group) ? "friend" : "foe";
     this.#reticle.show({

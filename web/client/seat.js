@@ -32,7 +32,8 @@ export class Seat {
       else this.ride = new Ride(fleet, message);
       this.place = { vehicle: message.vehicle, seat: message.seat };
     } else if (this.ride && (message.type === "Spawn" || !life.alive)) {
-      if (life.death) stage.move(this.ride.pose, true);
+      const pose = stage.pose();
+      if (life.death && pose) stage.move(pose, true);
       this.ride = undefined;
       this.place = { vehicle: 0, seat: 0 };
     }

@@ -132,7 +132,7 @@ export class World {
       case "Teleport":
         life.place(message, now);
         if (message.type === "Teleport") stage.move(message.pose, message.keepCamera || message.vehicle !== 0);
-        else stage.place(session.player, message.pose);
+        else stage.place(session.player, "", message.pose);
         document.body.toggleAttribute("data-spawned", true);
         break;
       case "Despawn":
@@ -244,8 +244,9 @@ export class World {
     // The beat is kept across frames that do not divide the step, but missed beats are not made up for.
     this.#moveDue = Math.max(this.#moveDue, now - this.#interval / 2) + this.#interval;
     const time = now >>> 0;
-    if (ride?.driving) send(ride.report(this.#seen, time));
-    else send({ type: "Move", life: life.id, epoch: life.epoch, pose, seen: this.#seen, time });
+    const drive = ride?.drive(this.#seen, time);
+    if (drive) send(drive);
+    else if (!ride?.driving) send({ type: "Move", life: life.id, epoch: life.epoch, pose, seen: this.#seen, time });
     life.history.add(time, pose.position);
   }
 }

@@ -19,7 +19,7 @@ import { anglesOf } from "./viewpoint.js";
  * @property {boolean} [facesAim] The body faces where the camera does, and strafes.
  * @property {boolean} [frozen]
  * @property {Vec3} [killer] Where the camera of a dead player turns.
- * @property {{view: View, pose: Pose}} [ride] Stands in for the walker and its camera.
+ * @property {{view?: View, seat?: {position: Vec3, yaw: number}}} [ride] Stands in for the walker. A driver's has a view.
  * @property {Parameters<Walker["advance"]>[3]} [obstacles] What is solid besides the map.
  */
 
@@ -30,12 +30,17 @@ export const AIMING = 4;
 const CLOSEST_BOOM = 0.75;
 /** The share of walking speed that is left while looking down the sights. */
 const AIMING_PACE = 0.65;
+/** A passenger's camera follows a point this far below the roof, from this many times as far as on foot. */
+const BELOW_ROOF = 0.9;
+const PASSENGER_REACH = 1.6;
 
 export class Avatar {
   #camera;
   #walker;
   /** @type {Self} */
   #self = {};
+  /** The way the player's seat faced in the last frame. @type {number | undefined} */
+  #seatYaw;
   /** A dead player who looks around takes the camera off their killer. */
   #looked = 0;
 
@@ -57,20 +62,22 @@ export class Avatar {
   moveTo({ position, yaw }) {
     this.#walker = new Walker(position, yaw);
     this.#self = {};
+    this.#seatYaw = undefined;
   }
 
   /** @returns {Pose} */
   get pose() {
     const { ride, facesAim } = this.#self;
     const aiming = facesAim ? AIMING : 0;
-    if (ride) return { ...ride.pose, flags: aiming };
+    const { yaw: looking, pitch } = this.#camera;
+    if (ride?.seat) return { position: ride.seat.position, yaw: wrapAngle(looking), pitch, flags: aiming };
     const { position, yaw, airborne, sprinting } = this.#walker;
     const flags = (airborne ? AIRBORNE : 0) | (sprinting ? SPRINTING : 0) | aiming;
-    return { position, yaw, pitch: this.#camera.pitch, flags };
+    return { position, yaw, pitch, flags };
   }
 
   get visible() {
-    return this.#self.ride !== undefined || this.#camera.boom > CLOSEST_BOOM;
+    return this.#self.ride?.view !== undefined || this.#camera.boom > CLOSEST_BOOM;
   }
 
   /**
@@ -82,20 +89,32 @@ export class Avatar {
    * @returns {View}
    */
   advance(space, seconds, controls, self) {
-    if (this.#self.ride && !self.ride) this.moveTo(this.#self.ride.pose);
     this.#self = self;
-    const dead = self.appearance?.dead;
-    if (!self.ride) this.#camera.turn(controls);
-    if (dead) this.#mourn(controls, seconds);
-    else if (!self.ride) this.#walk(space, controls, seconds);
-    this.actor.update(this.pose, seconds, space, self.appearance);
-    if (self.ride) {
-      // Getting out, the player goes on looking the same way.
-      this.#camera.goBehind({ ...self.ride.pose, yaw: anglesOf(self.ride.view.forward).yaw, pitch: 0 });
-      return self.ride.view;
+    const { ride, appearance, stance } = self;
+    const camera = this.#camera;
+    if (!ride?.view) camera.turn(controls);
+    if (appearance?.dead) this.#mourn(controls, seconds);
+    else if (ride) this.#sit(ride);
+    else this.#walk(space, controls, seconds);
+    const { pose } = this;
+    this.actor.update(pose, seconds, space, appearance);
+    if (ride?.view) return ride.view;
+    if (appearance?.seat) {
+      const { model, pose: vehicle } = appearance.seat.vehicle;
+      const position = raise(pose.position, vehicle.position[2] + model.size[2] - BELOW_ROOF - pose.position[2]);
+      return camera.follow(space, { position, sprinting: false, stance, reach: PASSENGER_REACH }, seconds);
     }
-    const { position, sprinting } = this.#walker;
-    return this.#camera.follow(space, { position, sprinting: sprinting && !dead, stance: dead ? "dead" : self.stance }, seconds);
+    const sprinting = this.#walker.sprinting && !appearance?.dead;
+    return camera.follow(space, { position: pose.position, sprinting, stance: appearance?.dead ? "dead" : stance }, seconds);
+  }
+
+  /** @param {NonNullable<Self["ride"]>} ride */
+  #sit({ view, seat }) {
+    if (!seat) return;
+    // A driver who gets out goes on looking the same way. A passenger turns with the vehicle, except to hold an aim.
+    if (view) this.#camera.goBehind({ position: seat.position, yaw: anglesOf(view.forward).yaw, pitch: 0 });
+    else if (!this.#self.facesAim) this.#camera.yaw += wrapAngle(seat.yaw - (this.#seatYaw ?? seat.yaw));
+    this.#seatYaw = seat.yaw;
   }
 
   /**
@@ -104,13 +123,13 @@ export class Avatar {
    * @param {number} seconds
    */
   #walk(space, { forward, right, jump, sprint }, seconds) {
-    const { stance, facesAim, frozen = false, obstacles } = this.#self;
+    const { stance, facesAim, frozen, obstacles } = this.#self;
     const { yaw } = this.#camera;
-    const pace = (stance === "aiming" || stance === "scoped" ? AIMING_PACE : 1) / Math.max(1, Math.hypot(forward, right));
-    const [sin, cos] = [Math.sin(yaw) * pace, Math.cos(yaw) * pace];
+    if (frozen) return;
+    const [sin, cos] = [Math.sin(yaw), Math.cos(yaw)];
     const way = { x: right * cos - forward * sin, y: right * sin + forward * cos };
-    const intent = { ...way, jump, sprint: sprint && !facesAim, facing: facesAim ? yaw : undefined };
-    this.#walker.frozen = frozen;
+    const pace = stance === "aiming" || stance === "scoped" ? AIMING_PACE : 1;
+    const intent = { ...way, pace, jump, sprint: sprint && !facesAim, face: facesAim ? yaw : undefined };
     this.#walker.advance(space, intent, seconds, obstacles);
   }
 

@@ -87,11 +87,11 @@ export class OrbitCamera {
 
   /**
    * @param {Space} space
-   * @param {{position: Vec3, sprinting: boolean, stance?: Stance}} player
+   * @param {{position: Vec3, sprinting: boolean, stance?: Stance, reach?: number}} player `reach` multiplies the boom.
    * @param {number} seconds
    * @returns {View}
    */
-  follow(space, { position, sprinting, stance = "free" }, seconds) {
+  follow(space, { position, sprinting, stance = "free", reach = 1 }, seconds) {
     /** @type {(from: Vec3, path: Vec3) => number} */
     const free = (from, path) => space.sweep(LENS, from, path, blocksView)?.fraction ?? 1;
     /** @type {(behind: number, beside: number) => number} */
@@ -99,7 +99,7 @@ export class OrbitCamera {
     const style = STANCES[stance];
 
     this.#shoulder = ease(this.#shoulder, style.shoulder, 8, seconds);
-    const length = Math.min(this.#wantedBoom * style.boom, style.most);
+    const length = Math.min(this.#wantedBoom * style.boom, style.most) * reach;
     this.#easedBoom = ease(this.#easedBoom, length, stance === "dead" ? 2 : 14, seconds);
     // The height lags, which smooths stairs and jumps.
     this.#height = clamp(ease(this.#height, position[2], 10, seconds), position[2] - 1, position[2] + 1.5);

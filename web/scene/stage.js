@@ -119,9 +119,10 @@ export class Stage {
   /**
    * Spawns the local player, and puts the camera behind them.
    * @param {number} id
+   * @param {string} _name Players see no tag of their own.
    * @param {Pose} pose
    */
-  place(id, pose) {
+  place(id, _name, pose) {
     this.#player = { id, avatar: new Avatar(id, pose, this.#camera) };
     this.#camera.goBehind(pose);
     this.#viewpoint.cut();
