@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"net/url"
+	"os"
 	"testing"
 	"time"
 
@@ -19,17 +20,26 @@ import (
 	"dlmp/web/browsertest"
 )
 
-// recordingStage stands in for the 3D half, which is slow to draw in software, and keeps what it is given.
-const recordingStage = `export class Stage {
-	constructor() { window.stage = this; this.looked = 0; this.player = null; }
-	effects = {};
-	move(pose) { this.player = pose; }
-	loadMap(map) { this.map = map; }
-	place(id, name, pose) { this.player = pose; }
-	remove() { this.player = null; }
-	pose() { return this.player; }
+// recordingStage is the real stage, and keeps what it is given.
+const recordingStage = `import { Stage as Real } from "./real-stage.js";
+export class Stage extends Real {
+	constructor(canvas, tags) { super(canvas, tags); window.stage = this; this.looked = 0; }
+	get player() { return this.pose(); }
+	loadMap(map) { this.map = map; super.loadMap(map && {spawn_points: [], ...map}); }
 	setQuality(quality) { this.quality = quality; }
-	frame(seconds, controls, others) { Object.assign(this, {controls, others}); this.looked += controls.lookX; }
+	frame(seconds, controls, others, scene) {
+		Object.assign(this, {controls, others});
+		this.looked += controls.lookX;
+		super.frame(seconds, controls, others, scene);
+	}
+}`
+
+// blankDisplay draws nothing, since that is slow in software.
+const blankDisplay = `export class Display {
+	quality = {observe() {}};
+	size = {width: innerWidth, height: innerHeight};
+	load() {}
+	draw() {}
 }`
 
 const viewPolicy = "sandbox allow-scripts allow-forms; default-src 'self'; style-src 'self' 'unsafe-inline'; connect-src 'none'; form-action 'none'"
@@ -73,7 +83,13 @@ func newRig(t *testing.T) *rig {
 	r.mux.Handle("/socket", listener)
 	r.mux.Handle(web.Prefix, web.Handler())
 	r.mux.Handle("/play", templ.Handler(views.Play("Test Town")))
+	stage, err := os.ReadFile("scene/stage.js")
+	if err != nil {
+		t.Fatal(err)
+	}
+	r.serve("/assets/scene/real-stage.js", string(stage))
 	r.serve("/assets/scene/stage.js", recordingStage)
+	r.serve("/assets/scene/display.js", blankDisplay)
 	r.serve("/server.json", `{"websocket": "/socket"}`)
 	r.serve("/blank.html", "<!DOCTYPE html>")
 	r.mux.HandleFunc("/view.css", func(w http.ResponseWriter, req *http.Request) {

@@ -77,7 +77,7 @@ func TestTheClientPlaysInTheWorldThatItIsGiven(t *testing.T) {
 	r.join()
 
 	placement := protocol.Placement{Life: 1, Epoch: 3, Pose: protocol.Pose{Position: [3]float32{1, 2, 3}, Yaw: 60000}}
-	r.send(&protocol.World{Map: hash}, &protocol.Teleport{Placement: placement}, &protocol.Enter{Player: 2, Name: "Bo"},
+	r.send(&protocol.World{Map: hash}, &protocol.Teleport{Placement: placement, Frozen: true}, &protocol.Enter{Player: 2, Name: "Bo"},
 		&protocol.Snapshot{Step: 9, Players: []protocol.PlayerPose{{Player: 2}}}, &protocol.Ping{Time: 77})
 	r.Wait("stage.map.objects && stage.others[0].name === 'Bo'")
 	if echo := next[*protocol.Pong](r).Echo; echo != 77 {

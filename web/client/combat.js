@@ -14,7 +14,9 @@ import { body, trace } from "./trace.js";
 /** @import { Session } from "./world.js" */
 
 /** By how many radians a shot throws the view up, by the weapon's look. */
-const recoils = new Map(Object.entries({ pistol: 0.022, rifle: 0.014, shotgun: 0.07, sniper: 0.05, launcher: 0.05, club: 0 }));
+const recoils = new Map(
+  Object.entries({ pistol: 0.022, rifle: 0.014, shotgun: 0.07, sniper: 0.05, launcher: 0.05, club: 0 }),
+);
 const plainRecoil = 0.015;
 /** An explosion shakes the view within this many times its radius. */
 const shakeReach = 6;
@@ -88,12 +90,14 @@ export class Combat {
     const { view } = stage;
     const position = stage.pose()?.position;
     const able = life.alive && !life.frozen && !ride?.driving;
-    const footing = able && view && position && {
-      targets: this.#targets(this.#session.player, ride?.vehicle),
-      view,
-      chest: raise(position, ride ? seatedChest : body.chest),
-      moving: controls.forward !== 0 || controls.right !== 0 || ride !== undefined,
-    };
+    const footing = able &&
+      view &&
+      position && {
+        targets: this.#targets(this.#session.player, ride?.vehicle),
+        view,
+        chest: raise(position, ride ? seatedChest : body.chest),
+        moving: controls.forward !== 0 || controls.right !== 0 || ride !== undefined,
+      };
     if (life.alive) gunner.update(now, seconds, controls, footing || undefined);
     this.#fly(now);
 
@@ -133,7 +137,8 @@ export class Combat {
     const { inventory } = this.gunner;
     const before = inventory.owned.length;
     inventory.apply(grant);
-    if (grantKinds[grant.kind] === "weapon" && inventory.owned.length > before) this.#session.prompts.showWeapons(inventory);
+    if (grantKinds[grant.kind] === "weapon" && inventory.owned.length > before)
+      this.#session.prompts.showWeapons(inventory);
   }
 
   /** @param {import("./gunner.js").Shot} shot */

@@ -69,7 +69,10 @@ export class Game {
       toggle: () => this.#assignControls(),
       acknowledge: (id) => connection.send({ type: "Acknowledge", id }),
     });
-    this.#world = new World({ stage, sound, connection, input: this.#input, bindings: this.#bindings }, session.stepRate);
+    this.#world = new World(
+      { stage, sound, connection, input: this.#input, bindings: this.#bindings },
+      session.stepRate,
+    );
     this.#views.setClickable(true);
   }
 

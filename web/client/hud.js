@@ -49,13 +49,27 @@ export function showPing(milliseconds) {
 const steering = ["forward", "left", "back", "right"];
 /** What the player can do in each place. @satisfies {Record<string, Hint[]>} */
 const placeHints = {
-  walking: [["Walk", ...steering], ["Jump", "jump"], ["Sprint", "sprint"]],
-  driving: [["Drive", ...steering], ["Handbrake", "jump"], ["Horn", "horn"], ["Get out", "board"]],
+  walking: [
+    ["Walk", ...steering],
+    ["Jump", "jump"],
+    ["Sprint", "sprint"],
+  ],
+  driving: [
+    ["Drive", ...steering],
+    ["Handbrake", "jump"],
+    ["Horn", "horn"],
+    ["Get out", "board"],
+  ],
   riding: [["Get out", "board"]],
   dead: [],
 };
 /** @type {Hint[]} */
-const weaponHints = [["Fire", "fire", "fire_too"], ["Aim", "aim", "aim_too"], ["Reload", "reload"], ["Next weapon", "next_weapon"]];
+const weaponHints = [
+  ["Fire", "fire", "fire_too"],
+  ["Aim", "aim", "aim_too"],
+  ["Reload", "reload"],
+  ["Next weapon", "next_weapon"],
+];
 
 /** Lists the keys that work now. */
 export class KeyHint {
@@ -84,7 +98,8 @@ export class KeyHint {
     this.#draw();
     // Keys that the player has not yet been shown bring a faded hint back for a while.
     const situation = `${place} ${armed && place !== "driving"}`;
-    if (place !== "dead" && !this.#taught.has(situation)) byID("key-hint").animate({ opacity: [1, 1], offset: [0, 0.9] }, teachingTime);
+    if (place !== "dead" && !this.#taught.has(situation))
+      byID("key-hint").animate({ opacity: [1, 1], offset: [0, 0.9] }, teachingTime);
     this.#taught.add(situation);
   }
 

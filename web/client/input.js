@@ -105,8 +105,10 @@ export class Input {
       fire: active("fire", "fire_too"),
       aim: active("aim", "aim_too"),
       horn: active("horn"),
-      lookX: this.#moved.x * scale + this.#turn("x", Number(active("look_right")) - Number(active("look_left")), seconds),
-      lookY: -this.#moved.y * scale + this.#turn("y", Number(active("look_up")) - Number(active("look_down")), seconds) / 2,
+      lookX:
+        this.#moved.x * scale + this.#turn("x", Number(active("look_right")) - Number(active("look_left")), seconds),
+      lookY:
+        -this.#moved.y * scale + this.#turn("y", Number(active("look_up")) - Number(active("look_down")), seconds) / 2,
       zoom: this.#moved.zoom,
       /** The names of the actions that went down. */
       pressed,

@@ -64,7 +64,9 @@ export class Others {
 
   /** @param {number} vehicle */
   seatsTaken(vehicle) {
-    return [...this.#players.values()].filter(({ status }) => status.vehicle === vehicle).map(({ status }) => status.seat);
+    return [...this.#players.values()]
+      .filter(({ status }) => status.vehicle === vehicle)
+      .map(({ status }) => status.seat);
   }
 
   /**

@@ -54,7 +54,9 @@ export class Projectiles {
         const next = placeAt(flight, until);
         const length = distance(flight.position, next);
         const { end, struck } = ahead(flight, normalize(subtract(next, flight.position)), length);
-        flight.flown = struck ? flight.flown + ((until - flight.flown) * distance(flight.position, end)) / length : until;
+        flight.flown = struck
+          ? flight.flown + ((until - flight.flown) * distance(flight.position, end)) / length
+          : until;
         flight.position = end;
         if (struck) return true;
       }

@@ -49,7 +49,8 @@ export class Prompts {
     const text = killerName ? `Killed by \u2068${killerName}\u2069` : epitaphs[harms[harm] ?? "script"];
     this.#fill("death-title", [{ text }]);
     const seconds = Math.ceil(((respawnAt ?? 0) - now) / 1000);
-    const countdown = respawnAt === undefined ? [] : [{ text: seconds > 0 ? `Respawning in ${seconds}` : "Respawning" }];
+    const countdown =
+      respawnAt === undefined ? [] : [{ text: seconds > 0 ? `Respawning in ${seconds}` : "Respawning" }];
     this.#fill("death-next", life.mayAskToRespawn(now) ? [{ text: "Respawn", action: "jump" }] : countdown);
   }
 
@@ -61,7 +62,12 @@ export class Prompts {
     const strip = byID("weapons");
     strip.replaceChildren(
       ...inventory.owned.map((weapon, i) => {
-        const item = element("li", "", ...this.#key(i < weaponSlots ? `weapon_${i + 1}` : ""), weapon.label || weapon.name);
+        const item = element(
+          "li",
+          "",
+          ...this.#key(i < weaponSlots ? `weapon_${i + 1}` : ""),
+          weapon.label || weapon.name,
+        );
         item.ariaCurrent = String(weapon === inventory.held);
         item.toggleAttribute("data-spent", inventory.isSpent(weapon));
         return item;

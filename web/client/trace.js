@@ -1,16 +1,7 @@
 // What a shot meets on its way, and which way it leaves.
 
 import { POINT } from "../physics/space.js";
-import {
-  addScaled,
-  distance,
-  dot,
-  groundDistance,
-  normalize,
-  raise,
-  scale,
-  subtract,
-} from "../physics/vector.js";
+import { addScaled, distance, dot, groundDistance, normalize, raise, scale, subtract } from "../physics/vector.js";
 import { basis } from "../scene/matrix.js";
 
 /** @import { Placement } from "../physics/placement.js" */
@@ -90,7 +81,8 @@ export function trace(targets, origin, way, range) {
   const nobody = { player: 0, vehicle: 0, seen: 0 };
   let first = { ...nobody, away: range * (wall?.fraction ?? 1), normal: wall?.normal };
   const car = targets?.vehicleOn(origin, scale(way, first.away));
-  if (car) first = { ...nobody, away: first.away * car.fraction, normal: car.normal, vehicle: car.vehicle, seen: car.seen };
+  if (car)
+    first = { ...nobody, away: first.away * car.fraction, normal: car.normal, vehicle: car.vehicle, seen: car.seen };
   for (const { id, position, seen } of targets?.bodies ?? []) {
     const away = entry(origin, way, position);
     if (away < first.away) first = { ...nobody, away, normal: scale(way, -1), player: id, seen };

@@ -141,7 +141,8 @@ export class World {
         document.body.toggleAttribute("data-spawned", false);
         break;
       case "Died":
-        if (message.life === life.id) life.death = { ...message, at: now, killerName: others.get(message.killer)?.name ?? "" };
+        if (message.life === life.id)
+          life.death = { ...message, at: now, killerName: others.get(message.killer)?.name ?? "" };
         break;
       case "Respawning":
         if (life.death) life.death.respawnAt = now + message.in;
@@ -208,7 +209,12 @@ export class World {
     const { ride } = this.#seat;
     const armed = life.alive && !ride?.driving;
     const bearing = armed ? gunner.bearing(controls, now) : undefined;
-    const status = { ...life.status, ...this.#seat.place, dead: !life.alive, weapon: (armed && gunner.inventory.held?.id) || 0 };
+    const status = {
+      ...life.status,
+      ...this.#seat.place,
+      dead: !life.alive,
+      weapon: (armed && gunner.inventory.held?.id) || 0,
+    };
     const reloading = gunner.inventory.reloadProgress(now) !== undefined;
     const position = stage.pose()?.position;
     return {

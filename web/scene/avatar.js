@@ -105,7 +105,11 @@ export class Avatar {
       return camera.follow(space, { position, sprinting: false, stance, reach: PASSENGER_REACH }, seconds);
     }
     const sprinting = this.#walker.sprinting && !appearance?.dead;
-    return camera.follow(space, { position: pose.position, sprinting, stance: appearance?.dead ? "dead" : stance }, seconds);
+    return camera.follow(
+      space,
+      { position: pose.position, sprinting, stance: appearance?.dead ? "dead" : stance },
+      seconds,
+    );
   }
 
   /** @param {NonNullable<Self["ride"]>} ride */

@@ -203,7 +203,10 @@ export class Stage {
     const projection = perspective(view, aspect, atmosphere.visibility);
     this.#display.draw({ view, projection, aspect, atmosphere, actors, vehicles, props, effects, time: this.#time });
     const screen = { eye: view.eye, projection, width, height };
-    const named = others.map((other) => ({ ...other, position: this.#actors.get(other.id)?.position ?? other.position }));
+    const named = others.map((other) => ({
+      ...other,
+      position: this.#actors.get(other.id)?.position ?? other.position,
+    }));
     this.#tags.update(named, screen, { space, screened, visibility: atmosphere.visibility });
     this.#labels.update(props, screen, space);
   }
