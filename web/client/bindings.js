@@ -114,14 +114,6 @@ export class Bindings extends EventTarget {
   }
 
   /**
-   * Returns the first action that a key triggers now.
-   * @param {string} key
-   */
-  actionFor(key) {
-    return this.actionsFor(key).at(0);
-  }
-
-  /**
    * Returns every action that a key triggers now, in the topmost context that has any.
    * @param {string} key
    */
