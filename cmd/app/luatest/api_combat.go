@@ -42,6 +42,12 @@ func combatFunctions() []function {
 			actor.Answers = gameserver.ShotAnswer(slices.Index(shotAnswers, text(a, 1)))
 			return nil
 		}),
+	}, {
+		Name: "cheat", Doc: "Has a player stand still for a second, and then send what raises one kind of `suspicion`. " +
+			"A cheat that needs a weapon, a seat or a freeze is an error without it. For `denied_hits`, use `answer_shots`.",
+		Params: fields{playerParam, {Name: "kind", Type: binding.OneOf(gameserver.Cheats()...)},
+			{Name: "target", Type: vehicleType, Optional: true, Doc: "For `wrong_scope`, a player who has been in another scope for some seconds. For `out_of_reach` on foot, a distant vehicle."}},
+		Run: act(func(actor *gameserver.Actor, a args) error { return actor.Cheat(text(a, 1), binding.Get[uint32](a, 2)) }),
 	}}
 }
 
