@@ -156,7 +156,7 @@ function clearPalette(height) {
 function clouded(clear, overcast, haze, gloom) {
   /** @type {(color: Vec3, level: number) => Vec3} */
   const grey = (color, level) => {
-    const hue = mix(scale(color, 1 / brightness(color)), [0.94, 1, 1.12], 0.7);
+    const hue = mix(scale(color, 1 / brightness(color)), [0.94, 1, 1.12], 0.85);
     return mix(color, scale(hue, level * (1 - gloom)), overcast);
   };
   const spread = brightness(add(clear.skyLight, scale(clear.sunLight, 0.2)));
@@ -198,7 +198,8 @@ export function atmosphereAt(hours, { cloud, rain, fog, wet }, shadowStep = 0) {
     sunAt: sun,
     darkness: Math.max(night, 0.35 * smoothstep(rain, 0.7, 1)),
     starlight: (1 - smoothstep(sun[2], -0.26, -0.06)) * (1 - overcast),
-    cloudCover: cloud < CLEAR.cloud ? (0.45 * cloud) / CLEAR.cloud : 0.45 + (0.55 * (cloud - CLEAR.cloud)) / (1 - CLEAR.cloud),
+    cloudCover:
+      cloud < CLEAR.cloud ? (0.45 * cloud) / CLEAR.cloud : 0.45 + (0.55 * (cloud - CLEAR.cloud)) / (1 - CLEAR.cloud),
     haze,
     rainfall: rain,
     wetness: wet,

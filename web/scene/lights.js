@@ -40,7 +40,7 @@ export function lightsOf({ vehicles = [], props = [], time }, darkness) {
     .filter(({ driven, health }) => driven && health > 0 && darkness > 0)
     .map(({ model: { size }, pose: { position, yaw, pitch } }) => ({
       position: addScaled(raise(position, 0.9), direction(yaw, pitch), size[1] / 2),
-      color: scale([3, 2.75, 2.2], darkness),
+      color: scale([5, 4.5, 3.5], darkness),
       radius: 42,
       beam: direction(yaw, pitch - 0.06),
     }));
@@ -48,7 +48,7 @@ export function lightsOf({ vehicles = [], props = [], time }, darkness) {
     .filter(({ kind }) => kind === FIRE_PROP)
     .map(({ id, position, radius }) => ({
       position: raise(position, 1.1),
-      color: scale([2.2, 0.85, 0.2], 1 + 0.14 * Math.sin(time * 11 + id) + 0.1 * Math.sin(time * 17.3 + 2 * id)),
+      color: scale([3, 1.1, 0.25], 1 + 0.14 * Math.sin(time * 11 + id) + 0.1 * Math.sin(time * 17.3 + 2 * id)),
       radius: 7 + 2 * radius,
     }));
   return [...headlights, ...fires];

@@ -1,5 +1,5 @@
 // What night and weather add to a frame: lamps and other lights, the shadows of a moving sun, and rain.
-// None of it costs anything on a still, dry day.
+// None of it is drawn on a still, dry day.
 
 import { add, distance, scale, subtract } from "../physics/vector.js";
 import { DepthMap } from "./depthmap.js";
@@ -25,7 +25,7 @@ const TEXTURE_UNITS = { lampMap: 8, nextShadows: 9, shelter: 10 };
 const SHADOW_RADIUS = 100;
 const SHELTER_RADIUS = 64;
 /** Streaks in the heaviest rain. */
-const DROPS = { sketch: 900, full: 5000, fine: 8000 };
+const DROPS = { sketch: 1800, full: 4000, fine: 6000 };
 
 /**
  * A software renderer pays for code that it skips, so a sketch has shaders of its own for the dark.
@@ -75,7 +75,7 @@ export class Outdoors {
     const { darkness, rainfall, wetness, shadowTurn, toNextShadows } = scene.atmosphere;
     const sketch = level.shading === "sketch";
     gl.enable(gl.POLYGON_OFFSET_FILL);
-    if (shadowTurn > 0 && !sketch) {
+    if (shadowTurn > 0 && level.shadowSize > 0) {
       const size = Math.min(level.shadowSize, gl.getParameter(gl.MAX_TEXTURE_SIZE));
       refresh(this.#map("next", size), add(eye, scale(forward, SHADOW_RADIUS * 0.4)), scale(toNextShadows, -1));
     }

@@ -30,7 +30,13 @@ export class Footsteps {
     const known = this.#bodies;
     this.#bodies = new Map();
     for (const { id, position, flags } of bodies) {
-      const now = { id, position: /** @type {Vec3} */ ([...position]), flags, walked: WALKING_STEP / 2, top: position[2] };
+      const now = {
+        id,
+        position: /** @type {Vec3} */ ([...position]),
+        flags,
+        walked: WALKING_STEP / 2,
+        top: position[2],
+      };
       this.#bodies.set(id, now);
       const before = known.get(id);
       if (!before || distance(before.position, position) > LONGEST_MOVE) continue;

@@ -77,10 +77,28 @@ export class Loops {
 
 /** By the vehicle's look: hertz at idle and at the top of a gear, the strength of each harmonic, and the horn's pitch. */
 const MOTORS = new Map([
-  ["car", { idle: 21, top: 72, gears: 4, harmonics: [0.3, 1, 0.3, 0.7, 0.2, 0.45, 0.1, 0.3, 0.1, 0.2, 0, 0.12], horn: 410 }],
-  ["sports", { idle: 28, top: 112, gears: 5, harmonics: [0.4, 0.8, 1, 0.7, 0.4, 0.8, 0.3, 0.4, 0.4, 0.2, 0.2, 0.3], horn: 490 }],
-  ["truck", { idle: 14, top: 42, gears: 5, harmonics: [0.6, 0.6, 1, 0.6, 0.5, 0.8, 0.4, 0.4, 0.6, 0.3, 0.3, 0.4], horn: 220 }],
-  ["buggy", { idle: 26, top: 95, gears: 3, harmonics: [1, 0.8, 0.7, 0.6, 0.55, 0.5, 0.45, 0.4, 0.35, 0.3, 0.3, 0.25], horn: 560 }],
+  [
+    "car",
+    { idle: 21, top: 72, gears: 4, harmonics: [0.3, 1, 0.3, 0.7, 0.2, 0.45, 0.1, 0.3, 0.1, 0.2, 0, 0.12], horn: 410 },
+  ],
+  [
+    "sports",
+    { idle: 28, top: 112, gears: 5, harmonics: [0.4, 0.8, 1, 0.7, 0.4, 0.8, 0.3, 0.4, 0.4, 0.2, 0.2, 0.3], horn: 490 },
+  ],
+  [
+    "truck",
+    { idle: 14, top: 42, gears: 5, harmonics: [0.6, 0.6, 1, 0.6, 0.5, 0.8, 0.4, 0.4, 0.6, 0.3, 0.3, 0.4], horn: 220 },
+  ],
+  [
+    "buggy",
+    {
+      idle: 26,
+      top: 95,
+      gears: 3,
+      harmonics: [1, 0.8, 0.7, 0.6, 0.55, 0.5, 0.45, 0.4, 0.35, 0.3, 0.3, 0.25],
+      horn: 560,
+    },
+  ],
 ]);
 
 /** @type {(look: string) => NonNullable<ReturnType<typeof MOTORS.get>>} */

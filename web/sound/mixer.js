@@ -35,7 +35,13 @@ export class Mixer {
 
     // The compressor is too slow for the front of a bang, so a curve that never reaches 1 follows it.
     /** Where sounds go. */
-    this.input = new DynamicsCompressorNode(context, { threshold: -9, knee: 4, ratio: 12, attack: 0.002, release: 0.15 });
+    this.input = new DynamicsCompressorNode(context, {
+      threshold: -9,
+      knee: 4,
+      ratio: 12,
+      attack: 0.002,
+      release: 0.15,
+    });
     const curve = Float32Array.from({ length: 1025 }, (_, i) => 0.97 * Math.tanh(4 * (i / 512 - 1)));
     this.input
       .connect(new GainNode(context, { gain: 1 / 4 }))
@@ -101,7 +107,8 @@ export class Mixer {
    */
   glide(parameter, value, seconds = 0.05) {
     const before = targets.get(parameter);
-    if (!Number.isFinite(value) || (before !== undefined && Math.abs(value - before) <= 0.004 * Math.abs(value))) return;
+    if (!Number.isFinite(value) || (before !== undefined && Math.abs(value - before) <= 0.004 * Math.abs(value)))
+      return;
     targets.set(parameter, value);
     parameter.setTargetAtTime(value, this.context.currentTime, seconds);
   }
@@ -143,7 +150,9 @@ export class Channel {
       source = new AudioBufferSourceNode(context, { buffer: this.#mixer.noises[wave], loop: true });
       source.start(at, Math.random() * NOISE_SECONDS);
     } else {
-      const shape = Array.isArray(wave) ? { periodicWave: new PeriodicWave(context, { imag: [0, ...wave] }) } : { type: wave };
+      const shape = Array.isArray(wave)
+        ? { periodicWave: new PeriodicWave(context, { imag: [0, ...wave] }) }
+        : { type: wave };
       source = new OscillatorNode(context, shape);
       source.start(at);
     }

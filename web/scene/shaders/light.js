@@ -115,6 +115,8 @@ float sunShare(vec3 position, vec3 normal) {
 #endif
   vec3 from = position + normal * sceneryTexel;
   float lit = unshadowed(sceneryShadows, toSceneryShadows, from);
+  // Under a moving sun, shadows fade from one kept map to the next.
+  if (shadowTurn > 0.0) lit = mix(lit, unshadowed(nextShadows, toNextShadowMap, from), shadowTurn);
   return lit * unshadowed(figureShadows, toFigureShadows, position + normal * figureTexel);
 }
 

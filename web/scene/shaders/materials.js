@@ -88,7 +88,10 @@ void windows(inout Surface s) {
   float opening = rectangle(p, vec2(0.46, 0.67)) * (1.0 - bars);
   float curtain = step(0.5, room) * smoothstep(0.0, 0.03, abs(p.x) + 0.16 * p.y - 0.29);
   pane(s, mix(vec3(0.025, 0.05, 0.085), vec3(0.4, 0.36, 0.3), curtain) * (1.0 - 0.6 * smoothstep(0.45, 0.6, p.y)), opening);
-  s.glow = vec3(0.55, 0.33, 0.1) * opening * step(0.88, room);
+  // Rooms light up one by one as it gets dark.
+  float warmth = fract(room * 37.0);
+  vec3 lamp = mix(vec3(0.55, 0.33, 0.1), mix(vec3(0.95, 0.45, 0.11), vec3(0.85, 0.66, 0.36), warmth), darkness);
+  s.glow = lamp * opening * step(0.88 - 0.36 * darkness, room) * (1.0 - 0.5 * curtain * darkness);
 }
 
 void brick(inout Surface s) {
@@ -147,6 +150,8 @@ void glass(inout Surface s) {
   vec3 tint = s.color * 0.5;
   s.color = WHITEWASH;
   pane(s, tint, rectangle((fract(onFace.xy / bay) - 0.5) * bay, bay / 2.0 - 0.045));
+  // Half of the shop fronts are lit at night.
+  s.glow = vec3(0.42, 0.27, 0.11) * darkness * s.gloss * step(0.5, random(vec2(face.z, 7.0))) * step(abs(faceNormal.z), 0.3);
 }
 
 void water(inout Surface s) {
@@ -167,6 +172,23 @@ void water(inout Surface s) {
 void glow(inout Surface s) {
   s.glow = s.color * 1.5;
   s.color *= 0.25;
+}
+
+// Rain darkens a surface and makes it shine. On level ground it gathers in puddles, where drops make rings.
+void soak(inout Surface s, float wet, float rain, bool porous) {
+  vec2 p = onGround();
+  float level = step(0.98, faceNormal.z) * (porous ? 0.0 : 1.0);
+  float puddle = level * smoothstep(0.0, 0.12, 0.7 * noise(p / 2.7) + 0.3 * noise(p / 0.8) - 1.0 + 0.45 * wet);
+  s.color *= 1.0 - wet * (0.2 + 0.15 * max(faceNormal.z, 0.0)) - 0.15 * puddle;
+  if (!porous) s.gloss = max(s.gloss, wet * max(faceNormal.z, 0.0) * 0.35 + 0.6 * puddle);
+
+  vec2 cell = p / 0.45;
+  float age = fract(time * 1.7 + 7.0 * random(cell));
+  float falls = step(random(cell + 31.0 * floor(time * 1.7 + 7.0 * random(cell))), 0.6 * rain);
+  vec2 aside = fract(cell) - 0.5 + 0.3 * (vec2(random(cell + 11.0), random(cell + 53.0)) - 0.5);
+  float ring = (1.0 - smoothstep(0.0, 0.05, abs(length(aside) - 0.3 * age))) * (1.0 - age) * falls * level * resolved(0.07);
+  s.color += ring * (0.1 + 0.2 * puddle);
+  s.normal = normalize(s.normal + vec3(aside * ring, 0.0));
 }
 
 Surface surfaceOf(int material, vec3 color) {

@@ -1,7 +1,7 @@
 // A map's objects.
 
 import { LIGHT } from "./light.js";
-import { SURFACES } from "./materials.js";
+import { MATERIALS, SURFACES } from "./materials.js";
 
 export const SCENERY_VERTEX = /* glsl */ `
 layout(location = 0) in vec3 vertex;
@@ -42,23 +42,30 @@ in vec3 onFace;
 flat in vec3 faceNormal;
 flat in vec3 face;
 flat in vec4 paint;
+uniform float wetness, rainfall;
 ${SURFACES}
 
 void main() {
   blur = max(fwidth(onFace.xy), 0.0005);
   Surface surface = surfaceOf(int(paint.a), paint.rgb);
+  if (wetness > 0.0) {
+    float open = rainShare(position, faceNormal);
+    bool porous = paint.a == ${MATERIALS.indexOf("grass")}.0 || paint.a == ${MATERIALS.indexOf("leaves")}.0;
+    soak(surface, wetness * open, rainfall * open, porous);
+  }
 
   float sun = dot(faceNormal, toSun) > 0.0 ? sunShare(position, faceNormal) : 0.0;
   float sky = skyShare(position, faceNormal);
   // Walls darken towards their foot, where they see less of the sky.
   sky *= 1.0 - 0.26 * (1.0 - abs(faceNormal.z)) * (1.0 - smoothstep(0.0, min(face.y, 1.8), onFace.z));
-  vec3 light = surface.color * daylight(surface.normal, sun, sky) + surface.glow;
+  vec3 lamps = lamplight(position, faceNormal);
+  vec3 light = surface.color * (daylight(surface.normal, sun, sky) + lamps) + surface.glow;
 
   if (surface.gloss > 0.0) {
     vec3 ray = normalize(position - eye);
     vec3 mirrored = reflect(ray, surface.normal);
     float grazing = 1.0 - abs(dot(ray, surface.normal));
-    light = mix(light, skyColor(mirrored), surface.gloss * (0.16 + 0.55 * grazing * grazing * grazing));
+    light = mix(light, skyColor(mirrored) + 0.5 * lamps, surface.gloss * (0.16 + 0.55 * grazing * grazing * grazing));
     light += sunLight * sun * surface.gloss * pow(max(dot(mirrored, toSun), 0.0), 220.0);
   }
   pixel = develop(throughFog(light, position));

@@ -36,9 +36,9 @@ const is = (name) => `float(paint.a == ${MATERIALS.indexOf(name)}.0)`;
 
 export const SKETCH_SCENERY = /* glsl */ `${SKETCH}
 precision highp sampler2DShadow;
-uniform sampler2DShadow sceneryShadows, figureShadows;
-uniform mat4 toSceneryShadows, toFigureShadows;
-uniform float sceneryTexel, wetness;
+uniform sampler2DShadow sceneryShadows, nextShadows, figureShadows;
+uniform mat4 toSceneryShadows, toNextShadowMap, toFigureShadows;
+uniform float sceneryTexel, shadowTurn, wetness;
 in vec3 position;
 in vec3 onFace;
 flat in vec3 faceNormal;
@@ -70,7 +70,9 @@ void main() {
 
 #if SHADOW_SIZE > 0
   vec3 from = position + faceNormal * sceneryTexel;
-  float sun = unshadowed(sceneryShadows, toSceneryShadows, from) * unshadowed(figureShadows, toFigureShadows, from);
+  float sun = unshadowed(sceneryShadows, toSceneryShadows, from);
+  if (shadowTurn > 0.0) sun = mix(sun, unshadowed(nextShadows, toNextShadowMap, from), shadowTurn);
+  sun *= unshadowed(figureShadows, toFigureShadows, from);
 #else
   float sun = 1.0;
 #endif
@@ -87,6 +89,7 @@ void main() {
 `;
 
 export const SKETCH_SKY = /* glsl */ `${AIR}${NIGHT_SKY}
+uniform float cloudCover;
 in vec3 sight;
 
 void main() {
@@ -95,7 +98,8 @@ void main() {
   low *= low;
   vec3 light = mix(zenith, horizon, low * low);
 #ifdef DARK
-  light += twilight(ray) * min(4.0 * darkness, 1.0) * (1.0 - haze) + moon(ray) * starlight + 0.6 * stars(ray);
+  vec3 sunset = twilight(ray) * (1.0 - haze) + afterglow * 4.0 * step(0.9994, dot(ray, sunAt)) * step(0.0, ray.z) * (1.0 - smoothstep(0.6, 0.8, cloudCover));
+  light += sunset * min(4.0 * darkness, 1.0) + moon(ray) * starlight + stars(ray);
 #endif
   pixel = vec4(sqrt(light), 1.0);
 }

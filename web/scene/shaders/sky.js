@@ -23,8 +23,8 @@ float stars(vec3 ray) {
   float rank = random(cell);
   vec2 aside = place - cell - 0.25 - 0.5 * fract(rank * vec2(37.0, 91.0) + cell.yx * 0.37);
   float size = clamp(pixelAngle * 42.0, 0.05, 0.25);
-  float bright = max(rank - 0.7, 0.0) / 0.3;
-  return max(1.0 - length(aside) / size, 0.0) * bright * bright * bright * smoothstep(0.02, 0.3, ray.z) * starlight;
+  float bright = max(rank - 0.75, 0.0) / 0.25;
+  return max(1.0 - length(aside) / size, 0.0) * min(0.11 / size, 1.0) * bright * bright * bright * smoothstep(0.02, 0.3, ray.z) * starlight;
 }
 
 // The full moon, opposite the sun.
@@ -58,6 +58,7 @@ void main() {
   float sunward = max(dot(ray, sunAt), 0.0);
   float sun = 0.5 * pow(sunward, 180.0) + 8.0 * smoothstep(0.9992, 0.9996, sunward) * smoothstep(0.0, 0.01, ray.z);
   vec3 light = skyColor(ray) + sunLight * sun * step(-0.05, sunAt.z);
+  if (sunAt.z < 0.05) light += moon(ray) + stars(ray) * smoothstep(0.04, 0.1, length(ray + sunAt));
 
   vec2 place = 2.3 * ray.xy / (max(ray.z, 0.0) + 0.22) + time * vec2(0.014, 0.005);
   float density = billows(place);

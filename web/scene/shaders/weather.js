@@ -42,7 +42,7 @@ export const RAIN_VERTEX = /* glsl */ `uniform float darkness;${LAMPLIGHT}
 precision highp sampler2DShadow;
 uniform sampler2DShadow shelter;
 uniform mat4 projection, toShelter;
-uniform vec3 eye, skyLight;
+uniform vec3 eye, viewForward, skyLight;
 uniform float time, rainfall, pixelAngle;
 out vec4 streak;
 
@@ -57,18 +57,20 @@ vec3 scatter(uint seed) {
 void main() {
   int drop = gl_VertexID / 3;
   int vertex = gl_VertexID % 3;
-  // Drops fall through the world, in a box that repeats. Every other has a small one, so that rain is thick nearby.
+  // Drops fall through the world, in a box before the eye that repeats. Every other has a small one, so that rain is thick nearby.
   float box = drop % 2 == 0 ? 16.0 : 32.0;
   vec3 chance = scatter(uint(drop));
   vec3 fall = vec3(0.16, 0.07, -1.0) * (11.0 + 4.0 * fract(chance.x * 61.0));
-  vec3 offset = (fract(chance + (fall * mod(time, 600.0) - eye) / box) - 0.5) * box;
-  vec3 position = eye + offset;
+  vec3 centre = eye + viewForward * 0.35 * box;
+  vec3 inBox = fract(chance + (fall * mod(time, 600.0) - centre) / box) - 0.5;
+  vec3 position = centre + inBox * box;
+  vec3 offset = position - eye;
   float away = length(offset);
 
   float width = 0.004 + 0.002 * rainfall;
   float drawn = max(width, 0.7 * away * pixelAngle);
   float open = textureLod(shelter, (toShelter * vec4(position, 1.0)).xyz * 0.5 + 0.5, 0.0);
-  float opacity = 0.6 * sqrt(width / drawn) * open * smoothstep(0.7, 2.0, away) * (1.0 - smoothstep(0.35, 0.5, away / box));
+  float opacity = 0.6 * sqrt(width / drawn) * open * smoothstep(0.7, 2.0, away) * (1.0 - smoothstep(0.4, 0.55, length(inBox)));
   vec3 light = 0.06 + 1.3 * skyLight + 0.7 * lamplight(position, vec3(0.0));
   streak = vec4(sqrt(min(light, 1.0)), 1.0) * opacity * (vertex == 2 ? 0.2 : 1.0);
 
