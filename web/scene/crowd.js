@@ -3,51 +3,48 @@
 import { add, distance } from "../physics/vector.js";
 import { ACTOR_LAYOUT } from "./actor.js";
 import { figureGeometry } from "./figure.js";
-import { Mesh } from "./gl.js";
+import { Instances, Mesh } from "./gl.js";
 import { sees } from "./matrix.js";
 
 /** @import { Vec3 } from "../physics/vector.js" */
 /** @import { Actor } from "./actor.js" */
 /** @import { Matrix } from "./matrix.js" */
 
-const ACTOR_FLOATS = ACTOR_LAYOUT.reduce((sum, floats) => sum + floats);
 /** A player just out of sight can still cast a shadow into it. */
 const SHADOW_REACH = 3;
 
 /** Players who share a mesh. */
 class Troupe {
-  #gl;
   #mesh;
-  #buffer;
+  #instances;
   #array;
-  #floats = new Float32Array(0);
-  #count = 0;
 
   /**
    * @param {WebGL2RenderingContext} gl
    * @param {boolean} detailed
    */
   constructor(gl, detailed) {
-    this.#gl = gl;
     this.#mesh = new Mesh(gl, figureGeometry(detailed));
-    this.#buffer = gl.createBuffer();
-    this.#array = this.#mesh.bind(this.#buffer, ACTOR_LAYOUT);
+    this.#instances = new Instances(gl, ACTOR_LAYOUT);
+    this.#array = this.#mesh.bind(this.#instances.buffer, ACTOR_LAYOUT);
   }
 
-  /** @param {Actor[]} actors */
-  fill(actors) {
-    const gl = this.#gl;
-    this.#count = actors.length;
-    if (this.#count === 0) return;
-    const needed = this.#count * ACTOR_FLOATS;
-    if (this.#floats.length < needed) this.#floats = new Float32Array(2 * needed);
-    for (const [i, actor] of actors.entries()) actor.write(this.#floats, i * ACTOR_FLOATS);
-    gl.bindBuffer(gl.ARRAY_BUFFER, this.#buffer);
-    gl.bufferData(gl.ARRAY_BUFFER, this.#floats, gl.STREAM_DRAW, 0, needed);
+  /**
+   * @param {Actor[]} actors
+   * @param {Vec3} origin
+   */
+  fill(actors, origin) {
+    const instances = this.#instances;
+    instances.count = 0;
+    for (const actor of actors) {
+      const start = instances.add();
+      actor.write(instances.floats, start, origin);
+    }
+    instances.upload();
   }
 
   draw() {
-    if (this.#count > 0) this.#mesh.draw(this.#array, this.#count);
+    this.#mesh.draw(this.#array, this.#instances.count);
   }
 }
 
@@ -59,18 +56,20 @@ export class Crowd {
   }
 
   /**
+   * Returns those in sight, the nearest first.
    * @param {Actor[]} actors
-   * @param {{projection: Matrix, eye: Vec3}} camera
+   * @param {{projection: Matrix, eye: Vec3, origin: Vec3}} camera
    * @param {number} detailed How many go in the near troupe.
    */
-  arrange(actors, { projection, eye }, detailed) {
+  arrange(actors, { projection, eye, origin }, detailed) {
     const r = SHADOW_REACH;
     const inSight = actors
       .filter(({ position }) => sees(projection, { min: add(position, [-r, -r, -r]), max: add(position, [r, r, r]) }))
       .map((actor) => ({ actor, away: distance(actor.position, eye) }))
       .sort((a, b) => a.away - b.away)
       .map(({ actor }) => actor);
-    this.near.fill(inSight.slice(0, detailed));
-    this.far.fill(inSight.slice(detailed));
+    this.near.fill(inSight.slice(0, detailed), origin);
+    this.far.fill(inSight.slice(detailed), origin);
+    return inSight;
   }
 }

@@ -68,6 +68,32 @@ export class Program {
   }
 }
 
+/** A program that is compiled when it is first used, so that a world without its kind of thing never waits for it. */
+export class LazyProgram {
+  #compile;
+  /** @type {Program | null} */
+  #program = null;
+
+  /**
+   * @param {WebGL2RenderingContext} gl
+   * @param {string} vertex
+   * @param {string} fragment
+   */
+  constructor(gl, vertex, fragment) {
+    this.#compile = () => new Program(gl, vertex, fragment);
+  }
+
+  /** @param {Uniforms} values */
+  use(values) {
+    this.#program ??= this.#compile();
+    this.#program.use(values);
+  }
+
+  dispose() {
+    this.#program?.dispose();
+  }
+}
+
 /** Indexed triangles. `layout` has the number of floats in each attribute. @typedef {{vertices: number[], indices: number[], layout: number[]}} Geometry */
 
 /** Geometry on the GPU, to be drawn many times over with attributes for each instance. */
@@ -112,9 +138,56 @@ export class Mesh {
    * @param {number} instances
    */
   draw(array, instances) {
+    if (instances === 0 || this.#count === 0) return;
     const gl = this.#gl;
     gl.bindVertexArray(array);
     gl.drawElementsInstanced(gl.TRIANGLES, this.#count, gl.UNSIGNED_SHORT, 0, instances);
+  }
+
+  dispose() {
+    this.#gl.deleteBuffer(this.#vertices);
+    this.#gl.deleteBuffer(this.#indices);
+  }
+}
+
+/** The attributes of instances that are written anew for each frame. */
+export class Instances {
+  #gl;
+  #stride;
+  floats = new Float32Array(0);
+  /** Set it to 0 to start again. */
+  count = 0;
+
+  /**
+   * @param {WebGL2RenderingContext} gl
+   * @param {number[]} layout
+   */
+  constructor(gl, layout) {
+    this.#gl = gl;
+    this.#stride = layout.reduce((sum, floats) => sum + floats);
+    this.buffer = gl.createBuffer();
+  }
+
+  /** Makes room for one more, and returns where in {@link floats} it starts. */
+  add() {
+    const start = this.count++ * this.#stride;
+    if (start >= this.floats.length) {
+      const before = this.floats;
+      this.floats = new Float32Array(2 * this.count * this.#stride);
+      this.floats.set(before);
+    }
+    return start;
+  }
+
+  upload() {
+    if (this.count === 0) return;
+    const gl = this.#gl;
+    gl.bindBuffer(gl.ARRAY_BUFFER, this.buffer);
+    gl.bufferData(gl.ARRAY_BUFFER, this.floats, gl.STREAM_DRAW, 0, this.count * this.#stride);
+  }
+
+  dispose() {
+    this.#gl.deleteBuffer(this.buffer);
   }
 }
 

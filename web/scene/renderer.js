@@ -1,27 +1,33 @@
-// Draws a frame: the depth maps, then players, scenery and sky. It owns everything on the GPU,
-// so a lost context is mended by making a new renderer.
+// Draws a frame: the depth maps, then players, models, scenery and sky, then all that is translucent.
+// It owns everything on the GPU, so a lost context is mended by making a new renderer.
 
 import { addScaled, clamp, scale } from "../physics/vector.js";
 import { Crowd } from "./crowd.js";
 import { DepthMap } from "./depthmap.js";
-import { createTexture, Program } from "./gl.js";
+import { createTexture, LazyProgram, Program } from "./gl.js";
 import { basis, relativeTo } from "./matrix.js";
 import { needsDarkShaders, Outdoors } from "./outdoors.js";
 import { Scenery } from "./scenery.js";
 import { FIGURE_FRAGMENT, FIGURE_VERTEX } from "./shaders/figure.js";
 import { NOISE_SIZE } from "./shaders/light.js";
+import { MODEL_FRAGMENT, MODEL_VERTEX, SKETCH_MODEL } from "./shaders/model.js";
 import { SCENERY_FRAGMENT, SCENERY_VERTEX } from "./shaders/scenery.js";
 import { SKETCH_FIGURE, SKETCH_SCENERY, SKETCH_SKY } from "./shaders/sketch.js";
 import { SKY_FRAGMENT, SKY_VERTEX } from "./shaders/sky.js";
+import { SPRITE_FRAGMENT, SPRITE_VERTEX } from "./shaders/sprite.js";
+import { Showing } from "./showing.js";
 import { Target } from "./target.js";
 
 /** @import { Placement } from "../physics/placement.js" */
 /** @import { Vec3 } from "../physics/vector.js" */
 /** @import { Actor } from "./actor.js" */
 /** @import { Atmosphere } from "./atmosphere.js" */
+/** @import { Effects } from "./effects.js" */
 /** @import { Uniforms } from "./gl.js" */
 /** @import { Matrix, View } from "./matrix.js" */
+/** @import { Prop } from "./props.js" */
 /** @import { Level } from "./quality.js" */
+/** @import { DrawnVehicle } from "./vehicles.js" */
 
 /**
  * @typedef {object} Frame
@@ -30,9 +36,9 @@ import { Target } from "./target.js";
  * @property {number} aspect Width over height.
  * @property {Atmosphere} atmosphere
  * @property {Actor[]} actors
- * @property {import("./vehicles.js").DrawnVehicle[]} [vehicles]
- * @property {import("./props.js").Prop[]} [props]
- * @property {import("./effects.js").Effects} [effects]
+ * @property {DrawnVehicle[]} [vehicles]
+ * @property {Prop[]} [props]
+ * @property {Effects} [effects]
  * @property {number} time Seconds, for water and clouds.
  */
 
@@ -52,15 +58,16 @@ const DEPTH_ONLY = "void main() {}";
 function equip(gl, { shading, samples, shadowSize }, dark) {
   const fine = shading === "fine";
   const options = `#define ${shading.toUpperCase()}\n#define SHADOW_SIZE ${shadowSize}\n${dark ? "#define DARK\n" : ""}`;
-  const [scenery, figure, sky] =
+  const [scenery, figure, model, sky] =
     shading === "sketch"
-      ? [SKETCH_SCENERY, SKETCH_FIGURE, SKETCH_SKY]
-      : [SCENERY_FRAGMENT, FIGURE_FRAGMENT, SKY_FRAGMENT];
+      ? [SKETCH_SCENERY, SKETCH_FIGURE, SKETCH_MODEL, SKETCH_SKY]
+      : [SCENERY_FRAGMENT, FIGURE_FRAGMENT, MODEL_FRAGMENT, SKY_FRAGMENT];
   const size = clamp(shadowSize, 2, gl.getParameter(gl.MAX_TEXTURE_SIZE));
   return {
     target: new Target(gl, samples),
     scenery: new Program(gl, SCENERY_VERTEX, options + scenery),
     figures: new Program(gl, FIGURE_VERTEX, options + figure),
+    models: new LazyProgram(gl, MODEL_VERTEX, options + model),
     sky: new Program(gl, SKY_VERTEX, options + sky),
     sceneryShadows: new DepthMap(gl, { unit: TEXTURE_UNITS.sceneryShadows, size, radius: SCENERY_SHADOW_RADIUS }),
     figureShadows: new DepthMap(gl, {
@@ -80,8 +87,11 @@ export class Renderer {
   #outdoors;
   #scenery;
   #crowd;
+  #showing;
   #sceneryDepth;
   #figureDepth;
+  #modelDepth;
+  #sprites;
 
   /**
    * @param {WebGL2RenderingContext} gl
@@ -94,8 +104,11 @@ export class Renderer {
     this.#outdoors = new Outdoors(gl);
     this.#scenery = new Scenery(gl);
     this.#crowd = new Crowd(gl);
+    this.#showing = new Showing(gl);
     this.#sceneryDepth = new Program(gl, SCENERY_VERTEX, DEPTH_ONLY);
     this.#figureDepth = new Program(gl, FIGURE_VERTEX, DEPTH_ONLY);
+    this.#modelDepth = new LazyProgram(gl, MODEL_VERTEX, DEPTH_ONLY);
+    this.#sprites = new LazyProgram(gl, SPRITE_VERTEX, SPRITE_FRAGMENT);
     createTexture(gl, TEXTURE_UNITS.noiseMap, gl.R8, NOISE_SIZE);
     gl.texSubImage2D(gl.TEXTURE_2D, 0, 0, 0, NOISE_SIZE, NOISE_SIZE, gl.RED, gl.UNSIGNED_BYTE, noise());
     gl.enable(gl.DEPTH_TEST);
@@ -131,13 +144,19 @@ export class Renderer {
     this.setLevel(this.#level, needsDarkShaders(this.#level, frame.atmosphere));
     const kit = this.#kit;
     const origin = /** @type {Vec3} */ (view.eye.map((value) => Math.round(value / ORIGIN_GRID) * ORIGIN_GRID));
-    this.#crowd.arrange(frame.actors, { projection, eye: view.eye }, this.#level.detailedFigures);
+    const actors = this.#crowd.arrange(
+      frame.actors,
+      { projection, eye: view.eye, origin },
+      this.#level.detailedFigures,
+    );
+    this.#showing.gather(frame, actors, origin);
+    const { models, lights } = this.#showing;
     if (this.#level.shadowSize > 0) this.#drawDepthMaps(frame, origin);
 
     const outdoors = this.#outdoors.prepare(frame, {
       level: this.#level,
       origin,
-      lights: [],
+      lights,
       refresh: (map, centre, forward) => this.#refresh(map, centre, forward, origin),
     });
     const uniforms = { ...this.#uniforms(frame, origin), ...outdoors };
@@ -145,13 +164,38 @@ export class Renderer {
     kit.figures.use(uniforms);
     this.#crowd.near.draw();
     this.#crowd.far.draw();
+    if (models.count > 0) {
+      kit.models.use(uniforms);
+      models.draw("solid");
+    }
     kit.scenery.use(uniforms);
     this.#scenery.draw(projection);
     kit.sky.use(uniforms);
     gl.bindVertexArray(null);
     gl.drawArrays(gl.TRIANGLES, 0, 3);
+    this.#drawTranslucent(uniforms);
     this.#outdoors.draw(uniforms);
     kit.target.finish();
+  }
+
+  /** @param {Uniforms} uniforms */
+  #drawTranslucent(uniforms) {
+    const gl = this.#gl;
+    const { models, sprites } = this.#showing;
+    if (models.count + sprites.count === 0) return;
+    gl.enable(gl.BLEND);
+    gl.blendFunc(gl.ONE, gl.ONE_MINUS_SRC_ALPHA);
+    gl.depthMask(false);
+    if (models.count > 0) {
+      this.#kit.models.use(uniforms);
+      models.draw("clear");
+    }
+    if (sprites.count > 0) {
+      this.#sprites.use(uniforms);
+      sprites.draw();
+    }
+    gl.depthMask(true);
+    gl.disable(gl.BLEND);
   }
 
   /**
@@ -168,8 +212,13 @@ export class Renderer {
     this.#refresh(sceneryShadows, ahead, sunwise, origin);
     if (this.#level.shading === "fine") this.#refresh(overhead, ahead, [0, 0, -1], origin);
     figureShadows.begin(addScaled(view.eye, view.forward, FIGURE_SHADOW_RADIUS * 0.6), sunwise);
-    this.#figureDepth.use({ origin, projection: relativeTo(figureShadows.projection, origin) });
+    const projection = relativeTo(figureShadows.projection, origin);
+    this.#figureDepth.use({ projection });
     this.#crowd.near.draw();
+    if (this.#showing.models.count > 0) {
+      this.#modelDepth.use({ projection });
+      this.#showing.models.draw("solid");
+    }
     gl.disable(gl.POLYGON_OFFSET_FILL);
   }
 
