@@ -5,9 +5,10 @@ import { axesOf, buildOf } from "./build.js";
 import { Handling } from "./handling.js";
 import { Hull } from "./hull.js";
 import { knock, STEEPEST, slide, turn } from "./impact.js";
+import { Struggle } from "./struggle.js";
 import { feel, footing, spring } from "./suspension.js";
 import { overlap } from "./traffic.js";
-import { add, addScaled, clamp, cross, distance, dot, ease, length, normalize, scale, subtract, UP, wrapAngle } from "./vector.js";
+import { add, addScaled, clamp, cross, dot, ease, length, normalize, scale, subtract, UP, wrapAngle } from "./vector.js";
 
 /** @import { Model, Stance } from "./build.js" */
 /** @import { Pedals } from "./handling.js" */
@@ -39,9 +40,6 @@ const LEAN = { pitch: 0.2, roll: 0.42 };
 const TIPPING = 50;
 /** How fast it leaves a vehicle or an object that it finds itself in. */
 const PARTING_SPEED = 4;
-/** After this many seconds of getting nowhere, forwards and backwards each, it hops. */
-const PATIENCE = 0.8;
-const HOP_SPEED = 7;
 
 export class Chassis {
   #model;
@@ -53,7 +51,6 @@ export class Chassis {
   #unspent = 0;
   /** What the hull touched in the last step. @type {Vec3[]} */
   #touching = [];
-  /** Where it last got somewhere, and for how long it has tried each way since. */
   #struggle;
   /** The hardest collision of this frame. @type {Knock} */
   knock = { speed: 0, other: 0 };
@@ -71,7 +68,7 @@ export class Chassis {
     const centre = addScaled(position, axesOf(angles)[2], this.#build.height);
     this.#body = { centre, ...angles, velocity: [0, 0, 0], yawRate: 0, pitchRate: 0, rollRate: 0 };
     this.#previous = { ...this.#body };
-    this.#struggle = { at: centre, ahead: 0, back: 0 };
+    this.#struggle = new Struggle(centre);
   }
 
   /** @returns {Stance} */
@@ -126,7 +123,7 @@ export class Chassis {
       return;
     }
     this.#propel(space, pedals, hull.axes);
-    this.#free(pedals, hull.axes[1]);
+    this.#struggle.step(body, pedals, this.#touching.length > 0, STEP);
     const parting = this.#meet(others);
     body.velocity = limit(body.velocity, speedLimit);
     const { touching, hardest } = slide(space, hull, body, subtract(limit(add(body.velocity, parting), speedLimit), body.velocity), STEP);
@@ -186,21 +183,6 @@ export class Chassis {
     body.pitchRate = ease(body.pitchRate, 3 * (path - body.pitch), 8, STEP);
     body.rollRate = ease(body.rollRate, -3 * body.roll, 8, STEP);
     body.yawRate = ease(body.yawRate, 0.5 * steer, 3, STEP);
-  }
-
-  /**
-   * Hops when neither way leads anywhere.
-   * @param {Pedals} pedals
-   * @param {Vec3} forward
-   */
-  #free({ throttle, handbrake }, forward) {
-    const body = this.#body;
-    if (distance(body.centre, this.#struggle.at) > 0.6) this.#struggle = { at: body.centre, ahead: 0, back: 0 };
-    if (throttle === 0 || handbrake || this.#touching.length === 0) return;
-    this.#struggle[throttle > 0 ? "ahead" : "back"] += STEP;
-    if (Math.min(this.#struggle.ahead, this.#struggle.back) < PATIENCE) return;
-    this.#struggle = { at: body.centre, ahead: 0, back: 0 };
-    body.velocity = [3 * throttle * forward[0], 3 * throttle * forward[1], HOP_SPEED];
   }
 
   /**
