@@ -71,6 +71,14 @@ func TestStagePlaysAndNamesPlayers(t *testing.T) {
 		{"tags hide behind walls, behind the camera and far away", `start(box([0, 6, 2], [2, 1, 4]));
 			step(0, {}, [other(2, [0, 3, 0]), other(3, [0, 9, 0]), other(4, [0, -9, 0]), other(5, [20, 60, 0]), other(6, [5, 9, 0])]);
 			return shownTags()`, `[2,6]`},
+		{"only a friend is named through a wall, and nobody behind a vehicle or dead", `start(box([0, 6, 2], [2, 1, 4]));
+			const others = [other(2, [0, 9, 0]), {...other(3, [0, 9, 0]), friend: true}, {...other(4, [0, 3, 0]), appearance: {dead: true}}, other(5, [2, 3, 0]), other(6, [-2, 3, 0])];
+			stage.frame(0, {forward: 0, right: 0, lookX: 0, lookY: 0, zoom: 0}, others, {screened: (eye, path) => path[0] > 1 ? 9 : undefined});
+			return shownTags().sort()`, `[3,6]`},
+		{"aiming, the body strafes and does not sprint", `start();
+			stage.frame(1, {forward: 0, right: 1, sprint: true, lookX: 0, lookY: 0, zoom: 0}, [], {self: {stance: "aiming", facesAim: true}});
+			const {position, yaw, flags} = stage.pose();
+			return [Math.round(position[0]), yaw + 0, flags]`, `[3,0,4]`},
 		{"in a crowd only the nearest are named", `start();
 			step(0, {}, Array.from({length: 200}, (_, i) => other(201 - i, [0, 22 - i / 10, 0])));
 			return [shownTags().length, Math.max(...shownTags())]`, `[24,25]`},
@@ -83,7 +91,7 @@ func TestStagePlaysAndNamesPlayers(t *testing.T) {
 			camera.goBehind(poseAt([0, 0, 0]));
 			return Array.from({length: 200}, (_, i) => {
 				camera.turn({lookX: 0.3, lookY: Math.sin(i / 7) / 4, zoom: 1});
-				return camera.follow(room, {position: [0.15, 0, 0.001], sprinting: false}, 0.1).eye;
+				return camera.follow(room, {position: [0.15, 0, 0.001], sprinting: false, stance: i % 40 < 20 ? "free" : "aiming"}, 0.1).eye;
 			}).filter(([x, y, z]) => Math.max(Math.abs(x), Math.abs(y)) > 0.3 || z < 0.15 || z > 1.75)`, `[]`},
 	})
 }

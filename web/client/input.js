@@ -12,7 +12,8 @@ const maxRefusals = 2;
 
 /**
  * Turns keys and the mouse into actions and controls. It says on the canvas's data-pointer whether the pointer is
- * "locked", "free", or has to "drag" because the browser will not lock it.
+ * "locked", "free", or has to "drag" because the browser will not lock it. Its data-keyboard says that the player
+ * looks around with keys, and needs no pointer.
  */
 export class Input {
   sensitivity = 1;
@@ -125,6 +126,7 @@ export class Input {
    * @param {number} seconds
    */
   #turn(axis, way, seconds) {
+    if (way !== 0) this.#canvas.toggleAttribute("data-keyboard", true);
     const before = this.#turning[axis];
     const time = way === before.way ? before.time : 0;
     this.#turning[axis] = { way, time: time + seconds };
@@ -173,6 +175,7 @@ export class Input {
 
   /** @param {PointerEvent} event */
   #pointerMove(event) {
+    this.#canvas.toggleAttribute("data-keyboard", false);
     if (!this.#enabled || event.buttons === 0) this.#drag = undefined;
     if (this.#locked) {
       this.#moved.x += event.movementX;

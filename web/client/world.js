@@ -193,7 +193,7 @@ export class World {
 
     if (controls.pressed.has("jump") && life.mayAskToRespawn(now)) send({ type: "SpawnRequest" });
     prompts.showDeath(life, now);
-    prompts.offer(life.alive && life.frozen ? [{ text: "You cannot move" }] : offers);
+    prompts.offer(life.alive && life.frozen ? [{ text: "You cannot move" }] : controls.aim ? [] : offers);
     const place = ride ? (ride.driving ? "driving" : "riding") : "walking";
     this.#hint.show(life.alive ? place : "dead", gunner.inventory.owned.length > 0);
   }

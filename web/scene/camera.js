@@ -21,15 +21,15 @@ const TILT = 0.13;
 const FIELD_OF_VIEW = 1;
 const SPRINT_WIDENING = 1.1;
 /** With a weapon in hand the boom turns about a point beside the head, the same at every zoom so that the aim holds. */
-const SHOULDER = { side: 0.7, height: 1.72, tilt: 0.02 };
+const SHOULDER = { side: 0.85, height: 1.72, tilt: 0.02 };
 
 /** @typedef {keyof typeof STANCES} Stance */
 
 /** `boom` is a share of the length that the player chose, and `most` is in metres. */
 const STANCES = {
   free: { shoulder: 0, boom: 1, most: Infinity, fieldOfView: FIELD_OF_VIEW },
-  armed: { shoulder: 1, boom: 0.65, most: Infinity, fieldOfView: FIELD_OF_VIEW },
-  aiming: { shoulder: 1, boom: 0.65, most: 2.1, fieldOfView: 0.72 },
+  armed: { shoulder: 1, boom: 0.72, most: Infinity, fieldOfView: FIELD_OF_VIEW },
+  aiming: { shoulder: 1, boom: 0.72, most: 2.9, fieldOfView: 0.68 },
   scoped: { shoulder: 1, boom: 0, most: 0, fieldOfView: 0.22 },
   dead: { shoulder: 0, boom: 1.2, most: 8, fieldOfView: 0.9 },
 };
