@@ -23,7 +23,7 @@ const soundSetUp = `
 	};
 	window.peak = samples => samples.reduce((most, value) => Math.max(most, Math.abs(value)), 0);
 	window.power = samples => Math.sqrt(samples.reduce((sum, value) => sum + value * value, 0) / samples.length);
-	window.engine = more => ({id: 1, look: "car", position: [0, 5, 0], speed: 0, maxSpeed: 40, throttle: 0, ...more});
+	window.engine = more => ({id: 1, look: "car", position: [0, 5, 0], speed: 0, revs: 0, throttle: 0, ...more});
 	window.weather = (cloud, rain) => ({weather: {cloud, rain, fog: 0, wet: rain}});`
 
 var soundCases = []sceneCase{
@@ -83,18 +83,19 @@ var soundCases = []sceneCase{
 			if (!(power(part(0.6, 1)) > least && peak(both) < 0.95 && peak(part(1.5, 1.7)) < 1e-4)) wrong.push([name, power(part(0.6, 1))]);
 		}
 		return wrong`, `[]`},
-	{"an engine rises with speed, and is louder under throttle", `
-		const [idle, rolling, pushed] = await Promise.all([{}, {speed: 8}, {speed: 8, throttle: 1}].map(async more =>
+	{"an engine rises with its revs, and is louder under throttle", `
+		const [idle, rolling, pushed] = await Promise.all([{}, {revs: 0.8}, {revs: 0.8, throttle: 1}].map(async more =>
 			(await record(1, sound => sound.engines([engine(more)]))).part(0.6, 1)));
 		const strength = (samples, hertz) => Math.hypot(...[Math.sin, Math.cos].map(wave =>
 			samples.reduce((sum, value, i) => sum + value * wave(2 * Math.PI * hertz * i / RATE), 0)));
 		const pitch = samples => Array.from({length: 60}, (_, i) => [strength(samples, 20 + 2 * i), 20 + 2 * i]).sort((a, b) => b[0] - a[0])[0][1];
 		return [pitch(rolling) > 2 * pitch(idle), power(pushed) > 1.4 * power(rolling)]`, `[true,true]`},
-	{"feet are heard walking, jumping and landing, but not in a teleport", `const feet = new Footsteps();
+	{"feet are heard walking, jumping and landing, but not in a teleport or a vehicle", `const feet = new Footsteps();
 		const walk = Array.from({length: 26}, (_, i) => [i / 10, 0, 0]);
-		return [...walk, [2.5, 0.5, 1], [2.5, 1, 1], [2.5, 0, 0], [50, 0, 0], [50, 0, 0]]
-			.flatMap(([x, z, flags]) => feet.follow([{id: 1, position: [x, 0, z], flags}])).map(({name}) => name)`,
-		`["step","step","jump","land"]`},
+		return [...walk, [2.5, 0.5, 1], [2.5, 1, 1], [2.5, 0, 0], [50, 0, 0], [50, 0, 0],
+			[51, 0, 0, {vehicle: 9}], [56, 0, 0, {vehicle: 9}], [57, 0, 0], [57, 0, 0, {dead: true}], [60, 0, 0, {dead: true}]]
+			.flatMap(([x, z, flags, more]) => feet.follow([{id: 1, position: [x, 0, z], flags, ...more}])).map(({name}) => name)`,
+		`["step","step","jump","land","door","door","land"]`},
 	{"the volume turns it down, and a hidden tab off", `const chime = sound => sound.play("pickup");
 		const [full, half, none] = await Promise.all([1, 0.5, 0].map(async volume =>
 			peak((await record(0.6, [sound => sound.setVolume(volume), chime])).both)));
@@ -108,7 +109,7 @@ var soundCases = []sceneCase{
 	{"nothing fails while it is locked, without audio, or on numbers that are none", `const use = (sound, x) => {
 			sound.listen([0, 0, 0], [0, 0, 1]); sound.play("crash", [x, 0, 0]); sound.play("crash", null, x); sound.play("nonsense");
 			sound.shot("rifle", [x, 0, 0]); sound.footsteps([{id: 1, position: [x, 0, 0], flags: 0}]); sound.setVolume(x);
-			sound.engines([engine({speed: x, skid: x, maxSpeed: 0})]); sound.fires([{id: 1, position: [x, 0, 0]}]);
+			sound.engines([engine({speed: x, skid: x, revs: x, throttle: x})]); sound.fires([{id: 1, position: [x, 0, 0]}]);
 			sound.ambience(weather(1, 1));
 		};
 		const locked = new Sound(), deaf = new Sound(() => new window.NoSuchContext());

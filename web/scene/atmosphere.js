@@ -23,6 +23,7 @@ import { add, addScaled, clamp, dot, normalize, scale } from "../physics/vector.
  * @property {Vec3} toShadows The same, held still for a while, so that shadow maps can be kept.
  * @property {Vec3} toNextShadows Where that will be next.
  * @property {number} shadowTurn How far shadows have faded to the next, from 0 to 1.
+ * @property {number} shadowStep Hours from one to the next, or 0 while the clock stands still.
  * @property {Vec3} sunAt Where the sun is in the sky. The moon is opposite.
  * @property {number} darkness From 0 by day to 1 at night. Lamps and windows follow it.
  * @property {number} starlight From 0 to 1.
@@ -195,6 +196,7 @@ export function atmosphereAt(hours, { cloud, rain, fog, wet }, shadowStep = 0) {
     toShadows: toLight(held),
     toNextShadows: toLight(held + shadowStep),
     shadowTurn: shadowStep > 0 ? (hours - held) / shadowStep : 0,
+    shadowStep,
     sunAt: sun,
     darkness: Math.max(night, 0.35 * smoothstep(rain, 0.7, 1)),
     starlight: (1 - smoothstep(sun[2], -0.26, -0.06)) * (1 - overcast),

@@ -33,6 +33,17 @@ const DROPS = { sketch: 1800, full: 4000, fine: 6000 };
  */
 export const needsDarkShaders = ({ shading }, { darkness }) => shading === "sketch" && darkness > 0;
 
+/**
+ * A software renderer pays for code that it skips, so a sketch compiles in only what the sky needs now.
+ * Returns the definitions that say what that is.
+ * @type {(level: Level, atmosphere: Atmosphere) => string}
+ */
+export function variantOf({ shading, shadowSize }, { darkness, wetness, shadowStep }) {
+  if (shading !== "sketch") return "";
+  const needs = Object.entries({ DARK: darkness > 0, WET: wetness > 0, TURNING: shadowStep > 0 && shadowSize > 0 });
+  return needs.map(([name, needed]) => (needed ? `#define ${name}\n` : "")).join("");
+}
+
 export class Outdoors {
   #gl;
   #lamps;

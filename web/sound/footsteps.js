@@ -1,12 +1,12 @@
-// Tells from how players move when their feet meet or leave the ground.
+// Tells from how players move when their feet meet or leave the ground, and when they use a door or fall dead.
 
 import { distance, groundDistance } from "../physics/vector.js";
 import { AIRBORNE, SPRINTING } from "../scene/actor.js";
 
 /** @import { Vec3 } from "../physics/vector.js" */
 
-/** @typedef {{id: number, position: Vec3, flags: number}} Body */
-/** @typedef {{name: "step" | "jump" | "land", position: Vec3, strength: number}} Footfall */
+/** @typedef {{id: number, position: Vec3, flags: number, dead?: boolean, vehicle?: number}} Body */
+/** @typedef {{name: "step" | "jump" | "land" | "door", position: Vec3, strength: number}} Footfall */
 
 /** Metres from one footfall to the next, as the figures' legs swing. */
 const WALKING_STEP = 1.2;
@@ -29,11 +29,13 @@ export class Footsteps {
     const heard = [];
     const known = this.#bodies;
     this.#bodies = new Map();
-    for (const { id, position, flags } of bodies) {
+    for (const { id, position, flags, dead = false, vehicle = 0 } of bodies) {
       const now = {
         id,
         position: /** @type {Vec3} */ ([...position]),
         flags,
+        dead,
+        vehicle,
         walked: WALKING_STEP / 2,
         top: position[2],
       };
@@ -41,7 +43,11 @@ export class Footsteps {
       const before = known.get(id);
       if (!before || distance(before.position, position) > LONGEST_MOVE) continue;
       const wasAirborne = before.flags & AIRBORNE;
-      if (flags & AIRBORNE) {
+      if (dead) {
+        if (!before.dead && !before.vehicle) heard.push({ name: "land", position, strength: 1.5 });
+      } else if (vehicle || before.vehicle) {
+        if (vehicle !== before.vehicle) heard.push({ name: "door", position, strength: 1 });
+      } else if (flags & AIRBORNE) {
         now.top = Math.max(before.top, position[2]);
         if (!wasAirborne && position[2] > before.position[2]) heard.push({ name: "jump", position, strength: 1 });
       } else if (wasAirborne && before.top - position[2] > KERB) {

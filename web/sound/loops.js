@@ -13,8 +13,8 @@ import { Channel } from "./mixer.js";
  * @property {string} look
  * @property {Vec3} position
  * @property {number} speed Metres a second.
- * @property {number} maxSpeed
- * @property {number} [throttle] From -1 to 1. Without it, it is guessed from how the speed changes.
+ * @property {number} [revs] From 0 at idle to 1 at the top of a gear.
+ * @property {number} [throttle] From 0 to 1.
  * @property {number} [skid] From 0 to 1.
  * @property {boolean} [horn]
  */
@@ -77,24 +77,14 @@ export class Loops {
 
 /** By the vehicle's look: hertz at idle and at the top of a gear, the strength of each harmonic, and the horn's pitch. */
 const MOTORS = new Map([
-  [
-    "car",
-    { idle: 21, top: 72, gears: 4, harmonics: [0.3, 1, 0.3, 0.7, 0.2, 0.45, 0.1, 0.3, 0.1, 0.2, 0, 0.12], horn: 410 },
-  ],
-  [
-    "sports",
-    { idle: 28, top: 112, gears: 5, harmonics: [0.4, 0.8, 1, 0.7, 0.4, 0.8, 0.3, 0.4, 0.4, 0.2, 0.2, 0.3], horn: 490 },
-  ],
-  [
-    "truck",
-    { idle: 14, top: 42, gears: 5, harmonics: [0.6, 0.6, 1, 0.6, 0.5, 0.8, 0.4, 0.4, 0.6, 0.3, 0.3, 0.4], horn: 220 },
-  ],
+  ["car", { idle: 21, top: 72, harmonics: [0.3, 1, 0.3, 0.7, 0.2, 0.45, 0.1, 0.3, 0.1, 0.2, 0, 0.12], horn: 410 }],
+  ["sports", { idle: 28, top: 112, harmonics: [0.4, 0.8, 1, 0.7, 0.4, 0.8, 0.3, 0.4, 0.4, 0.2, 0.2, 0.3], horn: 490 }],
+  ["truck", { idle: 14, top: 42, harmonics: [0.6, 0.6, 1, 0.6, 0.5, 0.8, 0.4, 0.4, 0.6, 0.3, 0.3, 0.4], horn: 220 }],
   [
     "buggy",
     {
       idle: 26,
       top: 95,
-      gears: 3,
       harmonics: [1, 0.8, 0.7, 0.6, 0.55, 0.5, 0.45, 0.4, 0.35, 0.3, 0.3, 0.25],
       horn: 560,
     },
@@ -122,35 +112,24 @@ function wash(channel, wave, filter, gain) {
   return level.gain;
 }
 
-/** The pitch climbs through each gear and drops at the change. The throttle makes it louder and brighter. @type {Kind<Engine>} */
+/** The revs set the pitch, the throttle makes it louder and brighter, and speed adds the road. @type {Kind<Engine>} */
 export const ENGINE = {
   most: 5,
   reach: 8,
-  start(channel, mixer, first) {
-    const { idle, top, gears, harmonics } = motorOf(first.look);
+  start(channel, mixer, { look }) {
+    const { idle, top, harmonics } = motorOf(look);
     const motor = channel.tone(harmonics, idle);
     const muffler = channel.filter("lowpass", 300, 2);
     const level = channel.gain(0);
     motor.connect(muffler).connect(level).connect(channel.input);
     waver(channel, motor.detune, 7.3, 22);
     const road = wash(channel, "noise", channel.filter("bandpass", 500, 0.6), 0);
-    let before = { speed: Math.abs(first.speed), at: channel.context.currentTime, guess: 0 };
-
-    return ({ speed, maxSpeed, throttle }) => {
-      const share = clamp(Math.abs(speed) / Math.max(maxSpeed, 1), 0, 1);
-      const at = channel.context.currentTime;
-      if (at - before.at > 0.25) {
-        const gained = (Math.abs(speed) - before.speed) / (at - before.at);
-        before = { speed: Math.abs(speed), at, guess: clamp(gained / 3 + share, 0, 1) };
-      }
-      const load = Math.min(Math.abs(throttle ?? before.guess), 1);
-      const gear = Math.min(Math.floor(share * gears), gears - 1);
-      const dropped = gear === 0 ? 0 : 0.35 + 0.05 * gear;
-      const revs = 0.88 * (dropped + (1 - dropped) * (share * gears - gear)) + 0.12 * load;
-      const hertz = idle + (top - idle) * revs;
+    return ({ speed, revs = 0, throttle = 0 }) => {
+      const load = clamp(throttle, 0, 1);
+      const hertz = idle + (top - idle) * clamp(0.9 * revs + 0.1 * load, 0, 1);
       mixer.glide(motor.frequency, hertz, 0.07);
       mixer.glide(muffler.frequency, 150 + hertz * (4 + 9 * load), 0.08);
-      mixer.glide(level.gain, 0.09 + 0.04 * revs + 0.09 * load, 0.08);
+      mixer.glide(level.gain, 0.09 + (0.04 * hertz) / top + 0.09 * load, 0.08);
       mixer.glide(road, 0.22 * Math.min(Math.abs(speed) / 40, 1));
     };
   },

@@ -92,7 +92,7 @@ export class Sound {
     this.#live?.voices.play(SHOTS[known], position, 1);
   }
 
-  /** @param {Body[]} bodies Everyone who is alive and on foot, each frame. */
+  /** @param {Body[]} bodies Every player whose moves are to be heard, each frame. */
   footsteps(bodies) {
     for (const { name, position, strength } of this.#live?.footsteps.follow(bodies) ?? []) {
       this.play(name === "step" && this.#wet ? "splash" : name, position, strength);

@@ -1,6 +1,6 @@
 // The fragment shaders of the lowest levels of quality. A software renderer runs every branch for every pixel,
 // so these are short and straight: hardly any patterns, no clouds and no tone mapping.
-// What only the night needs is compiled in while DARK is defined.
+// What only the night, wet ground or a moving sun needs is compiled in while DARK, WET or TURNING is defined.
 
 import { AIR, LAMPLIGHT } from "./light.js";
 import { MATERIALS } from "./materials.js";
@@ -59,7 +59,10 @@ void main() {
 
   // Faint squares on nearby surfaces show that the player is moving.
   vec2 square = step(0.5, fract(onFace.xy * 0.5)) - 0.5;
-  color *= 1.0 + ${is("glow")} + (square.x * square.y * min(gl_FragCoord.w, 0.16) - 0.4 * wetness) * step(0.9, faceNormal.z);
+  color *= 1.0 + ${is("glow")} + square.x * square.y * min(gl_FragCoord.w, 0.16) * step(0.9, faceNormal.z);
+#ifdef WET
+  color *= 1.0 - 0.4 * wetness * step(0.9, faceNormal.z);
+#endif
 
 #ifdef DARK
   float room = step(0.52, random(onFace.xy / bay + face.z));
@@ -71,7 +74,9 @@ void main() {
 #if SHADOW_SIZE > 0
   vec3 from = position + faceNormal * sceneryTexel;
   float sun = unshadowed(sceneryShadows, toSceneryShadows, from);
-  if (shadowTurn > 0.0) sun = mix(sun, unshadowed(nextShadows, toNextShadowMap, from), shadowTurn);
+#ifdef TURNING
+  sun = mix(sun, unshadowed(nextShadows, toNextShadowMap, from), shadowTurn);
+#endif
   sun *= unshadowed(figureShadows, toFigureShadows, from);
 #else
   float sun = 1.0;
