@@ -48,15 +48,14 @@ export class Surroundings {
     const { view } = stage;
     if (!view) return;
     const pose = life.alive && !seated && stage.pose();
-    const walking = others.drawn.filter(({ dead, vehicle }) => !dead && !vehicle);
     const wrecks = fleet.vehicles.filter(({ health }) => health === 0);
     sound.listen(view.eye, view.forward);
-    sound.footsteps(pose ? [...walking, { id: player, ...pose }] : walking);
+    sound.footsteps(pose ? [...others.drawn, { id: player, ...pose }] : others.drawn);
     sound.engines(
       fleet.vehicles
         .filter(({ driven, health }) => driven && health > 0)
-        .map(({ id, model: { look, maxSpeed }, pose: { position }, speed, load, skid, horn }) => {
-          return { id, look, maxSpeed, position, speed, throttle: load, skid, horn };
+        .map(({ id, model: { look }, pose: { position }, speed, revs, load, skid, horn }) => {
+          return { id, look, position, speed, revs, throttle: load, skid, horn };
         }),
     );
     sound.fires([
