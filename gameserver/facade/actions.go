@@ -100,8 +100,15 @@ func (s *session) setContexts(stack []context) {
 	s.peer.Send(m)
 }
 
-// Release frees what a stopped resource had in the core: its actions, contexts and open views.
+// Release frees what a stopped resource had in the core: its actions, contexts, open views and all that it put in the world.
 func (c *Core) Release(resource string) {
+	weapons, models := len(c.world.Weapons()), len(c.world.Models())
+	c.world.Release(resource)
+	c.news.weapons = c.news.weapons || len(c.world.Weapons()) < weapons
+	c.news.models = c.news.models || len(c.world.Models()) < models
+	if c.floor != nil && c.floor.owner == resource {
+		c.SetFloor(resource, nil)
+	}
 	declared := len(c.actions)
 	if c.actions = slices.DeleteFunc(c.actions, func(a Action) bool { return a.Resource == resource }); len(c.actions) < declared {
 		c.broadcast(c.actionList())

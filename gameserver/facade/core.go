@@ -2,7 +2,7 @@
 // It also applies what clients send, so that every change to a player goes through one place.
 //
 // A [Core] belongs to the step's goroutine and knows only the step's time and seed.
-// It imports replication, bridge, maps, world, protocol, link and token.
+// It imports replication, bridge, maps, world, protocol, spelling, link and token.
 package facade
 
 import (
@@ -62,7 +62,9 @@ type Core struct {
 	siteEpoch  time.Time // what the site's clock read when now was zero
 	nextUnmute time.Time // no mute ends sooner; zero if none will
 
-	world      world.World
+	world      *world.World
+	news       news
+	floor      *floorSetting
 	replicator *replication.Replicator
 	views      *bridge.Bridge
 	level      level
@@ -83,6 +85,8 @@ func New(o Options) *Core {
 		sessions:   map[world.PlayerID]*session{},
 		byAccount:  map[string]*session{},
 	}
+	c.world = world.New(surroundings{c})
+	c.applyFloor()
 	c.views = bridge.New(o.Offload, func(view *bridge.View, err error) { c.Post(RenderFailed{view, err}) })
 	return c
 }
@@ -113,13 +117,24 @@ func (c *Core) Server() Server {
 func (c *Core) BeginStep(now time.Duration) {
 	c.now = now
 	c.step++
+	c.world.SetTime(now)
 }
 
-// EndStep applies the timeouts and tells every client what has changed.
+// EndStep applies the timeouts and all that happens in the world by itself, and tells every client what has changed.
 func (c *Core) EndStep() {
 	c.keepAlive()
 	c.endServedMutes()
 	c.Settle()
+	c.world.Step()
+	c.Settle()
+	for _, p := range c.world.Players() {
+		if s := c.sessions[p.ID]; s.vitalsChanged {
+			s.vitalsChanged = false
+			c.Post(VitalsChanged{p.ID})
+		}
+	}
+	c.Settle()
+	c.publish()
 	c.views.Flush()
-	c.replicator.Step(&c.world, c.step, c.now, func(id world.PlayerID) replication.Sender { return c.sessions[id].peer })
+	c.replicator.Step(c.world, c.step, c.now, func(id world.PlayerID) replication.Sender { return c.sessions[id].peer })
 }

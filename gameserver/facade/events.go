@@ -7,10 +7,10 @@ import (
 	"dlmp/gameserver/world"
 )
 
-// Event is something that has happened. It is one of the types below, or any value that the listener posted for itself.
+// Event is something that has happened. It is one of the types below, a [world.Event], or any value that the listener posted for itself.
 type Event any
 
-// Proposal is something that would happen unless a resource refuses it.
+// Proposal is something that would happen unless a resource refuses it: a [ChatProposed] or a [world.Proposal].
 type Proposal any
 
 type (
@@ -26,11 +26,11 @@ type (
 	// PlayerJoined is an admitted player, who has not spawned.
 	PlayerJoined struct{ Player world.PlayerID }
 
-	// SpawnRequested is a player whose client has loaded the world.
+	// SpawnRequested is a player whose client has loaded the world, or who is dead and wants a new life.
 	SpawnRequested struct{ Player world.PlayerID }
 
-	// PlayerSpawned is the start of a life.
-	PlayerSpawned struct{ Player world.PlayerID }
+	// VitalsChanged comes at most once a step, for a player whose health, armour or weapons are no longer what they were.
+	VitalsChanged struct{ Player world.PlayerID }
 
 	// StandingChanged is news from the site about an admitted player, or the end of a mute.
 	StandingChanged struct {

@@ -1,7 +1,6 @@
 package facade
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -13,7 +12,6 @@ import (
 
 	"dlmp/authsite/link"
 	"dlmp/gameserver/protocol"
-	"dlmp/gameserver/replication"
 	"dlmp/gameserver/world"
 )
 
@@ -31,6 +29,15 @@ type Player struct {
 	WantsSpawn bool
 	Scope      world.Scope
 	Pose       world.Pose
+
+	Alive, Frozen  bool
+	Health, Armour int
+	Group          world.Group
+	Color          protocol.Color
+	Limits         world.Limits
+	Weapon         string         // the name of the one in its hands, or ""
+	Vehicle        world.EntityID // or 0
+	Seat           int            // 0 drives
 }
 
 // May reports whether the player holds a permission. An owner holds them all.
@@ -44,12 +51,21 @@ func (c *Core) Player(id world.PlayerID) (Player, error) {
 	if err != nil {
 		return Player{}, err
 	}
-	return Player{
+	body := s.body
+	p := Player{
 		ID: id, Name: s.login.Name, Account: s.login.Account, Address: s.address,
 		Bot: s.login.Bot, Standing: s.standing.Standing,
 		JoinedAt: s.joinedAt, Ping: s.roundTrip,
-		Spawned: s.body.Spawned(), WantsSpawn: s.wantsSpawn, Scope: s.body.Scope, Pose: s.body.Pose,
-	}, nil
+		Spawned: body.Spawned(), WantsSpawn: s.wantsSpawn, Scope: body.Scope, Pose: body.Pose,
+		Alive: body.Alive(), Frozen: body.Frozen, Health: body.Health, Armour: body.Armour, Group: body.Group, Color: body.Color, Limits: body.Limits,
+	}
+	if body.Equipped != nil {
+		p.Weapon = body.Equipped.Name
+	}
+	if body.Vehicle != nil {
+		p.Vehicle, p.Seat = body.Vehicle.ID, body.Seat
+	}
+	return p, nil
 }
 
 // IsOnline reports whether id is an admitted player who has not left.
@@ -106,71 +122,4 @@ func (c *Core) Kick(id world.PlayerID, reason string) error {
 		c.Remove(id, protocol.Disconnect{Cause: protocol.CauseKicked, Reason: reason})
 	}
 	return err
-}
-
-// Spawn starts a new life at a pose or, given nil, at one of the map's spawn points.
-func (c *Core) Spawn(id world.PlayerID, at *world.Pose) error {
-	s, err := c.player(id)
-	if err != nil {
-		return err
-	}
-	if at == nil {
-		if len(c.level.spawns) == 0 {
-			return errors.New("there is no map with spawn points; give a position")
-		}
-		at = new(c.world.PickSpawn(s.body, c.level.spawns, c.random))
-	}
-	if err := checkPose(*at); err != nil || s.phase == leaving {
-		return err
-	}
-	s.wantsSpawn = false
-	c.world.Spawn(s.body, *at, c.now)
-	s.peer.Send(&protocol.Spawn{Placement: replication.Placement(s.body)})
-	c.Post(PlayerSpawned{id})
-	return nil
-}
-
-// Despawn takes a player out of the world until the next [Core.Spawn].
-func (c *Core) Despawn(id world.PlayerID) error {
-	s, err := c.player(id)
-	if err == nil && s.body.Spawned() {
-		s.body.Despawn()
-		s.peer.Send(&protocol.Despawn{})
-	}
-	return err
-}
-
-// Teleport moves a spawned player. Poses that its client sent before it knew are ignored.
-func (c *Core) Teleport(id world.PlayerID, to world.Pose) error {
-	s, err := c.player(id)
-	if err != nil {
-		return err
-	}
-	if !s.body.Spawned() {
-		return fmt.Errorf("player %d has not spawned", id)
-	}
-	if err := checkPose(to); err != nil {
-		return err
-	}
-	s.body.Teleport(to, c.now)
-	s.peer.Send(&protocol.Teleport{Placement: replication.Placement(s.body)})
-	return nil
-}
-
-// SetScope moves a player to a world scope.
-func (c *Core) SetScope(id world.PlayerID, scope world.Scope) error {
-	s, err := c.player(id)
-	if err == nil {
-		s.body.SetScope(scope)
-	}
-	return err
-}
-
-func checkPose(p world.Pose) error {
-	for _, v := range p.Position {
-		if !(v >= -protocol.MaxCoordinate && v <= protocol.MaxCoordinate) {
-			return fmt.Errorf("the coordinate %v is outside ±%d", v, protocol.MaxCoordinate)
-		}
-	}
-	return nil
 }

@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"dlmp/gameserver/protocol"
-	"dlmp/gameserver/replication"
 	"dlmp/gameserver/world"
 )
 
@@ -15,7 +14,9 @@ func (c *Core) Receive(id world.PlayerID, at time.Duration, m protocol.Message) 
 	if s == nil || s.phase == leaving {
 		return
 	}
-	at = min(at, c.now)
+	if at = min(at, c.now); s.body != nil {
+		s.body.Hear(at)
+	}
 	switch {
 	case c.receiveAlways(s, at, m):
 	case s.phase == preAuth:
@@ -24,8 +25,8 @@ func (c *Core) Receive(id world.PlayerID, at time.Duration, m protocol.Message) 
 		} else {
 			c.Remove(id, refusal(fmt.Errorf("%v is not allowed before logging in", protocol.KindOf(m))))
 		}
-	default:
-		c.receiveInPlay(s, at, m)
+	case !c.receiveClaim(s.body, at, m):
+		c.receiveInPlay(s, m)
 	}
 }
 
@@ -50,12 +51,10 @@ func (c *Core) receiveAlways(s *session, at time.Duration, m protocol.Message) (
 	return true
 }
 
-func (c *Core) receiveInPlay(s *session, at time.Duration, m protocol.Message) {
+func (c *Core) receiveInPlay(s *session, m protocol.Message) {
 	switch m := m.(type) {
-	case *protocol.Move:
-		s.body.Move(world.LifeID(m.Life), world.Epoch(m.Epoch), replication.FromWire(m.Pose), at)
 	case *protocol.SpawnRequest:
-		if !s.wantsSpawn && !s.body.Spawned() {
+		if !s.wantsSpawn && s.body.AwaitsSpawn() {
 			s.wantsSpawn = true
 			c.Post(SpawnRequested{s.id})
 		}

@@ -50,15 +50,16 @@ type session struct {
 
 	standing standing // once admitted
 
-	joinedAt   time.Duration
-	joinedOn   time.Time // by the site's clock
-	wantsSpawn bool
-	talk       *rate.Limiter
-	presses    *rate.Limiter
-	noticeStep uint32 // the step for which notices counts
-	notices    int
-	contexts   []context
-	held       map[string]bool // actions whose key is down
+	joinedAt      time.Duration
+	joinedOn      time.Time // by the site's clock
+	wantsSpawn    bool
+	vitalsChanged bool // since the last [VitalsChanged]
+	talk          *rate.Limiter
+	presses       *rate.Limiter
+	noticeStep    uint32 // the step for which notices counts
+	notices       int
+	contexts      []context
+	held          map[string]bool // actions whose key is down
 }
 
 // Accept starts a session in PreAuth, or closes the peer with the reason why not. Either way the id is new.
@@ -104,6 +105,9 @@ func (c *Core) Remove(id world.PlayerID, why protocol.Disconnect) {
 	s.phase = leaving
 	s.peer.Close(why)
 	c.options.Gate.Leave(id)
+	if s.body != nil {
+		c.world.Withdraw(s.body)
+	}
 	c.Post(SessionEnded{Player: id, Admitted: s.body != nil, Why: why})
 }
 

@@ -19,6 +19,11 @@ func TestMain(m *testing.M) {
 	os.Exit(m.Run())
 }
 
+// plain is an empty level whose game mode allows everything.
+type plain struct{ world.Surroundings }
+
+func (plain) Happened(world.Event) {}
+
 // viewer is what a client would know.
 type viewer struct {
 	t     *rapid.T
@@ -48,7 +53,7 @@ func (v *viewer) Send(m protocol.Message) {
 func TestEachPlayerLearnsOfExactlyThoseInScopeAndRange(t *testing.T) {
 	const distance = 10
 	rapid.Check(t, func(t *rapid.T) {
-		var w world.World
+		w := world.New(plain{})
 		r := replication.New(distance)
 		viewers := map[world.PlayerID]*viewer{}
 		coordinate := rapid.Map(rapid.IntRange(-26, 26), func(n int) float64 { return float64(n) / 2 })
@@ -56,22 +61,22 @@ func TestEachPlayerLearnsOfExactlyThoseInScopeAndRange(t *testing.T) {
 			pose := world.Pose{Position: world.Vec{coordinate.Draw(t, "x"), coordinate.Draw(t, "y"), coordinate.Draw(t, "z") / 4}}
 			if len(viewers) < 6 {
 				id := world.PlayerID(step + 1)
-				w.Spawn(w.Add(id, "p"), pose, 0)
+				w.Spawn(w.Add(id, "p"), pose)
 				viewers[id] = &viewer{t: t, known: map[uint32]bool{}}
 			}
 			switch p := rapid.SampledFrom(w.Players()).Draw(t, "player"); rapid.IntRange(0, 9).Draw(t, "act") {
 			case 6:
-				w.Spawn(p, pose, 0)
+				w.Spawn(p, pose)
 			case 7:
-				p.Despawn()
+				w.Despawn(p)
 			case 8:
-				p.SetScope(1 - p.Scope)
+				w.SetScope(p, 1-p.Scope)
 			case 9:
 				w.Remove(p.ID)
 				r.Forget(p.ID)
 				delete(viewers, p.ID)
 			default:
-				p.Teleport(pose, 0)
+				w.Teleport(p, pose)
 			}
 			want := map[world.PlayerID]map[uint32]protocol.Pose{}
 			for _, a := range w.Players() {
@@ -84,7 +89,7 @@ func TestEachPlayerLearnsOfExactlyThoseInScopeAndRange(t *testing.T) {
 					}
 				}
 			}
-			r.Step(&w, step, 0, func(id world.PlayerID) replication.Sender { return viewers[id] })
+			r.Step(w, step, 0, func(id world.PlayerID) replication.Sender { return viewers[id] })
 			for id, v := range viewers {
 				if !maps.Equal(v.poses, want[id]) || !maps.EqualFunc(v.known, want[id], func(bool, protocol.Pose) bool { return true }) {
 					t.Fatalf("player %d knows %v with poses %v, want %v", id, v.known, v.poses, want[id])

@@ -32,10 +32,9 @@ var (
 	}
 	spawnRequestedEvent = coreEvent{
 		name: "spawn_requested", params: fields{playerParam},
-		doc: "A player's client has loaded the map. A resource that starts hears this for each who is still waiting.",
+		doc: "A player's client has loaded the map, or a dead player with no respawn scheduled asks for one. A resource that starts hears this for each who is still waiting.",
 	}
-	playerSpawnedEvent = coreEvent{name: "player_spawned", params: fields{playerParam}, doc: "A player's life began."}
-	playerLeftEvent    = coreEvent{
+	playerLeftEvent = coreEvent{
 		name: "player_left", params: fields{playerParam, {Name: "cause", Type: binding.String}, {Name: "reason", Type: binding.String}},
 		doc: "A player left. The id works until the handler returns or waits. The cause is `quit`, `lost`, `kicked`, `banned`, `refused`, `revoked`, `replaced`, `timeout`, " +
 			"`shutdown`, `malformed`, `flooding` or `too_slow`; more may be added.",
@@ -45,9 +44,7 @@ var (
 		doc: "The site changed what holds for a player who is online, or a mute ran out. `what` is `permissions`, `mute` or `guest`; more may be added.",
 	}
 	chatProposedEvent = coreEvent{
-		name: "chat_proposed", refusable: true, params: fields{playerParam, textParam},
-		doc: "Asked before a chat line is sent. Returning `false` refuses it, and so does a handler that errs, overruns or tries to wait, " +
-			"or whose resource is restarting. A resource that has been stopped has no say.",
+		name: "chat_proposed", refusable: true, params: fields{playerParam, textParam}, doc: "Refusable. Asked before a chat line is sent.",
 	}
 	chatEvent          = coreEvent{name: "chat", params: fields{playerParam, textParam}, doc: "A chat line was sent to every player."}
 	viewDismissedEvent = coreEvent{
@@ -56,10 +53,10 @@ var (
 	}
 	stopEvent = coreEvent{name: "stop", doc: "This resource is stopping. The handler may wait, and all that waits has five seconds to finish."}
 
-	coreEvents = []coreEvent{
-		sessionStartedEvent, loginVerifiedEvent, playerJoinedEvent, spawnRequestedEvent, playerSpawnedEvent, playerLeftEvent,
+	coreEvents = append([]coreEvent{
+		sessionStartedEvent, loginVerifiedEvent, playerJoinedEvent, spawnRequestedEvent, playerLeftEvent,
 		standingChangedEvent, chatProposedEvent, chatEvent, viewDismissedEvent, accountDeletedEvent, stopEvent,
-	}
+	}, worldEvents...)
 )
 
 // Handle takes the core's events.
@@ -78,8 +75,6 @@ func (h *Host) Handle(event facade.Event) {
 		h.emit(playerJoinedEvent.name, e.Player, false)
 	case facade.SpawnRequested:
 		h.emit(spawnRequestedEvent.name, e.Player)
-	case facade.PlayerSpawned:
-		h.emit(playerSpawnedEvent.name, e.Player)
 	case facade.StandingChanged:
 		h.emit(standingChangedEvent.name, e.Player, string(e.What))
 	case facade.SessionEnded:
@@ -105,6 +100,8 @@ func (h *Host) Handle(event facade.Event) {
 		if r := h.find(e.View.Resource); r != nil {
 			r.report(fmt.Errorf("view %s: %w", e.View.Frame.Name, e.Err))
 		}
+	default:
+		h.handleWorld(event)
 	}
 }
 
@@ -149,7 +146,7 @@ func (r *instance) catchUp() {
 func (h *Host) Allow(proposal facade.Proposal) bool {
 	chat, known := proposal.(facade.ChatProposed)
 	if !known {
-		return false
+		return h.allowInWorld(proposal)
 	}
 	allowed, sound := h.poll(chatProposedEvent.name, chat.Player, chat.Text)
 	if !sound { // a handler that refuses on purpose says why itself
@@ -164,10 +161,17 @@ func (h *Host) poll(name string, args ...any) (allowed, sound bool) {
 		return false, false
 	}
 	for _, r := range h.instances {
-		for _, fn := range r.handlers[topic{name: name}] {
-			if results, err := r.ask(fn, args...); err != nil || (len(results) > 0 && results[0] == lua.LFalse) {
-				return false, err == nil
-			}
+		if allowed, sound := r.poll(name, args...); !allowed {
+			return false, sound
+		}
+	}
+	return true, true
+}
+
+func (r *instance) poll(name string, args ...any) (allowed, sound bool) {
+	for _, fn := range r.handlers[topic{name: name}] {
+		if results, err := r.ask(fn, args...); err != nil || (len(results) > 0 && results[0] == lua.LFalse) {
+			return false, err == nil
 		}
 	}
 	return true, true

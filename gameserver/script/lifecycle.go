@@ -126,8 +126,10 @@ func (h *Host) stop(r *instance, done func()) {
 		return
 	}
 	r.phase = stopping
-	if len(r.handlers[topic{name: chatProposedEvent.name}]) > 0 {
-		h.unguarded[chatProposedEvent.name] = true
+	for _, e := range coreEvents {
+		if e.refusable && len(r.handlers[topic{name: e.name}]) > 0 {
+			h.unguarded[e.name] = true
+		}
 	}
 	r.dropSleepers()
 	for _, fn := range r.handlers[topic{name: stopEvent.name}] {
@@ -228,8 +230,8 @@ func (h *Host) mapOwner() *instance {
 // so players keep the ground under their feet.
 func (h *Host) syncMap() {
 	if owner := h.mapOwner(); owner != nil {
-		h.core.SetMap(owner.def.Map.Document, owner.def.Map.Hash)
+		h.core.SetMap(owner.def.Map.Document, owner.def.Map.Solids, owner.def.Map.Hash)
 	} else {
-		h.core.SetMap(nil, "")
+		h.core.SetMap(nil, nil, "")
 	}
 }

@@ -25,7 +25,8 @@ var sdk []module
 
 func init() {
 	sdk = []module{
-		rootModule(), eventsModule(), timersModule(), timeModule(), playersModule(), chatModule(), commandsModule(),
+		rootModule(), eventsModule(), timersModule(), timeModule(), playersModule(),
+		weaponsModule(), vehiclesModule(), pickupsModule(), zonesModule(), markersModule(), worldModule(), skyModule(), chatModule(), commandsModule(),
 		actionsModule(), viewsModule(), pagesModule(), dbModule(), jsonModule(), logModule(), serverModule(), consoleModule(), authModule(),
 	}
 }
@@ -65,6 +66,9 @@ func Reference() string {
 		"Every resource has the global `dlmp`. A wrong argument or a stale id raises an error that names file and line.\n" +
 		"A function marked **Waits** pauses the handler that calls it while the server runs on, so a player may have left when it returns.\n" +
 		"[Resources](resources.md) explains how the parts fit, and [Lua](lua.md) the dialect.\n\n## Events\n\n" +
+		"A handler refuses a refusable event by returning `false`. So does one that errs, overruns or tries to wait, or whose resource is restarting.\n" +
+		"A resource that has been stopped has no say. By the time that any other event is handled, more may have happened:\n" +
+		"its player is still known, but may be dead, and its vehicle may be gone.\n\n" +
 		"| Event | Handler's arguments | When |\n|---|---|---|\n")
 	for _, e := range coreEvents {
 		var names []string

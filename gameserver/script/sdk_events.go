@@ -26,7 +26,11 @@ func eventsModule() module {
 		if e.refusable {
 			signature += ": boolean?"
 		}
-		handler := binding.Callback(signature, playerType, loginType)
+		var uses []binding.Type
+		for _, param := range e.params {
+			uses = append(uses, param.Type)
+		}
+		handler := binding.Callback(signature, uses...)
 		on.Overloads = append(on.Overloads, fields{{Name: "name", Type: binding.OneOf(e.name)}, {Name: "handler", Type: handler}})
 	}
 	return module{Name: "events", Doc: "Events come in the order in which they happened. What a handler causes is queued behind it, never nested.", Functions: []function{on, {

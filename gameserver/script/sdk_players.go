@@ -2,27 +2,16 @@ package script
 
 import (
 	"cmp"
-	"math"
+	"slices"
 
 	"dlmp/gameserver/facade"
 	"dlmp/gameserver/script/binding"
 	"dlmp/gameserver/world"
 )
 
-var (
-	poseType = binding.Record("dlmp.Pose", "Where a player's feet are, in metres with Z up.",
-		binding.Field{Name: "x", Type: binding.Number}, binding.Field{Name: "y", Type: binding.Number}, binding.Field{Name: "z", Type: binding.Number},
-		binding.Field{Name: "yaw", Type: binding.Number, Optional: true, Doc: "Degrees, anticlockwise from +Y."})
-	muteType = binding.Record("dlmp.Mute", "Why a player may not speak, and until when.",
-		binding.Field{Name: "reason", Type: binding.String},
-		binding.Field{Name: "ends_at", Type: binding.Number, Optional: true, Doc: "Seconds since 1970, by the site's clock. Nil for a mute with no end."})
-	scopeType = binding.Whole[world.Scope](0, math.MaxUint32)
-)
-
-func poseOf(record args) world.Pose {
-	n := func(i int) float64 { return binding.Get[float64](record, i) }
-	return world.Pose{Position: world.Vec{n(0), n(1), n(2)}, Yaw: math.Remainder(n(3), 360) * math.Pi / 180}
-}
+var muteType = binding.Record("dlmp.Mute", "Why a player may not speak, and until when.",
+	binding.Field{Name: "reason", Type: binding.String},
+	binding.Field{Name: "ends_at", Type: binding.Number, Optional: true, Doc: "Seconds since 1970, by the site's clock. Nil for a mute with no end."})
 
 // fact describes a function that reads one thing about a player.
 func fact(name, doc string, result fields, read func(facade.Player) any) function {
@@ -33,7 +22,15 @@ func fact(name, doc string, result fields, read func(facade.Player) any) functio
 }
 
 func playersModule() module {
-	return module{Name: "players", Doc: "Players who have been admitted.", Functions: []function{{
+	return module{
+		Name: "players", Doc: "Players who have been admitted.",
+		Functions: slices.Concat(identityFunctions(), bodyFacts(), lifeFunctions(), placeFunctions()),
+	}
+}
+
+// identityFunctions are those about who is online and what they may do.
+func identityFunctions() []function {
+	return []function{{
 		Name: "all", Doc: "Returns who is online, in the order of their ids.", Results: returns("players", binding.List(playerType)),
 		Run: func(r *instance, _ args) (any, error) { return r.host.core.Online(), nil },
 	}, {
@@ -61,12 +58,6 @@ func playersModule() module {
 		fact("is_muted", "Says whether staff have muted the player. The core refuses their chat; ask before you show others any other text of theirs.",
 			returns("muted", binding.Boolean), func(p facade.Player) any { return p.Mute != nil }),
 		fact("mute_info", "Returns the player's mute, or nil.", maybe("mute", muteType), muteInfo),
-		fact("is_spawned", "Says whether the player is in the world.", returns("spawned", binding.Boolean), func(p facade.Player) any { return p.Spawned }),
-		fact("scope", "Returns the player's world scope.", returns("scope", scopeType), func(p facade.Player) any { return p.Scope }),
-		fact("pose", "Returns where the player is, or nil before spawning.", maybe("pose", poseType), func(p facade.Player) any {
-			at := p.Pose.Position
-			return orNil(map[string]any{"x": at[0], "y": at[1], "z": at[2], "yaw": p.Pose.Yaw * 180 / math.Pi}, p.Spawned)
-		}),
 		{
 			Name: "may", Doc: "Says whether the player holds a permission. An owner holds them all.",
 			Params: fields{playerParam, {Name: "permission", Type: binding.String}}, Results: returns("allowed", binding.Boolean),
@@ -85,33 +76,9 @@ func playersModule() module {
 				return p.Outranks(other.Standing), cmp.Or(err, otherErr)
 			},
 		}, {
-			Name: "spawn", Doc: "Starts a new life, at a pose or else at a free spawn point of the map.", Cost: sendCost,
-			Params: fields{playerParam, {Name: "pose", Type: poseType, Optional: true}},
-			Run: func(r *instance, a args) (any, error) {
-				var at *world.Pose
-				if a[1] != nil {
-					at = new(poseOf(binding.Get[args](a, 1)))
-				}
-				return nil, r.host.core.Spawn(player(a), at)
-			},
-		}, {
-			Name: "despawn", Doc: "Takes the player out of the world until the next spawn.", Params: fields{playerParam}, Cost: sendCost,
-			Run: func(r *instance, a args) (any, error) { return nil, r.host.core.Despawn(player(a)) },
-		}, {
-			Name: "teleport", Doc: "Moves a spawned player.", Params: fields{playerParam, {Name: "pose", Type: poseType}}, Cost: sendCost,
-			Run: func(r *instance, a args) (any, error) {
-				return nil, r.host.core.Teleport(player(a), poseOf(binding.Get[args](a, 1)))
-			},
-		}, {
-			Name: "set_scope", Doc: "Moves the player to a world scope. Players see only those in the same one; all start in 0.",
-			Params: fields{playerParam, {Name: "scope", Type: scopeType}},
-			Run: func(r *instance, a args) (any, error) {
-				return nil, r.host.core.SetScope(player(a), binding.Get[world.Scope](a, 1))
-			},
-		}, {
 			Name: "kick", Doc: "Disconnects the player, who is shown the reason.", Params: fields{playerParam, {Name: "reason", Type: binding.String, Optional: true}},
 			Run: func(r *instance, a args) (any, error) { return nil, r.host.core.Kick(player(a), text(a, 1)) },
-		}}}
+		}}
 }
 
 func muteInfo(p facade.Player) any {
@@ -119,11 +86,4 @@ func muteInfo(p facade.Player) any {
 		return nil
 	}
 	return map[string]any{"reason": p.Mute.Reason, "ends_at": orNil(float64(p.Mute.Until.UnixMilli())/1000, !p.Mute.Until.IsZero())}
-}
-
-func orNil[T any](value T, present bool) any {
-	if present {
-		return value
-	}
-	return nil
 }

@@ -17,7 +17,7 @@ import (
 const (
 	packetsPerSecond, packetBurst   = 200, 1500
 	bytesPerSecond, byteBurst       = 128 << 10, 512 << 10
-	messagesPerSecond, messageBurst = 40, 100 // on the reliable lane
+	messagesPerSecond, messageBurst = 120, 360 // on the reliable lane, where a fight takes up to 20 shots and 80 answers a second
 
 	// maxInbox is how many messages may wait for the step. The rates keep a client below it unless the step stalls.
 	maxInbox = 1024

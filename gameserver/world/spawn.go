@@ -15,7 +15,7 @@ func (w *World) PickSpawn(p *Player, points []Pose, random *rand.Rand) Pose {
 	for _, i := range random.Perm(len(points)) {
 		room := math.Inf(1)
 		for _, other := range w.players {
-			if other != p && other.Spawned() && other.Scope == p.Scope {
+			if other != p && other.Alive() && other.Scope == p.Scope {
 				room = min(room, other.Pose.Position.DistanceSquared(points[i].Position))
 			}
 		}

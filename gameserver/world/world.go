@@ -1,90 +1,172 @@
-// Package world holds the pure rules of the simulation: who is where, and in which life.
-// It knows no clock, socket, SQL or Lua; time and randomness are handed in.
+// Package world holds the pure rules of the simulation: life, movement, combat, vehicles, props and the sky.
+// It knows no clock, socket, SQL or Lua; time and randomness are handed in. Of ours it imports only protocol, for the
+// limits and enumerations that the two share.
+//
+// The exported fields of its types are for reading. Only this package's methods change them.
 package world
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"time"
 )
 
-// PlayerID names a player from the moment that its session is accepted. It is never reused in a run.
-type PlayerID uint32
-
-// LifeID names one life, from a spawn to its end. It is never reused in a run, and 0 means none.
-type LifeID uint32
-
-// Epoch counts a player's spawns and teleports. It wraps, so only equality means anything.
-type Epoch uint8
-
-// Scope is a parallel copy of the world. Players in different scopes do not see each other.
+// Scope is a parallel copy of the world. Things in different scopes do not see or touch each other.
 type Scope uint32
 
-// Player is an admitted player's body. Only this package's methods change it.
-type Player struct {
-	ID     PlayerID
-	Name   string
-	Scope  Scope
-	Life   LifeID
-	Epoch  Epoch
-	Pose   Pose
-	PoseAt time.Duration // when the pose became known
+// EntityID names a vehicle or a prop. It is never reused in a run, and 0 means none.
+type EntityID uint32
+
+// Surroundings is what the rules need of the rest of the server.
+type Surroundings interface {
+	// Allow is asked before a refusable event. It may change the world, but not step it or remove a player,
+	// so a rule checks its conditions again afterwards.
+	Allow(Proposal) bool
+	// Happened takes each event as it is committed, and does not change the world.
+	Happened(Event)
+	// Sees reports whether a viewer has been told of another player.
+	Sees(viewer, other PlayerID) bool
+	// Obstructed reports whether a segment meets one of the map's objects, grown by a margin that may be negative.
+	Obstructed(from, to Vec, margin float64) bool
 }
 
-// Spawned reports whether the player is in the world.
-func (p *Player) Spawned() bool { return p.Life != 0 }
-
-// Move takes a pose that the player's client proposes. One from an earlier life, or that a teleport
-// has overtaken, is ignored.
-func (p *Player) Move(life LifeID, epoch Epoch, pose Pose, at time.Duration) {
-	if p.Spawned() && life == p.Life && epoch == p.Epoch {
-		p.Pose, p.PoseAt = pose, at
-	}
-}
-
-// Teleport moves the player and starts a new epoch.
-func (p *Player) Teleport(pose Pose, now time.Duration) {
-	p.Epoch++
-	p.Pose, p.PoseAt = pose, now
-}
-
-// Despawn ends the player's life.
-func (p *Player) Despawn() { p.Life = 0 }
-
-// SetScope moves the player to another scope.
-func (p *Player) SetScope(scope Scope) { p.Scope = scope }
-
-// World is every admitted player. The zero value is empty and ready.
+// World is every admitted player and all that resources have put around them.
 type World struct {
-	players  []*Player // ordered by id
-	lastLife LifeID
+	Sky Sky
+
+	around  Surroundings
+	now     time.Duration
+	floor   float64
+	mapped  bool // the map has solid objects
+	players []*Player
+	weapons []*Weapon
+	models  []*Model
+
+	vehicles    roll[*Vehicle]
+	props       roll[*Prop]
+	touchable   index
+	touches     []touch
+	projectiles []projectile
+	blasts      []Blast
+
+	lastLife       LifeID
+	lastEntity     EntityID
+	lastDefinition uint32
 }
 
-// Players returns the players in the order of their ids. The slice is valid until the next Add or Remove.
-func (w *World) Players() []*Player { return w.players }
-
-// Add enters a player, who has not spawned.
-func (w *World) Add(id PlayerID, name string) *Player {
-	p := &Player{ID: id, Name: name}
-	i, _ := w.find(id)
-	w.players = slices.Insert(w.players, i, p)
-	return p
+// New returns an empty world.
+func New(around Surroundings) *World {
+	return &World{around: around, floor: math.Inf(-1), Sky: Sky{Weather: Weathers()[0], clock: 15 * time.Hour}}
 }
 
-// Remove takes a player out. An unknown id changes nothing.
-func (w *World) Remove(id PlayerID) {
-	if i, ok := w.find(id); ok {
-		w.players = slices.Delete(w.players, i, i+1)
+// SetTime gives the time of all that happens until the next call.
+func (w *World) SetTime(now time.Duration) { w.now = now }
+
+// Step applies all that happens by itself, after the players' messages of a step.
+func (w *World) Step() {
+	w.vehicles.compact()
+	w.props.compact()
+	for _, p := range w.players {
+		w.settleOverdue(p)
+		w.tendLife(p)
+	}
+	w.tendProjectiles()
+	w.tendBlasts()
+	for v := range w.vehicles.all {
+		w.tendVehicle(v)
+	}
+	for prop := range w.props.all {
+		w.tendProp(prop)
+	}
+	w.tendTouches()
+}
+
+// SetFloor sets the height below which players die and vehicles are destroyed. It may be minus infinity.
+func (w *World) SetFloor(z float64) { w.floor = z }
+
+// MapChanged says that the level has been replaced, and whether it has solid objects.
+func (w *World) MapChanged(solid bool) {
+	w.mapped = solid
+	for _, p := range w.players {
+		p.setDown = p.Pose.Position
 	}
 }
 
-// Spawn starts a new life for p.
-func (w *World) Spawn(p *Player, pose Pose, now time.Duration) {
-	w.lastLife++
-	p.Life = w.lastLife
-	p.Teleport(pose, now)
+// Release removes all that an owner has defined or created.
+func (w *World) Release(owner string) {
+	for v := range w.vehicles.all {
+		if v.Owner == owner || v.Model.Owner == owner {
+			w.RemoveVehicle(v)
+		}
+	}
+	for prop := range w.props.all {
+		if prop.Owner == owner {
+			w.RemoveProp(prop)
+		}
+	}
+	for _, weapon := range w.weapons {
+		if weapon.Owner == owner {
+			for _, p := range w.players {
+				w.Grant(p, Grant{Kind: GrantDisarm, Weapon: weapon})
+			}
+		}
+	}
+	w.weapons = slices.DeleteFunc(w.weapons, func(weapon *Weapon) bool { return weapon.Owner == owner })
+	w.models = slices.DeleteFunc(w.models, func(model *Model) bool { return model.Owner == owner })
 }
 
-func (w *World) find(id PlayerID) (int, bool) {
-	return slices.BinarySearchFunc(w.players, id, func(p *Player, id PlayerID) int { return cmp.Compare(p.ID, id) })
+// entity is what vehicles and props have in common.
+type entity struct {
+	ID    EntityID
+	Owner string
+	gone  bool
+}
+
+func (e *entity) base() *entity { return e }
+
+func (w *World) newEntity(owner string) entity {
+	w.lastEntity++
+	return entity{ID: w.lastEntity, Owner: owner}
+}
+
+// roll lists entities in the order of their ids. A removed one is only marked until the next step,
+// so that [Surroundings.Allow] may add and remove them in the middle of a loop.
+type roll[E interface{ base() *entity }] struct {
+	items []E
+	count int
+}
+
+func (r *roll[E]) add(e E) {
+	r.items = append(r.items, e)
+	r.count++
+}
+
+func (r *roll[E]) remove(e E) {
+	if !e.base().gone {
+		e.base().gone = true
+		r.count--
+	}
+}
+
+func (r *roll[E]) compact() {
+	if r.count < len(r.items) {
+		r.items = slices.DeleteFunc(r.items, func(e E) bool { return e.base().gone })
+	}
+}
+
+func (r *roll[E]) find(id EntityID) (found E) {
+	i, ok := slices.BinarySearchFunc(r.items, id, func(e E, id EntityID) int { return cmp.Compare(e.base().ID, id) })
+	if ok && !r.items[i].base().gone {
+		return r.items[i]
+	}
+	return found
+}
+
+func (r *roll[E]) all(yield func(E) bool) {
+	for _, e := range r.items {
+		if !e.base().gone && !yield(e) {
+			return
+		}
+	}
 }

@@ -92,6 +92,16 @@ func Whole[T ~int64 | ~uint32](low, high T) Type {
 	}}
 }
 
+// Between is a float64 from low to high.
+func Between(low, high float64) Type {
+	return Type{Name: "number", Read: func(_ *VM, v lua.LValue) (any, error) {
+		if n, ok := v.(lua.LNumber); ok && float64(n) >= low && float64(n) <= high {
+			return float64(n), nil
+		}
+		return nil, mismatch("a number from "+sandbox.FormatNumber(lua.LNumber(low))+" to "+sandbox.FormatNumber(lua.LNumber(high)), v)
+	}}
+}
+
 // Callback is a *lua.LFunction with a signature such as "fun(player: dlmp.Player)", which may use other types.
 func Callback(signature string, uses ...Type) Type {
 	return Type{Name: signature, uses: uses, Read: func(_ *VM, v lua.LValue) (any, error) {

@@ -24,6 +24,7 @@ type manifest struct {
 	Scripts     []string                  `toml:"scripts"`
 	Map         string                    `toml:"map"`
 	Settings    map[string]any            `toml:"settings"`
+	Permissions map[string]string         `toml:"permissions"`
 	Actions     map[string]actionManifest `toml:"actions"`
 	Views       map[string]viewManifest   `toml:"views"`
 }

@@ -21,6 +21,19 @@ const pagePlace = "page"
 // permissionName is what the site lets a role hold.
 var permissionName = regexp.MustCompile(`^[A-Za-z0-9_.:-]{1,64}$`)
 
+var errPermissionName = errors.New("a permission is up to 64 letters, digits, and the signs _ . : -")
+
+func (l *loader) loadPermissions(r *Resource) error {
+	r.Permissions = map[string]string{}
+	for _, name := range sortedKeys(l.manifest.Permissions) {
+		if !permissionName.MatchString(name) {
+			return l.source.Errorf([]string{"permissions", name}, "%w", errPermissionName)
+		}
+		r.Permissions[name] = protocol.Line(l.manifest.Permissions[name], protocol.MaxLabel)
+	}
+	return nil
+}
+
 // makePage makes an admin page of a view that the manifest marks as one.
 func (l viewLoader) makePage(v *View) error {
 	if l.Admin == nil {
@@ -33,7 +46,7 @@ func (l viewLoader) makePage(v *View) error {
 	}
 	v.Permission = cmp.Or(l.Admin.Permission, v.Resource+".admin")
 	if !permissionName.MatchString(v.Permission) {
-		return l.fault(errors.New("a permission is up to 64 letters, digits, and the signs _ . : -"), "admin", "permission")
+		return l.fault(errPermissionName, "admin", "permission")
 	}
 	v.Frame.Title = protocol.Line(cmp.Or(l.Admin.Label, l.Title, l.name), protocol.MaxLabel)
 	v.Frame.Place, v.Frame.Width, v.MaxFields = pagePlace, 0, link.MaxPageFields

@@ -34,6 +34,7 @@ type Resource struct {
 	Scripts     []*sandbox.Chunk
 	Modules     map[string]*sandbox.Chunk // every Lua file, by its path in the folder
 	Settings    map[string]any
+	Permissions map[string]string // what each that it checks allows, for the panel's role form
 	Actions     []facade.Action
 	Views       map[string]*View                        // for players
 	Pages       map[string]*View                        // for admins: apart, so that nothing which serves players can come upon one
@@ -54,6 +55,7 @@ type Resource struct {
 // Map is a resource's map, as the core and as clients need it.
 type Map struct {
 	Document *maps.Document
+	Solids   *maps.Solids
 	Hash     string
 	File     *web.File
 }
@@ -74,7 +76,7 @@ func Load(name string, files fs.FS, components views.Components) (*Resource, err
 		return nil, err
 	}
 	r := &Resource{Name: name, Description: l.manifest.Description, Depends: l.manifest.Depends, Settings: l.manifest.Settings}
-	for _, load := range []func(*Resource) error{l.loadScripts, l.loadActions, l.loadMap, l.loadMigrations} {
+	for _, load := range []func(*Resource) error{l.loadScripts, l.loadPermissions, l.loadActions, l.loadMap, l.loadMigrations} {
 		if err := load(r); err != nil {
 			return nil, err
 		}
@@ -135,7 +137,7 @@ func (l *loader) loadMap(r *Resource) error {
 	}
 	canonical := doc.Encode()
 	sum := sha256.Sum256(canonical)
-	r.Map = &Map{Document: doc, Hash: hex.EncodeToString(sum[:]), File: web.NewFile("map.json", canonical)}
+	r.Map = &Map{Document: doc, Solids: maps.NewSolids(doc), Hash: hex.EncodeToString(sum[:]), File: web.NewFile("map.json", canonical)}
 	return nil
 }
 

@@ -1,0 +1,48 @@
+package world
+
+import "time"
+
+// maxLateness is the most by which a pose is taken to be older than its arrival.
+const maxLateness = 150 * time.Millisecond
+
+// clientClock takes the jitter out of the times of a client's poses. It spaces them as the client's stamps say,
+// as late as the quickest of them allows. No limit depends on it, so a client that lies only blurs its own track.
+type clientClock struct {
+	known           bool
+	stamp           uint32
+	moment, arrived time.Duration
+}
+
+// place returns the moment at which a pose was true.
+func (c *clientClock) place(stamp uint32, arrived time.Duration) time.Duration {
+	const creep = 100 // the estimate drifts later by one part in this many, and so follows a slow clock or a longer route
+	moment := arrived
+	if c.known {
+		moment = c.moment + time.Duration(int32(stamp-c.stamp))*time.Millisecond + (arrived-c.arrived)/creep
+	}
+	*c = clientClock{true, stamp, min(max(moment, arrived-maxLateness), arrived), arrived}
+	return c.moment
+}
+
+// reading returns what the client's clock read at a moment.
+func (c *clientClock) reading(moment time.Duration) uint32 {
+	return c.stamp + uint32((moment - c.moment).Milliseconds())
+}
+
+// silence remembers a gap in a client's messages while the burst that follows a stalled connection may be arriving.
+type silence struct {
+	heard         time.Duration
+	length, ended time.Duration
+}
+
+func (s *silence) hear(at time.Duration) {
+	const burst = time.Second
+	if gap := at - s.heard; gap >= s.length || at-s.ended > burst {
+		s.length, s.ended = max(gap, 0), at
+	}
+	s.heard = max(s.heard, at)
+}
+
+// Hear notes that a message of any kind has arrived from a player, before it is applied.
+// What a stalled connection explains raises no suspicion.
+func (p *Player) Hear(at time.Duration) { p.silence.hear(at) }
