@@ -2,7 +2,7 @@
 
 import { POINT } from "../physics/space.js";
 import { clamp, ease, groundDistance, raise, subtract, wrapAngle } from "../physics/vector.js";
-import { designOf, SEATED_SIZE } from "./bodies.js";
+import { designOf, SEATED_SIZE } from "./designs.js";
 import { JOINT } from "./figure.js";
 import { linearColor, wireColor } from "./gl.js";
 import { afoot, collapse, mix, seated, wield } from "./posture.js";

@@ -1,6 +1,6 @@
-// The four looks of vehicle, each built to the size and seats of a model.
+// The bodies of the four looks of vehicle, each built to a plan.
 
-import { clamp, scale } from "../physics/vector.js";
+import { clamp } from "../physics/vector.js";
 import {
   AMBER,
   BLACK,
@@ -8,50 +8,25 @@ import {
   CHROME,
   CREAM,
   cabin,
-  furnish,
   GLASS,
   HEADLIGHT,
   hull,
-  ROAD_WHEEL,
-  ROUGH_WHEEL,
   roundLamp,
   SHADED,
   SIDES,
   TAILLIGHT,
   TRIM,
 } from "./coachwork.js";
-import { octagon, Sculpture } from "./sculpture.js";
+import { octagon } from "./sculpture.js";
 
-/** @import { ModelInfo } from "../client/codec.js" */
 /** @import { Vec3 } from "../physics/vector.js" */
 /** @import { Plan } from "./coachwork.js" */
-/** @import { Model } from "./models.js" */
+/** @import { Sculpture } from "./sculpture.js" */
 
-/**
- * @typedef {object} Look
- * @property {Vec3} size The least that it is built at. A model that is smaller any way is built larger and shrunk.
- * @property {number} wheel The radius.
- * @property {number} tread The width of a wheel.
- * @property {number} overhang From an axle to the end.
- * @property {Model} wheels
- * @property {number} lamps The height of the lamps, as a share of the whole.
- * @property {number} lampInset How far the lamps are from the sides.
- * @property {number} tailRise How much higher the tail lights are.
- * @property {number} engine 1 at the front, and -1 at the back.
- * @property {(seat: Vec3, driver: Vec3) => boolean} covers Whether there is a roof over a seat.
- * @property {(sculpture: Sculpture, plan: Plan, lamp: Vec3) => void} build `lamp` is the right headlight.
- */
+/** `lamp` is where the right headlight is. @typedef {(sculpture: Sculpture, plan: Plan, lamp: Vec3) => void} Build */
 
-/**
- * A look, fitted to a model. Its measures are in units of `unit` metres.
- * @typedef {Plan & {look: Look, unit: number, lamp: Vec3, body: Model}} Design
- */
-
-/** Occupants are drawn at this share of their size, so that their large heads fit under a roof. */
-export const SEATED_SIZE = 0.86;
-const HEADROOM = 1.07 * SEATED_SIZE + 0.1;
 /** A truck's seats that are farther than this behind the driver's are in its bed. */
-const CAB_DEPTH = 1.3;
+export const CAB_DEPTH = 1.3;
 
 /** The back and the front of the room that some seats take. @type {(plan: Plan, hips: Vec3[], behind: number, before: number) => number[]} */
 function roomFor({ nose }, hips, behind, before) {
@@ -75,8 +50,8 @@ function grille(sculpture, [x, y, z], width, height) {
     sculpture.box(CHROME, [x, y + 0.01, z + bar * height], [width, 0.05, 0.022]);
 }
 
-/** @type {Look["build"]} */
-function car(sculpture, plan, [x, y, z]) {
+/** @type {Build} */
+export function car(sculpture, plan, [x, y, z]) {
   const { nose, height, hips } = plan;
   const belt = 0.56 * height;
   const [back, front] = roomFor(plan, hips, 0.75, 0.95);
@@ -97,8 +72,8 @@ function car(sculpture, plan, [x, y, z]) {
   }
 }
 
-/** @type {Look["build"]} */
-function sports(sculpture, plan, [x, y, z]) {
+/** @type {Build} */
+export function sports(sculpture, plan, [x, y, z]) {
   const { side, nose, height, axle, hips } = plan;
   const belt = 0.66 * height;
   const [back, front] = roomFor(plan, hips, 0.5, 0.95);
@@ -157,8 +132,8 @@ function sports(sculpture, plan, [x, y, z]) {
   }
 }
 
-/** @type {Look["build"]} */
-function truck(sculpture, plan, [x, y, z]) {
+/** @type {Build} */
+export function truck(sculpture, plan, [x, y, z]) {
   const { side, nose, height, hips } = plan;
   const belt = 0.62 * height;
   const [back, front] = roomFor(
@@ -188,8 +163,8 @@ function truck(sculpture, plan, [x, y, z]) {
   }
 }
 
-/** @type {Look["build"]} */
-function buggy(sculpture, plan, [x, y, z]) {
+/** @type {Build} */
+export function buggy(sculpture, plan, [x, y, z]) {
   const { side, nose, height, wheel, axle, hips } = plan;
   const [back, front] = roomFor(plan, hips, 0.5, 0.75);
   const [wide, floor, belt] = [side - 0.24, 0.36, 0.5 * height];
@@ -273,94 +248,4 @@ function buggy(sculpture, plan, [x, y, z]) {
     ],
     0.04,
   );
-}
-
-/** @type {Map<string, Look>} */
-const LOOKS = new Map(
-  Object.entries({
-    car: {
-      size: [1.9, 3.9, 1.6],
-      wheel: 0.36,
-      tread: 0.27,
-      overhang: 0.76,
-      wheels: ROAD_WHEEL,
-      lamps: 0.39,
-      lampInset: 0.36,
-      tailRise: 0.02,
-      engine: 1,
-      covers: () => true,
-      build: car,
-    },
-    sports: {
-      size: [1.9, 4, 1.2],
-      wheel: 0.34,
-      tread: 0.32,
-      overhang: 0.85,
-      wheels: ROAD_WHEEL,
-      lamps: 0.38,
-      lampInset: 0.42,
-      tailRise: 0.14,
-      engine: 1,
-      covers: () => false,
-      build: sports,
-    },
-    truck: {
-      size: [2.2, 5, 2.1],
-      wheel: 0.48,
-      tread: 0.36,
-      overhang: 0.98,
-      wheels: ROUGH_WHEEL,
-      lamps: 0.48,
-      lampInset: 0.32,
-      tailRise: 0,
-      engine: 1,
-      covers: (seat, driver) => seat[1] > driver[1] - CAB_DEPTH,
-      build: truck,
-    },
-    buggy: {
-      size: [1.85, 3.1, 1.6],
-      wheel: 0.42,
-      tread: 0.36,
-      overhang: 0.48,
-      wheels: ROUGH_WHEEL,
-      lamps: 0.44,
-      lampInset: 0.58,
-      tailRise: -0.08,
-      engine: -1,
-      covers: () => true,
-      build: buggy,
-    },
-  }),
-);
-
-/** @type {WeakMap<ModelInfo, Design>} */
-const designs = new WeakMap();
-
-/** An unknown look is a car. @type {(model: ModelInfo) => Design} */
-export function designOf(model) {
-  const known = designs.get(model);
-  if (known) return known;
-  const look = /** @type {Look} */ (LOOKS.get(model.look) ?? LOOKS.get("car"));
-  const size = model.size.map((metres) => Math.max(metres, 0.01));
-  const unit = Math.min(...size.map((metres, i) => metres / look.size[i]));
-  const [side, nose, height] = [size[0] / unit / 2, size[1] / unit / 2, size[2] / unit];
-  const seats = model.seats.map((seat) => scale(seat, 1 / unit));
-  /** @type {Vec3[]} */
-  const hips = seats.map((seat) => [
-    clamp(seat[0], 0.5 - side, side - 0.5),
-    clamp(seat[1], 0.6 - nose, nose - 0.9),
-    clamp(seat[2] + 0.22, 0.45, look.covers(seat, seats[0]) ? height - HEADROOM : height),
-  ]);
-  const plan = { side, nose, height, wheel: look.wheel, axle: nose - look.overhang, hips };
-  /** @type {Vec3} */
-  const lamp = [side - look.lampInset, nose, look.lamps * height];
-  const body = () => {
-    const sculpture = new Sculpture();
-    look.build(sculpture, plan, lamp);
-    furnish(sculpture, hips);
-    return sculpture;
-  };
-  const design = { ...plan, look, unit, lamp, body };
-  designs.set(model, design);
-  return design;
 }

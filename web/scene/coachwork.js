@@ -1,10 +1,10 @@
 // The parts that vehicles are built from. A vehicle stands on the origin with its nose along +Y.
 
 import { clamp } from "../physics/vector.js";
-import { LAMP, octagon, paint, Sculpture } from "./sculpture.js";
+import { LAMP, octagon, paint } from "./sculpture.js";
 
 /** @import { Vec3 } from "../physics/vector.js" */
-/** @import { Model } from "./models.js" */
+/** @import { Sculpture } from "./sculpture.js" */
 
 /**
  * The measures that a body is built to.
@@ -26,9 +26,8 @@ export const CHROME = paint("#c9cdd4", { gloss: 0.8 });
 export const LEATHER = paint("#a8754c");
 export const GLASS = paint("#8fc4e0", { opacity: 0.26, gloss: 1 });
 export const HEADLIGHT = paint("#fff1c9", { gloss: 1, glow: 0.15, lamp: LAMP.head });
-export const TAILLIGHT = paint("#b3170f", { gloss: 0.6, lamp: LAMP.brake });
+export const TAILLIGHT = paint("#8f120c", { gloss: 0.6, lamp: LAMP.brake });
 export const AMBER = paint("#ff9d26", { glow: 0.2 });
-const RUBBER = paint("#2b2b30");
 
 export const SIDES = [-1, 1];
 
@@ -107,7 +106,7 @@ function heightAt(line, y) {
 export function cabin(sculpture, { side, height }, { back, front, belt, rake }) {
   const [wide, narrow, eaves] = [side - 0.15, side - 0.23, height - 0.08];
   const [roofBack, roofFront] = [back + rake[0], front - rake[1]];
-  const bays = Math.max(Math.round((roofFront - roofBack) / 0.95), 1);
+  const bays = clamp(Math.round((roofFront - roofBack) / 0.95), 1, 12);
   /** @type {(way: number, share: number) => [Vec3, Vec3]} */
   const pillar = (way, share) => {
     const y = roofBack + (roofFront - roofBack) * share;
@@ -190,50 +189,3 @@ export function roundLamp(sculpture, [x, y, z], radius) {
     10,
   );
 }
-
-/**
- * A wheel of radius 1 and width 1 about the X axis, alike on both sides.
- * @type {(options: {tyre: boolean, knobs: boolean}) => Model}
- */
-const wheel =
-  ({ tyre, knobs }) =>
-  () => {
-    const sculpture = new Sculpture();
-    /** @type {[Vec3, Vec3]} */
-    const line = [
-      [-0.5, 0, 0],
-      [0.5, 0, 0],
-    ];
-    const half = [
-      [0.1, 0.52],
-      [0, 0.58],
-      [0, 0.66],
-      ...(tyre
-        ? [
-            [0, 0.86],
-            [0.16, knobs ? 0.93 : 1],
-          ]
-        : []),
-    ];
-    const profile = [...half, ...half.map(([share, radius]) => [1 - share, radius]).reverse()];
-    const rim = [0, 1, profile.length - 3, profile.length - 2];
-    sculpture.tube((edge, span) => (edge < 0 ? BLACK : rim.includes(span) ? CHROME : RUBBER), line, profile, 14);
-    sculpture.tube(CHROME, line, 0.2, 5);
-    for (let i = 0; i < 5; i++) {
-      const angle = (2 * Math.PI * i) / 5;
-      sculpture.box(CHROME, [0, 0.33 * Math.cos(angle), 0.33 * Math.sin(angle)], [0.92, 0.5, 0.19], { pitch: angle });
-    }
-    for (let i = 0; knobs && i < 14; i++) {
-      const angle = (2 * Math.PI * i) / 14;
-      /** @type {Vec3} */
-      const centre = [i % 2 ? 0.22 : -0.22, 0.9 * Math.cos(angle), 0.9 * Math.sin(angle)];
-      sculpture.box(RUBBER, centre, [0.6, 0.2, 0.3], { pitch: angle });
-    }
-    return sculpture;
-  };
-
-export const ROAD_WHEEL = wheel({ tyre: true, knobs: false });
-export const ROUGH_WHEEL = wheel({ tyre: true, knobs: true });
-/** What a fire leaves of a wheel, and its radius. */
-export const BARE_WHEEL = wheel({ tyre: false, knobs: false });
-export const BARE_RADIUS = 0.66;

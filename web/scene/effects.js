@@ -2,7 +2,7 @@
 // It holds nothing on the GPU, so it outlives a lost context.
 
 import { add, addScaled, clamp, distance, normalize, raise, scale, subtract, UP } from "../physics/vector.js";
-import { designOf } from "./bodies.js";
+import { designOf } from "./designs.js";
 import { linearColor, wireColor } from "./gl.js";
 import { KINDS, Pool, spriteOf } from "./particles.js";
 import { SHAPE } from "./shaders/sprite.js";
@@ -23,7 +23,7 @@ export const MOST = { particles: 1200, marks: 400, tracers: 128, lights: 8 };
 const TRACER_SPEED = 260;
 const TRACER_LENGTH = 9;
 /** Metres between the puffs of a rocket's trail, and the most that one frame adds. */
-const TRAIL_STEP = 0.4;
+const TRAIL_STEP = 0.3;
 const MOST_TRAIL_STEPS = 24;
 /** Vehicles smoke this many times a second. */
 const PUFF_RATE = 14;
@@ -112,8 +112,8 @@ export class Effects {
         this.#particles.emit(KINDS[particle], addScaled(position, more.velocity, 0.04), more);
       }
     };
-    burst("smoke", 10, 1.3, 0.3 * size);
-    burst("fireball", 18, 2.8, 0.3 * size);
+    burst("smoke", 14, 1.7, 0.4 * size);
+    burst("fireball", 22, 3.8, 0.33 * size);
     burst("ember", 22, 3.2, 1.3);
     this.#particles.emit(KINDS.shock, raise(position, 0.15), { size: 1.2 * size, normal: UP });
     this.#particles.emit(KINDS.flash, position, { size: 0.7 * size, life: 0.1 });
@@ -129,7 +129,7 @@ export class Effects {
   sparkle(position, color = 0) {
     const tint = linearColor(wireColor(color) ?? "#ffd24a");
     const middle = raise(position, 0.9);
-    for (let i = 0; i < 14; i++) this.#particles.emit(KINDS.twinkle, middle, { velocity: scatter(4.5), color: tint });
+    for (let i = 0; i < 14; i++) this.#particles.emit(KINDS.twinkle, middle, { velocity: scatter(6), color: tint });
     this.#particles.emit(KINDS.shock, raise(position, 0.05), { size: 1.3, normal: UP, color: tint });
     this.#particles.emit(KINDS.glare, middle, { size: 1.1, life: 0.3, color: tint });
   }
@@ -172,7 +172,7 @@ export class Effects {
       const tail = (age ?? 0) * TRACER_SPEED;
       const half = Math.min(TRACER_LENGTH, length - tail) / 2;
       const place = { position: addScaled(origin, way, tail + half), along: scale(way, half) };
-      sprites.add({ shape: SHAPE.streak, ...place, size: 0.035, color: [1, 0.55, 0.07], opacity: 1, glow: 1 });
+      sprites.add({ shape: SHAPE.streak, ...place, size: 0.05, color: [1, 0.36, 0.02], opacity: 1, glow: 1 });
     }
     for (const { position, velocity } of this.projectiles) {
       const rocket = transformOf(position, facing(velocity), 1.25);
@@ -242,7 +242,11 @@ export class Effects {
       const along = scale(subtract(at, from), 0.5);
       const length = distance(at, from);
       for (const place of [at, add(from, along)].slice(0, length > 0.6 && length < LONGEST_SKID ? 2 : 1)) {
-        this.#particles.emit(KINDS.steam, raise(place, 0.2), { velocity: raise(scatter(1), 0.6), size: 0.75 * unit });
+        this.#particles.emit(KINDS.steam, raise(place, 0.2), {
+          velocity: raise(scatter(1), 0.6),
+          size: 0.75 * unit,
+          life: 0.8,
+        });
       }
       if (length > 0.02 && length < LONGEST_SKID) {
         this.#marks.emit(KINDS.skid, add(from, along), {

@@ -16,6 +16,7 @@ import { SHAPE } from "./shaders/sprite.js";
  * @property {number[]} size
  * @property {number[][]} colors Spread evenly over its life.
  * @property {number} opacity
+ * @property {number} [onset] Seconds over which it fades in.
  * @property {number[]} [glow]
  * @property {number} [drag] The share of its speed that it loses in a second, as a rate.
  * @property {number} [lift] Upward acceleration.
@@ -50,9 +51,9 @@ export const KINDS = {
   path: {
     shape: streak,
     life: 1,
-    size: [0.012, 0.03],
+    size: [0.018, 0.04],
     colors: [
-      [1, 0.85, 0.5],
+      [1, 0.6, 0.2],
       [0.7, 0.7, 0.7],
     ],
     opacity: 0.45,
@@ -61,15 +62,15 @@ export const KINDS = {
   spark: {
     shape: streak,
     life: 0.32,
-    size: [0.022, 0.01],
-    colors: [YELLOW, ORANGE],
+    size: [0.035, 0.018],
+    colors: [[1, 0.42, 0.03], ORANGE, RED],
     opacity: 1,
     glow: LIT,
     drag: 2,
     lift: -12,
     stretch: 0.03,
   },
-  dust: { shape: puff, life: 0.6, size: [0.08, 0.34], colors: [[0.55, 0.5, 0.43]], opacity: 0.75, drag: 5, lift: 0.3 },
+  dust: { shape: puff, life: 0.6, size: [0.1, 0.42], colors: [[0.55, 0.5, 0.43]], opacity: 0.75, drag: 5, lift: 0.3 },
   splash: {
     shape: puff,
     life: 0.35,
@@ -94,6 +95,7 @@ export const KINDS = {
   smoke: {
     shape: puff,
     life: 2.2,
+    onset: 0.4,
     size: [0.3, 1],
     colors: [SOOT, [0.13, 0.125, 0.125]],
     opacity: 0.75,
@@ -104,7 +106,7 @@ export const KINDS = {
   exhaust: {
     shape: puff,
     life: 1.2,
-    size: [0.13, 0.6],
+    size: [0.2, 0.7],
     colors: [
       [0.9, 0.85, 0.8],
       [0.5, 0.5, 0.5],
@@ -126,8 +128,8 @@ export const KINDS = {
   ember: {
     shape: streak,
     life: 1.3,
-    size: [0.05, 0.02],
-    colors: [YELLOW, ORANGE, RED],
+    size: [0.07, 0.03],
+    colors: [[1, 0.42, 0.03], ORANGE, RED],
     opacity: 1,
     glow: LIT,
     drag: 1,
@@ -157,13 +159,13 @@ export const KINDS = {
     stretch: 0.025,
   },
   shock: { shape: ring, life: 0.4, size: [0.1, 1], colors: [[1, 0.85, 0.6]], opacity: 0.7, glow: [1, 0.4] },
-  twinkle: { shape: star, life: 0.65, size: [0.2, 0.05], colors: [YELLOW], opacity: 1, glow: LIT, drag: 4, lift: 2 },
+  twinkle: { shape: star, life: 0.65, size: [0.28, 0.08], colors: [YELLOW], opacity: 1, glow: LIT, drag: 4, lift: 2 },
   skid: { shape: patch, life: 9, size: [1, 1], colors: [[0.01, 0.01, 0.01]], opacity: 0.45 },
 };
 
 /** @type {(particle: Particle) => Sprite} */
 export function spriteOf({ kind, position, velocity, size, age, life, seed, color, normal, along }) {
-  const { shape, colors, glow = [0, 0], drag = 0, lift = 0, stretch } = kind;
+  const { shape, colors, glow = [0, 0], drag = 0, lift = 0, onset, stretch } = kind;
   const share = Math.min(age / life, 1);
   const slowed = Math.exp(-drag * age);
   const at = addScaled(position, velocity, drag > 0 ? (1 - slowed) / drag : age);
@@ -182,6 +184,7 @@ export function spriteOf({ kind, position, velocity, size, age, life, seed, colo
     spin: shape === star ? seed : 0,
     along,
   };
+  if (onset) sprite.opacity *= Math.min(age / onset, 1) ** 2;
   if (stretch) sprite.along = scale(addScaled([0, 0, lift * age], velocity, slowed), stretch);
   if (shape === SHAPE.flame) {
     sprite.size *= Math.min(0.3 + share * 5, 1);

@@ -15,7 +15,7 @@ import { WEAPONS } from "./weapons.js";
 /** @import { Showing } from "./showing.js" */
 
 /** @typedef {Omit<Messages["Prop"], "type">} Prop */
-/** @typedef {(prop: Prop, time: number, showing: Showing, away: number) => void} Show */
+/** @typedef {(prop: Prop, frame: Frame, showing: Showing, away: number) => void} Show */
 
 const PICKUP = 0;
 const FLOAT_HEIGHT = 0.9;
@@ -46,20 +46,21 @@ export function propTop(prop) {
 }
 
 /** An unknown look is a gem. @type {Show} */
-function pickup(prop, time, { models, sprites }, away) {
+function pickup(prop, { time, atmosphere }, { models, sprites }, away) {
   if (away > PICKUP_RANGE) return;
   const { id, look, position } = prop;
   const tint = linearColor(propColor(prop));
   const middle = raise(position, FLOAT_HEIGHT + 0.08 * Math.sin(2.4 * time + id));
   const turning = transformOf(middle, { yaw: 1.7 * time + id });
+  const glow = 0.2 + 0.75 * atmosphere.darkness;
   const weapon = WEAPONS.get(look);
   if (weapon) {
     const length = weapon.muzzle[1] + weapon.butt;
     const tilted = nest(turning, transformOf([0, 0, 0], { pitch: 0.35 }, (0.55 + 0.65 * length) / length));
     const centred = transformOf([0, weapon.butt - length / 2, -0.7 * weapon.muzzle[2]]);
-    models.add(weapon.model, nest(tilted, centred), { glow: 0.35 });
+    models.add(weapon.model, nest(tilted, centred), { glow: 1.5 * glow });
   } else {
-    models.add(SUPPLIES.get(look)?.model ?? GEM, turning, { tint, glow: 0.3 });
+    models.add(SUPPLIES.get(look)?.model ?? GEM, turning, { tint, glow });
   }
   const light = { color: tint, glow: 1 };
   sprites.add({ ...light, shape: SHAPE.ring, position: raise(position, 0.02), ...level(0.62), size: 1, opacity: 0.9 });
@@ -68,7 +69,7 @@ function pickup(prop, time, { models, sprites }, away) {
 }
 
 /** An unknown look is a cylinder. @type {Show} */
-function marker(prop, time, { models }) {
+function marker(prop, { time }, { models }) {
   const { id, look, position, radius, height } = prop;
   const dress = { tint: linearColor(propColor(prop)), opacity: 0.88 + 0.12 * Math.sin(3 * time + id) };
   if (look === "arrow") {
@@ -91,7 +92,7 @@ function marker(prop, time, { models }) {
 const hash = (seed) => Math.abs(Math.sin(seed * 12.9898) * 43758.5453) % 1;
 
 /** Each of its particles starts again somewhere else as soon as it ends. @type {Show} */
-function fire({ id, position, radius }, time, { sprites }, away) {
+function fire({ id, position, radius }, { time }, { sprites }, away) {
   const flames = clamp(Math.round((8 + 3.5 * radius * radius) * Math.min(40 / away, 1)), 5, MOST_FLAMES);
   const size = clamp(0.3 + 0.14 * radius, 0.1, 2.5) * Math.min(2 * radius, 1);
   /** @type {(name: keyof typeof KINDS, count: number, share: number, rise: number, velocity: Vec3) => void} */
@@ -110,7 +111,7 @@ function fire({ id, position, radius }, time, { sprites }, away) {
     }
   };
   repeat("flame", flames, size, -0.1, [0, 0, 0]);
-  repeat("wisp", Math.ceil(flames / 3), 2 * size, 2.4 * size, [0.8, 0.4, 2]);
+  repeat("wisp", Math.ceil(flames / 2), 2.6 * size, 2.4 * size, [0.8, 0.4, 2]);
   repeat("cinder", Math.ceil(flames / 3), 1, 0.5, [0.4, 0.2, 2]);
   const ground = { position: raise(position, 0.02), size: 1, seed: id };
   sprites.add({ ...ground, ...level(1.15 * radius), shape: SHAPE.puff, color: [0.02, 0.012, 0.01], opacity: 0.6 });
@@ -121,6 +122,6 @@ function fire({ id, position, radius }, time, { sprites }, away) {
 const SHOWS = [pickup, marker, fire];
 
 /** @type {(props: Prop[], frame: Frame, showing: Showing) => void} */
-export function showProps(props, { time, view }, showing) {
-  for (const prop of props) SHOWS[prop.kind]?.(prop, time, showing, distance(prop.position, view.eye));
+export function showProps(props, frame, showing) {
+  for (const prop of props) SHOWS[prop.kind]?.(prop, frame, showing, distance(prop.position, frame.view.eye));
 }

@@ -1,6 +1,6 @@
 // Builds the faceted models of vehicles, weapons and props out of a few kinds of solid.
 
-import { add, addScaled, cross, dot, normalize, subtract } from "../physics/vector.js";
+import { add, addScaled, cross, dot, length, normalize, subtract } from "../physics/vector.js";
 import { linearColor } from "./gl.js";
 import { basis } from "./matrix.js";
 import { locate, transformOf } from "./transform.js";
@@ -26,12 +26,19 @@ export function paint(color, { opacity = 1, tint = 0, gloss = 0, glow = 0, lamp 
 /** Position, normal and the two halves of a paint. */
 const LAYOUT = [3, 3, 4, 4];
 const VERTEX_FLOATS = 14;
+const SMALL_PART = 0.28;
 
 export class Sculpture {
   /** @type {Geometry} */
   solid = { vertices: [], indices: [], layout: LAYOUT };
   /** What light passes through. @type {Geometry} */
   clear = { vertices: [], indices: [], layout: LAYOUT };
+  #coarse;
+
+  /** @param {boolean} [coarse] For a model that is seen from afar: it leaves out bevels and small parts. */
+  constructor(coarse = false) {
+    this.#coarse = coarse;
+  }
 
   /**
    * A convex polygon, seen from the side on which its corners run anticlockwise.
@@ -91,7 +98,9 @@ export class Sculpture {
    * @param {Vec3} size
    * @param {Turn & {cut?: number}} [options] `cut` bevels the edges.
    */
-  box(finish, centre, size, { cut = 0, ...turn } = {}) {
+  box(finish, centre, size, { cut: bevel = 0, ...turn } = {}) {
+    if (this.#coarse && Math.max(...size) < SMALL_PART) return this;
+    const cut = this.#coarse ? 0 : bevel;
     const at = transformOf(centre, turn);
     const [x, y, z] = size.map((side) => side / 2);
     /** @type {(along: number, inset: number) => Vec3[]} */
@@ -106,10 +115,12 @@ export class Sculpture {
    * @param {Paint | ((edge: number, span: number) => Paint)} paints
    * @param {[Vec3, Vec3]} line
    * @param {number | number[][]} profile A radius, or pairs of a share of the way along and a radius.
-   * @param {number} [sides]
+   * @param {number} [facets]
    */
-  tube(paints, [from, to], profile, sides = 8) {
+  tube(paints, [from, to], profile, facets = 8) {
     const path = subtract(to, from);
+    if (this.#coarse && length(path) < SMALL_PART / 2) return this;
+    const sides = this.#coarse ? 4 : facets;
     const { right, up } = basis(normalize(path));
     const stations = typeof profile === "number" ? [0, 1].map((share) => [share, profile]) : profile;
     const rings = stations.map(([share, radius]) =>

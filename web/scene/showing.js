@@ -12,18 +12,32 @@ import { Traffic } from "./vehicles.js";
 /** @import { Light } from "./lights.js" */
 /** @import { Frame } from "./renderer.js" */
 
-/** Farther than this a weapon is a pixel or two. */
-const WEAPON_RANGE = 90;
+/** With fewer pixels than this to a metre, a weapon in somebody's hands would not show. */
+const WEAPON_PIXELS = 6;
 
 export class Showing {
   /** @type {Light[]} */
   lights = [];
   #traffic = new Traffic();
+  #gl;
+  /** @type {Vec3} */
+  #eye = [0, 0, 0];
+  /** Pixels to a metre, one metre from the eye. */
+  #sharpness = 1;
 
   /** @param {WebGL2RenderingContext} gl */
   constructor(gl) {
+    this.#gl = gl;
     this.models = new Models(gl);
     this.sprites = new Sprites(gl);
+  }
+
+  /**
+   * How many pixels a metre covers at a place.
+   * @param {Vec3} position
+   */
+  pixelsAt(position) {
+    return this.#sharpness / distance(position, this.#eye);
   }
 
   /**
@@ -32,10 +46,12 @@ export class Showing {
    * @param {Vec3} origin
    */
   gather(frame, actors, origin) {
+    this.#eye = frame.view.eye;
+    this.#sharpness = this.#gl.drawingBufferHeight / (2 * Math.tan(frame.view.fieldOfView / 2));
     this.lights = [];
     this.models.begin(origin);
     for (const actor of actors) {
-      if (distance(actor.position, frame.view.eye) < WEAPON_RANGE) actor.showWeapon(this.models);
+      if (this.pixelsAt(actor.position) > WEAPON_PIXELS) actor.showWeapon(this.models);
     }
     /** @type {(centre: Vec3, reach: number) => boolean} */
     const inSight = (centre, r) =>

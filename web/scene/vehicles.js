@@ -1,11 +1,12 @@
 // Vehicles as they are drawn: a body, four wheels, lamps, and the dark patch under them.
 
-import { clamp, distance, dot, normalize, raise, scale, subtract, wrapAngle } from "../physics/vector.js";
-import { designOf } from "./bodies.js";
-import { BARE_RADIUS, BARE_WHEEL, SIDES } from "./coachwork.js";
+import { clamp, dot, normalize, raise, scale, subtract, wrapAngle } from "../physics/vector.js";
+import { SIDES } from "./coachwork.js";
+import { designOf } from "./designs.js";
 import { linearColor, wireColor } from "./gl.js";
 import { SHAPE } from "./shaders/sprite.js";
 import { locate, nest, orient, transformOf } from "./transform.js";
+import { BARE_RADIUS, BARE_WHEEL, FAR_WHEEL } from "./wheels.js";
 
 /** @import { ModelInfo, VehiclePose } from "../client/codec.js" */
 /** @import { Vec3 } from "../physics/vector.js" */
@@ -31,8 +32,9 @@ export const SKIDDING = 2;
 const PAINTS = "#e0452f #2f8fe0 #f2b134 #35a86b #f07f32 #7fcfd0 #8f62c9".split(" ");
 /** A wheel turns no more than this in a frame, or its five spokes would seem to stand still or run backwards. */
 const FASTEST_TURN = 0.5;
-/** Farther than this, wheels are a pixel or two and are left out. */
-const WHEEL_RANGE = 160;
+/** With fewer pixels than these to a unit of its design, a vehicle is drawn coarsely, and then without wheels. */
+const DETAIL_PIXELS = 14;
+const WHEEL_PIXELS = 2;
 
 /** Where a vehicle's design is drawn. A wreck has sunk onto its rims. @type {(vehicle: DrawnVehicle) => Transform} */
 export function chassisOf({ model, pose, health }) {
@@ -55,16 +57,18 @@ export class Traffic {
     this.#wheels = new Map();
     for (const vehicle of vehicles) {
       const { id, model, pose, health, color, driven } = vehicle;
-      const { body, side, nose, axle, wheel, unit, look } = designOf(model);
+      const { body, outline, side, nose, axle, wheel, unit, look } = designOf(model);
       const { models, sprites, lights } = showing;
       const chassis = chassisOf(vehicle);
       const wreck = health <= 0;
       const on = driven && !wreck ? 1 : 0;
       const { darkness } = frame.atmosphere;
-      const lamps = { head: on * (0.6 + 2.4 * darkness), brake: on * (pose.flags & BRAKING ? 5 : 1.2 * darkness) };
+      const lamps = { head: on * (0.6 + 2.4 * darkness), brake: on * (pose.flags & BRAKING ? 7 : 1.8 * darkness) };
       const char = wreck ? 1 : 0.36 * clamp(1 - health / 0.6, 0, 1);
       const tint = linearColor(wireColor(color) ?? PAINTS[id % PAINTS.length]);
-      models.add(body, chassis, { tint, char, opacity: wreck ? 0 : 1, ...lamps });
+      const pixels = unit * showing.pixelsAt(pose.position);
+      const detailed = pixels > DETAIL_PIXELS;
+      models.add(detailed ? body : outline, chassis, { tint, char, opacity: wreck ? 0 : 1, ...lamps });
       if (on) glare(vehicle, chassis, frame, showing);
       if (wreck)
         lights.push({
@@ -88,7 +92,7 @@ export class Traffic {
       const rolled = dot(subtract(pose.position, at), normalize(chassis.axes[1])) / (wheel * unit);
       const turn = was - clamp(rolled, -FASTEST_TURN, FASTEST_TURN);
       this.#wheels.set(id, { turn, at: [...pose.position] });
-      if (distance(pose.position, frame.view.eye) > WHEEL_RANGE * unit) continue;
+      if (pixels < WHEEL_PIXELS) continue;
       for (const end of SIDES) {
         for (const way of SIDES) {
           const yaw = end > 0 ? clamp(wrapAngle(pose.steer), -0.7, 0.7) : 0;
@@ -97,7 +101,9 @@ export class Traffic {
             wheel,
             wheel,
           ]);
-          models.add(wreck ? BARE_WHEEL : look.wheels, nest(chassis, hub), { char: wreck ? 0.8 : 0 });
+          models.add(wreck ? BARE_WHEEL : detailed ? look.wheels : FAR_WHEEL, nest(chassis, hub), {
+            char: wreck ? 0.8 : 0,
+          });
         }
       }
     }

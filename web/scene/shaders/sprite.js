@@ -12,7 +12,7 @@ layout(location = 4) in vec4 finish; // colour, opacity
 layout(location = 5) in float glow;
 uniform mat4 projection;
 uniform vec3 eye, skyLight, sunLight;
-uniform float visibility, pixelAngle;
+uniform float visibility, pixelAngle, darkness;
 out vec2 spot;
 out vec4 paint;
 flat out vec3 kind; // shape, seed, glow
@@ -27,6 +27,8 @@ void main() {
 
   vec3 light = finish.rgb * mix(skyLight + 0.5 * sunLight, vec3(1.0), glow);
   paint = vec4(sqrt(min(light, 1.0)), finish.a * (1.0 - smoothstep(0.1, 1.0, away / visibility)));
+  // By day a glow at full strength would bleach all that is round it.
+  if (centre.w == ${SHAPE.glow}.0) paint.a *= 0.4 + 0.6 * darkness;
   spot = corner;
   kind = vec3(centre.w, across.w, glow);
   gl_Position = projection * vec4(position, 1.0);
@@ -51,7 +53,7 @@ void main() {
     vec2 b = mat2(-0.6, 0.95, -0.95, -0.6) * a;
     vec3 lobes = vec3(distance(spot, a) / 0.68, distance(spot, b) / 0.6, distance(spot, -a - b) / 0.56);
     float rim = min(lobes.x, min(lobes.y, lobes.z));
-    cover = 1.0 - smoothstep(0.8, 1.0, rim);
+    cover = 1.0 - smoothstep(0.5 + 0.35 * paint.a, 1.0, rim);
     color *= mix(0.95 + 0.14 * spot.y - 0.1 * rim * rim, 1.0, kind.z);
     color.g *= 1.0 + kind.z * (0.3 - 0.5 * radius);
   } else if (shape == ${SHAPE.glow}) {
@@ -59,7 +61,7 @@ void main() {
     cover *= cover;
   } else if (shape == ${SHAPE.streak}) {
     cover = min(2.0 - 2.0 * abs(spot.x), 1.0) * min(0.7 + 0.7 * spot.y, 1.0) * min(30.0 - 30.0 * spot.y, 1.0);
-    core = 0.7 * (1.0 - abs(spot.x)) * max(spot.y, 0.0);
+    core = 0.8 * max(1.0 - 2.0 * abs(spot.x), 0.0) * max(spot.y, 0.0);
   } else if (shape == ${SHAPE.star}) {
     vec2 root = sqrt(abs(spot));
     cover = 1.0 - smoothstep(0.85, 1.05, root.x + root.y);
