@@ -150,7 +150,8 @@ export class Ride {
       chassis.handling.turnWheel(pedals, 0, seconds);
     } else {
       const range = length(vehicle.model.size) + 4 * vehicle.model.maxSpeed * seconds;
-      chassis.advance(space, pedals, seconds, this.#fleet.near(chassis.stance.position, range, vehicle.id));
+      const others = this.#fleet.near(chassis.stance.position, range, vehicle.id).filter(({ late }) => !late);
+      chassis.advance(space, pedals, seconds, others);
     }
 
     const { steer, braking, skid } = chassis.handling;

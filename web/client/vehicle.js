@@ -3,7 +3,18 @@
 
 import { solidOf } from "../physics/build.js";
 import { Parking } from "../physics/parking.js";
-import { addScaled, clamp, direction, distance, dot, scale, subtract, wrapAngle } from "../physics/vector.js";
+import {
+  addScaled,
+  clamp,
+  direction,
+  distance,
+  dot,
+  ease,
+  length,
+  scale,
+  subtract,
+  wrapAngle,
+} from "../physics/vector.js";
 import { Gearbox } from "./gearbox.js";
 import { Track } from "./track.js";
 
@@ -16,6 +27,10 @@ import { Track } from "./track.js";
 export const BRAKING = 1;
 export const SKIDDING = 2;
 export const HORN = 4;
+
+/** One whose track plays slower than this is late, if it goes fast enough for that to matter. */
+const lateTempo = 0.88;
+const lateSpeed = 5;
 
 /** What the driver's own client knows, and others work out. @typedef {{throttle: number, skid: number, free: boolean}} Effort */
 
@@ -32,6 +47,8 @@ export class Vehicle {
   #latest;
   /** Whether this client's Ride moved it in the last frame. */
   #ours = false;
+  /** How fast its track has been playing. */
+  #tempo = 1;
 
   color = 0;
   /** The share that is left. A wreck has none. */
@@ -65,6 +82,11 @@ export class Vehicle {
   /** Whether it is drawn where it has settled, which may be below the server's pose. */
   get parked() {
     return this.#parking !== undefined;
+  }
+
+  /** Whether it only seems to have slowed, because its driver's poses are late. Nobody should crash into that. */
+  get late() {
+    return this.#track !== undefined && this.#tempo < lateTempo && length(this.velocity) > lateSpeed;
   }
 
   /** Its box, which stops walkers and shots. */
@@ -135,10 +157,7 @@ export class Vehicle {
     const before = { pose: this.pose, speed: Math.abs(this.speed) };
     const played = this.#track?.at(now);
     if (played && (this.driven || played.pose !== before.pose)) {
-      const velocity = scale(subtract(played.pose.position, before.pose.position), 1 / Math.max(seconds, 0.001));
-      // Faster than it can go, it was put there.
-      this.#show(played.pose, Math.hypot(velocity[0], velocity[1]) > 2 * this.model.maxSpeed ? [0, 0, 0] : velocity);
-      this.seen = played.seen;
+      this.#play(played, seconds);
     } else {
       this.#track = undefined;
       this.#parking ??= new Parking(this.model, this.#latest);
@@ -151,6 +170,22 @@ export class Vehicle {
     const { flags } = this.pose;
     const pulling = !(flags & BRAKING) && Math.abs(this.speed) > Math.max(before.speed - 0.8 * seconds, 0.5);
     this.#sound({ throttle: pulling ? 1 : 0, skid: flags & SKIDDING ? 0.7 : 0, free: false }, seconds);
+  }
+
+  /**
+   * Shows a pose of its track, and works out how fast it goes. While it is late, it keeps the velocity that it had.
+   * @param {{pose: VehiclePose, seen: number}} played
+   * @param {number} seconds
+   */
+  #play({ pose, seen }, seconds) {
+    if (seconds === 0) return;
+    const wasLate = this.late;
+    this.#tempo = ease(this.#tempo, clamp(((seen - this.seen) | 0) / 1000 / seconds, 0, 1.2), 20, seconds);
+    this.seen = seen;
+    const velocity = scale(subtract(pose.position, this.pose.position), 1 / seconds);
+    // Faster than it can go, it was put there.
+    const jumped = Math.hypot(velocity[0], velocity[1]) > 2 * this.model.maxSpeed;
+    this.#show(pose, wasLate || this.late ? this.velocity : jumped ? [0, 0, 0] : velocity);
   }
 
   /**

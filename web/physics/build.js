@@ -44,5 +44,7 @@ export const pointOn = (stance, point) =>
 export function solidOf({ size }, stance) {
   const position = pointOn(stance, [0, 0, size[2] / 2]);
   const rotation = scale([stance.pitch, stance.roll, stance.yaw], 180 / Math.PI);
-  return new Solid(placementOf({ id: "", shape: "box", position, size, rotation, color: "", material: "", solid: true }));
+  return new Solid(
+    placementOf({ id: "", shape: "box", position, size, rotation, color: "", material: "", solid: true }),
+  );
 }

@@ -8,7 +8,20 @@ import { knock, STEEPEST, slide, turn } from "./impact.js";
 import { Struggle } from "./struggle.js";
 import { feel, footing, spring } from "./suspension.js";
 import { overlap } from "./traffic.js";
-import { add, addScaled, clamp, cross, dot, ease, length, normalize, scale, subtract, UP, wrapAngle } from "./vector.js";
+import {
+  add,
+  addScaled,
+  clamp,
+  cross,
+  dot,
+  ease,
+  length,
+  normalize,
+  scale,
+  subtract,
+  UP,
+  wrapAngle,
+} from "./vector.js";
 
 /** @import { Model, Stance } from "./build.js" */
 /** @import { Pedals } from "./handling.js" */
@@ -64,7 +77,11 @@ export class Chassis {
     this.#model = model;
     this.#build = buildOf(model);
     this.handling = new Handling(model, this.#build);
-    const angles = { yaw, pitch: clamp(wrapAngle(pitch), -STEEPEST, STEEPEST), roll: clamp(wrapAngle(roll), -STEEPEST, STEEPEST) };
+    const angles = {
+      yaw,
+      pitch: clamp(wrapAngle(pitch), -STEEPEST, STEEPEST),
+      roll: clamp(wrapAngle(roll), -STEEPEST, STEEPEST),
+    };
     const centre = addScaled(position, axesOf(angles)[2], this.#build.height);
     this.#body = { centre, ...angles, velocity: [0, 0, 0], yawRate: 0, pitchRate: 0, rollRate: 0 };
     this.#previous = { ...this.#body };
@@ -118,7 +135,11 @@ export class Chassis {
     if (!hull) {
       // It was put inside something, and leaves at a speed that the server accepts.
       const way = subtract(new Hull(this.#build.half, axesOf(body)).makeRoom(space, body.centre), body.centre);
-      body.centre = addScaled(body.centre, way, Math.min(1, (Math.min(2 * PARTING_SPEED, speedLimit) * STEP) / length(way)));
+      body.centre = addScaled(
+        body.centre,
+        way,
+        Math.min(1, (Math.min(2 * PARTING_SPEED, speedLimit) * STEP) / length(way)),
+      );
       body.velocity = [0, 0, 0];
       return;
     }
@@ -126,7 +147,13 @@ export class Chassis {
     this.#struggle.step(body, pedals, this.#touching.length > 0, STEP);
     const parting = this.#meet(others);
     body.velocity = limit(body.velocity, speedLimit);
-    const { touching, hardest } = slide(space, hull, body, subtract(limit(add(body.velocity, parting), speedLimit), body.velocity), STEP);
+    const { touching, hardest } = slide(
+      space,
+      hull,
+      body,
+      subtract(limit(add(body.velocity, parting), speedLimit), body.velocity),
+      STEP,
+    );
     this.#touching = touching;
     this.#report(hardest.normal[2] > 0.7 ? hardest.speed - SOFT_LANDING : hardest.speed, 0);
   }

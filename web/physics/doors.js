@@ -35,7 +35,12 @@ export function wayOut(space, others, model, stance, seat) {
     !others.some((other) => other.wayOut(BODY, centre)) &&
     !space.sweep(POINT, inside, subtract(centre, inside));
 
-  for (const [x, y] of [[door, seat[1]], [-door, seat[1]], [0, -length / 2 - GAP], [0, length / 2 + GAP]]) {
+  for (const [x, y] of [
+    [door, seat[1]],
+    [-door, seat[1]],
+    [0, -length / 2 - GAP],
+    [0, length / 2 + GAP],
+  ]) {
     for (const rise of [0.1, RISE]) {
       const centre = raise(pointOn(stance, [x, y, 0]), BODY.halfHeight + rise);
       const ground = free(centre) && space.sweep(BODY, centre, [0, 0, -rise - DROP]);

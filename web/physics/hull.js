@@ -10,7 +10,16 @@ import { add, addScaled, cross, dot, length, normalize, scale, subtract, UP } fr
 
 /** @typedef {{normal: Vec3, gap: number}} Side How far the hull is from a solid, along a direction that leads away from it. */
 
+/**
+ * @typedef {object} Meeting
+ * @property {number} fraction How much of the path was free.
+ * @property {Vec3} normal
+ * @property {Side} [graze] A side of the solid that the hull all but slipped past, as at a seam in a wall.
+ */
+
 const MAX_PUSHES = 4;
+/** By how much a hull may catch a corner, beside it and under it, and still only graze it. */
+const GRAZE = { beside: 0.2, under: 0.02 };
 
 export class Hull {
   /**
@@ -29,7 +38,9 @@ export class Hull {
   reach(way) {
     const { half, axes } = this;
     return (
-      half[0] * Math.abs(dot(way, axes[0])) + half[1] * Math.abs(dot(way, axes[1])) + half[2] * Math.abs(dot(way, axes[2]))
+      half[0] * Math.abs(dot(way, axes[0])) +
+      half[1] * Math.abs(dot(way, axes[1])) +
+      half[2] * Math.abs(dot(way, axes[2]))
     );
   }
 
@@ -38,7 +49,7 @@ export class Hull {
    * @param {Space} space
    * @param {Vec3} from
    * @param {Vec3} path
-   * @returns {{fraction: number, normal: Vec3} | null}
+   * @returns {Meeting | null}
    */
   sweep(space, from, path) {
     let first = null;
@@ -54,13 +65,14 @@ export class Hull {
    * @param {Space} space
    * @param {Vec3} at
    * @param {number} most
+   * @param {boolean} [sinks] Whether the place may be a lower one.
    * @returns {Vec3 | null}
    */
-  fit(space, at, most) {
+  fit(space, at, most, sinks = true) {
     let place = at;
     let left = most;
     for (let pushes = 0; pushes <= MAX_PUSHES && left >= 0; pushes++) {
-      const push = this.#wayOut(space, place);
+      const push = this.#wayOut(space, place, sinks);
       if (!push) return place;
       place = add(place, push);
       left -= length(push);
@@ -74,10 +86,10 @@ export class Hull {
    * @param {Vec3} at
    */
   makeRoom(space, at) {
-    const beside = this.fit(space, at, Infinity);
-    if (beside && beside[2] >= at[2] - this.half[2]) return beside;
+    const beside = this.fit(space, at, Infinity, false);
+    if (beside) return beside;
     let place = at;
-    while (this.#wayOut(space, place)) {
+    while (this.#wayOut(space, place, false)) {
       const tops = this.#near(space, place, [0, 0, 0]).map(({ placement }) => placement.max[2]);
       place = [at[0], at[1], Math.min(...tops) + this.reach(UP) + 3 * SKIN];
     }
@@ -88,10 +100,12 @@ export class Hull {
    * Returns the shortest move out of one solid that it is inside, or null.
    * @param {Space} space
    * @param {Vec3} at
+   * @param {boolean} sinks
    */
-  #wayOut(space, at) {
+  #wayOut(space, at, sinks) {
     for (const solid of this.#near(space, at, [0, 0, 0])) {
-      const { normal, gap } = this.#sides(solid, at).reduce((a, b) => (b.gap > a.gap ? b : a));
+      const sides = this.#sides(solid, at).filter(({ normal, gap }) => sinks || gap > 0 || normal[2] > -0.1);
+      const { normal, gap } = sides.reduce((a, b) => (b.gap > a.gap ? b : a));
       if (gap <= 0) return scale(normal, SKIN - gap);
     }
     return null;
@@ -137,7 +151,7 @@ export class Hull {
 
 /**
  * Finds how much of a path is free before every gap has closed.
- * @type {(sides: Side[], path: Vec3) => {fraction: number, normal: Vec3} | null}
+ * @type {(sides: Side[], path: Vec3) => Meeting | null}
  */
 function meeting(sides, path) {
   let enter = -Infinity;
@@ -154,5 +168,19 @@ function meeting(sides, path) {
       last = normal;
     }
   }
-  return last && enter <= leave ? { fraction: Math.max(enter, 0), normal: last } : null;
+  if (!last || enter > leave) return null;
+
+  const fraction = Math.max(enter, 0);
+  /** @type {Side | undefined} */
+  let graze;
+  let least = -0.5 * dot(last, path);
+  for (const { normal, gap } of sides) {
+    const left = gap + dot(normal, path) * fraction;
+    const allowed = Math.min(Math.abs(normal[2]) < 0.5 ? GRAZE.beside : GRAZE.under, length(path));
+    const detour = Math.max(-dot(normal, path), 0) - 0.25 * left;
+    if (left <= -allowed || detour >= least) continue;
+    least = detour;
+    graze = { normal, gap: left };
+  }
+  return { fraction, normal: last, graze };
 }

@@ -3,6 +3,7 @@
 import { axesOf } from "./build.js";
 import { Hull } from "./hull.js";
 import { deflect } from "./motion.js";
+import { SKIN } from "./solid.js";
 import { DRIVABLE } from "./suspension.js";
 import { add, addScaled, clamp, direction, dot, length, normalize, scale, subtract, UP, wrapAngle } from "./vector.js";
 
@@ -65,16 +66,31 @@ export function slide(space, hull, body, drift, seconds) {
     const hit = hull.sweep(space, body.centre, path);
     body.centre = addScaled(body.centre, path, hit?.fraction ?? 1);
     if (!hit) break;
-    const { normal } = hit;
+    const normal = slipPast(space, hull, body, hit) ?? hit.normal;
+    // Faces that are all but parallel make no crease.
+    const earlier = touching.filter((other) => dot(other, normal) < 0.99);
     const speed = -dot(body.velocity, normal);
     if (speed > hardest.speed) hardest = { speed, normal };
     // A wall counts as upright, so that one that leans is no way up.
     if (Math.abs(normal[2]) < DRIVABLE) knock(body, normalize([normal[0], normal[1], 0]), [0, 0, 0]);
-    if (dot(body.velocity, normal) < 0) body.velocity = deflect(body.velocity, normal, touching);
-    path = deflect(scale(path, 1 - hit.fraction), normal, touching);
+    if (dot(body.velocity, normal) < 0) body.velocity = deflect(body.velocity, normal, earlier);
+    path = scale(path, 1 - hit.fraction);
+    if (dot(path, normal) < 0) path = deflect(path, normal, earlier);
     touching.push(normal);
   }
   return { touching, hardest };
+}
+
+/**
+ * Moves the body round a corner that it only grazed, if there is room, and returns the normal of the side that it now passes.
+ * @type {(space: Space, hull: Hull, body: Body, meeting: import("./hull.js").Meeting) => Vec3 | null}
+ */
+function slipPast(space, hull, body, { graze }) {
+  if (!graze) return null;
+  const centre = addScaled(body.centre, graze.normal, Math.max(SKIN - graze.gap, 0));
+  if (!hull.fit(space, centre, 0)) return null;
+  body.centre = centre;
+  return graze.normal;
 }
 
 /**

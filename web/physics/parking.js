@@ -28,6 +28,7 @@ export class Parking {
   constructor(model, stance) {
     this.#model = model;
     this.#place = stance;
+    /** @type {Stance} */
     this.stance = stance;
   }
 
@@ -46,7 +47,11 @@ export class Parking {
     this.#chassis ??= new Chassis(this.#model, this.#place);
     this.#chassis.advance(space, PARKED, seconds);
     this.#left = Math.min(this.#left, this.#chassis.airborne ? LONGEST : SETTLING) - seconds;
-    const { position: [, , z], pitch, roll } = this.#chassis.stance;
+    const {
+      position: [, , z],
+      pitch,
+      roll,
+    } = this.#chassis.stance;
     this.stance = { position: [position[0], position[1], z], yaw, pitch, roll };
   }
 }

@@ -70,7 +70,7 @@ export function spring(build, body, wheels, up, seconds) {
   };
 
   const travel = TRAVEL * build.clearance;
-  const speeds = wheels.map((wheel) => (wheel.lift > -DROOP ? sinking(wheel) : 0));
+  const speeds = wheels.map(sinking);
   body.velocity = addScaled(body.velocity, up, -GRAVITY * seconds);
   wheels.forEach((wheel, i) => {
     if (wheel.lift <= -DROOP) return;
@@ -83,5 +83,5 @@ export function spring(build, body, wheels, up, seconds) {
       push(wheel, Math.max(sinking(wheel) - Math.max(travel - wheel.lift, 0) / seconds, 0) / 3);
     }
   }
-  return Math.max(0, ...speeds);
+  return Math.max(0, ...speeds.filter((speed, i) => wheels[i].lift + speed * seconds > -DROOP));
 }

@@ -90,7 +90,10 @@ export class ChaseCamera {
     this.#shake = ease(this.#shake, 0, 6, seconds);
     return {
       eye: addScaled(pivot, back, -this.#boom),
-      forward: direction(this.yaw + shake * Math.sin(47 * this.#time), this.pitch - TILT + shake * Math.cos(61 * this.#time)),
+      forward: direction(
+        this.yaw + shake * Math.sin(47 * this.#time),
+        this.pitch - TILT + shake * Math.cos(61 * this.#time),
+      ),
       fieldOfView: FIELD_OF_VIEW + RUSH * this.#rush,
       near: NEAR,
     };
