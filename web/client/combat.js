@@ -173,7 +173,11 @@ export class Combat {
     const { stage, sound } = this.#session;
     const { player, weapon, origin } = launch;
     const muzzle = stage.actor(player)?.fire() ?? origin;
-    stage.effects.shot(muzzle, weapon.speed > 0 ? [] : impacts.map(({ end }) => end), weapon.look);
+    stage.effects.shot(
+      muzzle,
+      weapon.speed > 0 && weapon.look !== "launcher" ? [] : impacts.map(({ end }) => end),
+      weapon.look,
+    );
     if (weapon.speed > 0) return this.#projectiles.launch(launch, performance.now());
     const struck = impacts.filter((impact) => impact.struck);
     for (const { end, normal, player: victim, vehicle } of struck) {

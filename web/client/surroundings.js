@@ -1,7 +1,6 @@
 // What is around the player and asks nothing of them: props, the sky, and the sounds that go on.
 
 import { POINT } from "../physics/space.js";
-import { raise } from "../physics/vector.js";
 import { blocksView } from "../scene/camera.js";
 
 /** @import { Message, Messages } from "./codec.js" */
@@ -71,7 +70,7 @@ export class Surroundings {
     const prop = this.#props.get(id);
     this.#props.delete(id);
     if (!prop || !taken || !isDrawing()) return;
-    stage.effects.sparkle(raise(prop.position, 0.8), prop.color);
+    stage.effects.sparkle(prop.position, prop.color);
     sound.play("pickup", prop.position);
   }
 }

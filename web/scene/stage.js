@@ -66,7 +66,7 @@ const PLAIN = {
   solid: true,
 };
 
-/** Players farther than this from the camera do not feel for the ground with their feet. */
+/** Players farther than this from the camera do not feel for the ground, except to fall dead on it. */
 const FOOTING_RANGE = 20;
 
 export class Stage {
@@ -232,7 +232,7 @@ export class Stage {
     this.#actors = new Map();
     for (const other of others) {
       const actor = known.get(other.id) ?? new Actor(other.id, other);
-      const footing = distance(other.position, eye) < FOOTING_RANGE ? this.space : null;
+      const footing = other.appearance?.dead || distance(other.position, eye) < FOOTING_RANGE ? this.space : null;
       actor.update(other, seconds, footing, other.appearance);
       this.#actors.set(other.id, actor);
     }
