@@ -15,14 +15,19 @@ func (b bounds) with(other bounds) bounds {
 	return b
 }
 
+func (b *bounds) apart(other bounds) bool {
+	return b.min[0] > other.max[0] || b.max[0] < other.min[0] || b.min[1] > other.max[1] || b.max[1] < other.min[1] ||
+		b.min[2] > other.max[2] || b.max[2] < other.min[2]
+}
+
 // solid is an object where it stands (web/physics/placement.js).
 type solid struct {
 	bounds
 	centre vector
 	// toUnit has the object's own axes, each divided by its size: they take an offset from the centre into the unit box.
-	toUnit    [3]vector
-	faces     []face
-	invisible bool
+	toUnit   [3]vector
+	faces    []face
+	material Material
 }
 
 func place(o *Object) solid {
@@ -34,7 +39,7 @@ func place(o *Object) solid {
 		{-sz * cx, cz * cx, sx},
 		{cz*sy + sz*sx*cy, sz*sy - cz*sx*cy, cx * cy},
 	}
-	s := solid{centre: o.Position, faces: facesOf[o.Shape], invisible: o.Material == MaterialInvisible}
+	s := solid{centre: o.Position, faces: facesOf[o.Shape], material: o.Material}
 	if s.faces == nil {
 		s.faces = facesOf[ShapeBox]
 	}
@@ -55,6 +60,13 @@ type probe struct {
 	// margin reaches equally far every way. radius and halfHeight are those of an upright cylinder.
 	margin, radius, halfHeight float64
 	meetsInvisible             bool
+}
+
+// swept returns bounds that hold all that the probe can touch.
+func (p *probe) swept() bounds {
+	to, margin := along(p.from, p.path, 1), max(p.margin, 0)
+	b, reach := bounds{p.from, p.from}.with(bounds{to, to}), vector{p.radius + margin, p.radius + margin, p.halfHeight + margin}
+	return bounds{along(b.min, reach, -1), along(b.max, reach, 1)}
 }
 
 // span is the part of a path, as fractions of it, that lies behind every face so far.
@@ -80,7 +92,7 @@ func (s *span) clip(gap, approach float64) bool {
 }
 
 // empty also holds for a span that is not a number.
-func (s *span) empty() bool { return !(s.leave >= 0 && s.enter <= s.leave) }
+func (s span) empty() bool { return !(s.leave >= 0 && s.enter <= s.leave) }
 
 // throughBounds returns the part of the path, up to limit, in which the probe touches b.
 func (p *probe) throughBounds(b *bounds, limit float64) span {

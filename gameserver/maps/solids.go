@@ -5,8 +5,12 @@ import (
 	"slices"
 )
 
-// leafSize is the most objects that a node holds without being split.
-const leafSize = 4
+const (
+	// leafSize is the most objects that a node holds without being split.
+	leafSize = 4
+	// shortPath is the length, in metres, up to which the bounds of a path are a close enough stand-in for it.
+	shortPath = 16
+)
 
 // Solids answers questions about the solid objects of a map. It never changes, so any goroutine may ask.
 // A nil Solids is an empty map. A question costs about the logarithm of the number of objects, plus the
@@ -30,7 +34,8 @@ type Hit struct {
 	// Fraction is how much of the path was free, from 0 to 1.
 	Fraction float64
 	// Normal points out of the object and has length 1.
-	Normal [3]float64
+	Normal   [3]float64
+	Material Material
 }
 
 // NewSolids indexes the solid objects of a document, and keeps no reference to it.
@@ -47,19 +52,19 @@ func NewSolids(document *Document) *Solids {
 	}
 	if len(objects) > 0 {
 		s.objects = make([]solid, 0, len(objects))
-		s.index(objects)
+		s.index(objects, true)
 	}
 	return s
 }
 
 // index adds a subtree and returns its bounds.
-func (s *Solids) index(objects []*Object) bounds {
+func (s *Solids) index(objects []*Object, bySize bool) bounds {
 	at := len(s.nodes)
 	s.nodes = append(s.nodes, node{})
 	var n node
 	if len(objects) > leafSize {
-		cut := split(objects)
-		n.bounds = s.index(objects[:cut]).with(s.index(objects[cut:]))
+		cut := split(objects, bySize)
+		n.bounds = s.index(objects[:cut], !bySize).with(s.index(objects[cut:], !bySize))
 	} else {
 		n.first, n.count = int32(len(s.objects)), int32(len(objects))
 		for _, o := range objects {
@@ -75,26 +80,38 @@ func (s *Solids) index(objects []*Object) bounds {
 	return n.bounds
 }
 
-// split reorders objects into two groups of neighbours, neither under an eighth of them, and returns the size of the first.
-func split(objects []*Object) int {
+// split reorders objects into two groups, and returns the size of the first. They are groups of neighbours, neither
+// under an eighth of all. With bySize, objects larger than the whole group is wide are set apart instead,
+// since each would swell every node above it. That is allowed at every other level, which keeps the tree shallow.
+func split(objects []*Object, bySize bool) int {
 	centres := bounds{objects[0].Position, objects[0].Position}
 	for _, o := range objects {
 		centres = centres.with(bounds{o.Position, o.Position})
 	}
 	extent := along(centres.max, centres.min, -1)
 	axis := max(0, slices.Index(extent[:], slices.Max(extent[:])))
-	middle, cut := centres.min[axis]+extent[axis]/2, 0
-	for i, o := range objects {
-		if o.Position[axis] < middle {
-			objects[cut], objects[i] = o, objects[cut]
-			cut++
+	if bySize {
+		if cut := partition(objects, func(o *Object) bool { return slices.Max(o.Size[:]) > extent[axis] }); cut > 0 && cut < len(objects) {
+			return cut
 		}
 	}
-	if min(cut, len(objects)-cut) > len(objects)/8 {
+	middle := centres.min[axis] + extent[axis]/2
+	if cut := partition(objects, func(o *Object) bool { return o.Position[axis] < middle }); min(cut, len(objects)-cut) > len(objects)/8 {
 		return cut
 	}
 	slices.SortFunc(objects, func(a, b *Object) int { return cmp.Compare(a.Position[axis], b.Position[axis]) })
 	return len(objects) / 2
+}
+
+// partition moves the chosen objects to the front, and counts them.
+func partition(objects []*Object, chosen func(*Object) bool) (count int) {
+	for i, o := range objects {
+		if chosen(o) {
+			objects[count], objects[i] = o, objects[count]
+			count++
+		}
+	}
+	return count
 }
 
 // Lowest returns the height of the underside of the lowest solid object's box, and false if there is none.
@@ -130,23 +147,25 @@ func (s *Solids) search(p *probe, anyTouch bool) (Hit, bool) {
 		return Hit{}, false
 	}
 	first, found := Hit{Fraction: 1}, false
+	swept, long := p.swept(), dot(p.path, p.path) > shortPath*shortPath
 	for at := int32(0); int(at) < len(s.nodes); {
 		n := &s.nodes[at]
-		if within := p.throughBounds(&n.bounds, first.Fraction); within.empty() {
+		if n.apart(swept) || long && p.throughBounds(&n.bounds, first.Fraction).empty() {
 			at = n.next
 			continue
 		}
 		at++
 		for i := n.first; i < n.first+n.count; i++ {
-			if s.objects[i].invisible && !p.meetsInvisible {
+			o := &s.objects[i]
+			if o.apart(swept) || o.material == MaterialInvisible && !p.meetsInvisible {
 				continue
 			}
-			switch within := p.through(&s.objects[i], first.Fraction); {
+			switch within := p.through(o, first.Fraction); {
 			case within.empty():
 			case anyTouch:
 				return Hit{}, true
 			case within.enter >= 0:
-				first, found = Hit{within.enter, resized(within.normal, 1)}, true
+				first, found = Hit{within.enter, resized(within.normal, 1), o.material}, true
 			}
 		}
 	}
