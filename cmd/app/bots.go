@@ -13,6 +13,7 @@ import (
 
 	"dlmp/cmd/app/config"
 	"dlmp/cmd/app/control"
+	"dlmp/gameserver/client"
 	"dlmp/gameserver/client/bots"
 )
 
@@ -22,7 +23,7 @@ type botsCommand struct {
 	Count     int           `default:"10" help:"How many bots."`
 	Duration  time.Duration `default:"30s" help:"How long they play, from the last spawn."`
 	Transport string        `default:"ws" enum:"ws" help:"The carrier: ${enum}."`
-	Scenario  bots.Scenario `default:"roam" enum:"roam,crowd" help:"roam spreads them out; crowd keeps them all in view."`
+	Scenario  bots.Scenario `default:"roam" enum:"roam,crowd,drive,fight,mixed" help:"roam spreads them out; crowd keeps them all in view; drive takes vehicles; fight joins the deathmatch; mixed has some fight, drive and roam."`
 }
 
 func (c botsCommand) Validate() error {
@@ -49,8 +50,7 @@ func (c botsCommand) Run(ctx context.Context, in *invocation) error {
 	report := bots.Run(ctx, bots.Options{
 		Origin: endpoint.Origin, Site: endpoint.Site, HTTPClient: web, Secret: endpoint.BotSecret, Count: c.Count, Duration: c.Duration, Scenario: c.Scenario,
 	})
-	in.print(fmt.Sprintf("%d of %d bots spawned and %d dropped. In %.1f s they received %d states, at %.0f bytes a second each.",
-		report.Spawned, report.Count, report.Dropped, report.Seconds, report.StatesReceived, report.BytesPerClientPerSecond), report)
+	in.print(describeBots(report), report)
 	if ctx.Err() != nil {
 		return errors.New("the run was interrupted")
 	}
@@ -59,6 +59,16 @@ func (c botsCommand) Run(ctx context.Context, in *invocation) error {
 		failures = append(failures, fmt.Errorf("%d bots: %s", report.Errors[message], message))
 	}
 	return errors.Join(failures[:min(len(failures), 5)]...)
+}
+
+func describeBots(r bots.Report) string {
+	text := fmt.Sprintf("%d of %d bots spawned and %d dropped. In %.1f s they received %d states, at %.0f bytes a second each.",
+		r.Spawned, r.Count, r.Dropped, r.Seconds, r.StatesReceived, r.BytesPerClientPerSecond)
+	if r.Tally != (client.Tally{}) {
+		text += fmt.Sprintf("\nShots %d, hits %d, kills %d, deaths %d, metres driven %.0f, corrections %d.",
+			r.Shots, r.Hits, r.Kills, r.Deaths, r.MetresDriven, r.Corrections)
+	}
+	return text
 }
 
 // localClient sends requests for the server to its own port, whatever proxy or name stands before its public URL,

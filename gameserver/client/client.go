@@ -1,7 +1,8 @@
 // Package client is a Downlink client without a screen, for bots, tests and tools.
 //
-// A session goes [Dial], [Client.Login], [Client.Spawn]. The client answers the server's pings by itself,
-// and keeps a [State] that any goroutine may read or wait on.
+// A session goes [Dial], [Client.Login], [Client.Spawn], and then [Client.Play] once a step. The client answers
+// the server's pings and confirms the shots that hit it by itself, as they arrive, and keeps a [State] that any
+// goroutine may read or wait on. The rules of play are in [Game]; the rest is the socket and the site.
 package client
 
 import (
@@ -12,6 +13,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
+	"math/rand/v2"
 	"net/http"
 	"net/url"
 	"sync"
@@ -62,8 +65,13 @@ type Client struct {
 	began     time.Time
 	done      chan struct{}
 
+	loaders sync.WaitGroup
+	ticker  *time.Timer // finishes the game's reloads and projectiles when nobody plays
+
+	sending sync.Mutex // keeps the game's messages in order; taken before mu
 	mu      sync.Mutex
-	state   State
+	game    *Game
+	state   State // without the game's part
 	hidden  hidden
 	changed chan struct{} // closed at the next change; nil while nobody waits
 	err     error
@@ -80,8 +88,8 @@ func Dial(ctx context.Context, origin string, o Options) (*Client, error) {
 		return nil, err
 	}
 	c := &Client{base: base, site: site, http: cmp.Or(o.HTTPClient, http.DefaultClient), began: time.Now(), done: make(chan struct{})}
-	c.state.Others, c.state.Views = map[uint32]Other{}, map[string]View{}
-	c.hidden.results = map[string]*protocol.ViewResult{}
+	c.state.Views = map[string]View{}
+	c.hidden = hidden{results: map[string]*protocol.ViewResult{}, stopLoading: func() {}}
 	data, err := c.get(ctx, protocol.ServerInfoPath, 1<<16)
 	if err != nil {
 		return nil, err
@@ -101,6 +109,8 @@ func Dial(ctx context.Context, origin string, o Options) (*Client, error) {
 	if err != nil {
 		return nil, public(err)
 	}
+	c.game = newGame(c.StepInterval(), rand.Uint64())
+	c.ticker = time.AfterFunc(math.MaxInt64, func() { _ = c.Play(func(*Game) {}) })
 	go c.read()
 	return c, nil
 }
@@ -165,7 +175,12 @@ func (c *Client) send(m protocol.Message) error {
 
 func (c *Client) read() {
 	defer close(c.done)
-	defer c.conn.Close()
+	defer func() {
+		c.conn.Close()
+		c.ticker.Stop()
+		c.hidden.stopLoading() // only this goroutine sets it
+		c.loaders.Wait()
+	}()
 	for {
 		messages, err := c.conn.Receive()
 		if err != nil {
@@ -173,16 +188,11 @@ func (c *Client) read() {
 			return
 		}
 		c.take(messages)
-		var answers []protocol.Message
 		for _, m := range messages {
-			switch m := m.(type) {
-			case *protocol.Ping:
-				answers = append(answers, &protocol.Pong{Echo: m.Time, Time: uint32(time.Since(c.began).Milliseconds())})
-			case *protocol.Disconnect:
-				c.end(m)
+			if why, ended := m.(*protocol.Disconnect); ended {
+				c.end(why)
 				return
 			}
 		}
-		_ = c.conn.Send(answers...) // if the socket has failed, the next read says so
 	}
 }

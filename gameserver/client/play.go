@@ -1,61 +1,82 @@
 package client
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
-	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"dlmp/gameserver/protocol"
 )
 
-const maxMapBytes = 64 << 20
-
-// Map downloads the map's JSON document and checks it against its hash. It is nil when the server has no map.
-func (c *Client) Map(ctx context.Context) ([]byte, error) {
-	var world *protocol.World
-	if err := c.Wait(ctx, func(*State) bool { world = c.hidden.world; return world != nil }); err != nil || world.Map == "" {
-		return nil, err
-	}
-	data, err := c.get(ctx, "/maps/"+world.Map+".json", maxMapBytes)
-	if sum := sha256.Sum256(data); err == nil && hex.EncodeToString(sum[:]) != world.Map {
-		return nil, errors.New("the map does not match its hash")
-	}
-	return data, err
-}
-
-// Spawn asks to enter the world, and returns when the game mode has granted that.
+// Spawn loads the map, asks to enter the world, and returns when the game mode has granted that.
+// For a dead player it asks for a new life, unless one is due, and waits for it.
 func (c *Client) Spawn(ctx context.Context) error {
-	if err := c.send(&protocol.SpawnRequest{}); err != nil {
+	var failure error
+	err := c.await(ctx, func() bool {
+		failure = c.hidden.loadErr
+		return failure != nil || c.hidden.world != nil && !c.game.loading
+	})
+	if err = cmp.Or(err, failure); err != nil {
 		return err
 	}
-	return c.Wait(ctx, func(s *State) bool { return s.Spawned })
+	err = c.Play(func(g *Game) {
+		if g.self.RespawnAt == 0 {
+			g.RequestSpawn()
+		}
+	})
+	if err != nil {
+		return err
+	}
+	return c.await(ctx, func() bool { return c.game.self.Alive() })
+}
+
+// Play lends act the game as it is now, and then sends what act did. No news arrives meanwhile, so be quick.
+// act must not keep the game or call the client. An action with a number that the wire cannot carry is an error,
+// and the other actions are still sent.
+func (c *Client) Play(act func(*Game)) error {
+	c.sending.Lock()
+	defer c.sending.Unlock()
+	out, err := c.lend(act)
+	if len(out) > 0 {
+		return cmp.Or(c.conn.Send(out...), err)
+	}
+	return err
+}
+
+func (c *Client) lend(act func(*Game)) ([]protocol.Message, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.err != nil {
+		return nil, c.err
+	}
+	c.game.advance(time.Since(c.began))
+	act(c.game)
+	if c.game.busy() {
+		c.ticker.Reset(c.StepInterval())
+	}
+	c.wake()
+	return c.game.drain()
 }
 
 // Pose returns where the player is: as last moved, or as the server has placed it since.
 func (c *Client) Pose() Pose {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return c.state.Pose
+	return c.game.Self().Pose
 }
 
-// Move proposes the pose that next makes of the present one. Call it once a [Client.StepInterval].
-// A teleport cannot slip in between the two, and next must not call the client. It does nothing before spawning.
+// Move is a [Client.Play] with one [Game.Move], to the pose that next makes of the present one.
+// A teleport cannot slip in between the two. It does nothing unless the player is alive.
 func (c *Client) Move(next func(Pose) Pose) error {
-	c.mu.Lock()
-	if !c.state.Spawned {
-		defer c.mu.Unlock()
-		return c.err
-	}
-	c.state.Pose = next(c.state.Pose)
-	c.hidden.placement.Pose = c.state.Pose.toWire()
-	move := &protocol.Move{Placement: c.hidden.placement, Seen: c.hidden.seen}
-	c.mu.Unlock()
-	return c.send(move)
+	return c.Play(func(g *Game) {
+		if self := g.Self(); self.Alive() {
+			g.Move(next(self.Pose))
+		}
+	})
 }
 
 // Chat proposes a chat line.
@@ -114,7 +135,7 @@ func (c *Client) Submit(ctx context.Context, view, action string, fields map[str
 		return nil, err
 	}
 	var result *protocol.ViewResult
-	if err := c.Wait(ctx, func(*State) bool { result = c.hidden.results[m.ID]; return result != nil }); err != nil {
+	if err := c.await(ctx, func() bool { result = c.hidden.results[m.ID]; return result != nil }); err != nil {
 		return nil, err
 	}
 	problems = map[string]string{}

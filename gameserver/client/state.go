@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"time"
 
 	"dlmp/gameserver/protocol"
 )
@@ -13,32 +14,23 @@ const maxLines = 200
 
 // State is what the client knows.
 type State struct {
-	Player  uint32 // 0 until admitted
-	Name    string
-	Spawned bool
-	Pose    Pose             // as last placed by the server or moved by this client
-	Others  map[uint32]Other // the players in view
-	Lines   []Line           // the newest chat lines and server messages, oldest first
-	Views   map[string]View  // the open views, by "resource.view"
-	Actions []string         // the declared actions, as "resource.action"
+	Self
+	Inventory []Holding
+	// Others and Vehicles are those in view, at the newest poses received. [Game] has them as they would be drawn.
+	Others   map[uint32]Other
+	Vehicles map[uint32]Vehicle
+	Props    map[uint32]Prop
+	Sky      Sky
+	Tally    Tally
+
+	Lines   []Line          // the newest chat lines and server messages, oldest first
+	Views   map[string]View // the open views, by "resource.view"
+	Actions []string        // the declared actions, as "resource.action"
 	// Warnings come from staff, and stay until [Client.Acknowledge].
 	Warnings []Warning
 
 	// Snapshots and Bytes count what has been received. Bytes leaves out the framing of WebSocket and TLS.
 	Snapshots, Bytes int64
-}
-
-// Pose is where a player's feet are, in metres with Z up. Angles are radians; yaw 0 faces +Y and grows anticlockwise.
-type Pose struct {
-	Position            [3]float64
-	Yaw, Pitch          float64
-	Airborne, Sprinting bool
-}
-
-// Other is a player in view.
-type Other struct {
-	Name string
-	Pose Pose
 }
 
 // Line is a chat line or, when Player is 0, a server message.
@@ -63,32 +55,55 @@ type View struct {
 
 // hidden is what the client keeps for itself.
 type hidden struct {
-	login     *protocol.LoginRequest
-	world     *protocol.World
-	placement protocol.Placement
-	seen      uint32
-	results   map[string]*protocol.ViewResult // by the ids that Submit waits for
+	login       *protocol.LoginRequest
+	world       *protocol.World
+	level       *level // held so that other clients find it
+	stopLoading func()
+	loadErr     error
+	results     map[string]*protocol.ViewResult // by the ids that Submit waits for
 }
 
 // State returns a copy of what the client knows.
 func (c *Client) State() State {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	s := c.state
-	s.Others, s.Views, s.Lines, s.Actions = maps.Clone(s.Others), maps.Clone(s.Views), slices.Clone(s.Lines), slices.Clone(s.Actions)
-	s.Warnings = slices.Clone(s.Warnings)
+	s := c.compose()
+	s.Views, s.Lines, s.Actions, s.Warnings = maps.Clone(s.Views), slices.Clone(s.Lines), slices.Clone(s.Actions), slices.Clone(s.Warnings)
+	return s
+}
+
+// compose adds the game's part to the session's. The caller holds mu.
+func (c *Client) compose() State {
+	s, g := c.state, c.game
+	s.Self, s.Inventory, s.Sky, s.Tally = g.Self(), g.Inventory(), g.Sky(), g.tally
+	s.Others, s.Vehicles, s.Props = make(map[uint32]Other, len(g.others)), map[uint32]Vehicle{}, map[uint32]Prop{}
+	for i := range g.others {
+		o := &g.others[i]
+		s.Others[o.id] = g.describeOther(o, poseFromWire(o.newest.pose))
+	}
+	for i := range g.vehicles {
+		s.Vehicles[g.vehicles[i].ID] = g.newestVehicle(&g.vehicles[i])
+	}
+	for _, prop := range g.props {
+		s.Props[prop.ID] = prop
+	}
 	return s
 }
 
 // Wait returns once holds is true, or with an error when the session or ctx ends first.
-// holds is asked after each packet. It must not keep or change the state, or call the client.
+// holds is asked after each packet and each [Client.Play]. It must not keep or change the state, or call the client.
 func (c *Client) Wait(ctx context.Context, holds func(*State) bool) error {
+	return c.await(ctx, func() bool { return holds(new(c.compose())) })
+}
+
+// await asks holds with mu held.
+func (c *Client) await(ctx context.Context, holds func() bool) error {
 	for ended := false; ; {
 		c.mu.Lock()
 		if c.changed == nil {
 			c.changed = make(chan struct{})
 		}
-		ok, changed := holds(&c.state), c.changed
+		ok, changed := holds(), c.changed
 		c.mu.Unlock()
 		if ok {
 			return nil
@@ -106,50 +121,46 @@ func (c *Client) Wait(ctx context.Context, holds func(*State) bool) error {
 	}
 }
 
-func (c *Client) take(messages []protocol.Message) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	for _, m := range messages {
-		c.apply(m)
-	}
-	c.state.Bytes = c.conn.BytesReceived()
+// wake has those who wait look again. The caller holds mu.
+func (c *Client) wake() {
 	if c.changed != nil {
 		close(c.changed)
 		c.changed = nil
 	}
 }
 
+// take applies a packet's messages and sends the answers, with the acknowledgement that it may be owed.
+func (c *Client) take(messages []protocol.Message) {
+	c.sending.Lock()
+	defer c.sending.Unlock()
+	c.mu.Lock()
+	c.game.advance(time.Since(c.began))
+	for _, m := range messages {
+		if _, is := m.(*protocol.Snapshot); is {
+			c.state.Snapshots++
+		}
+		if !c.game.receive(m) {
+			c.apply(m)
+		}
+	}
+	c.state.Bytes = c.conn.BytesReceived()
+	c.wake()
+	answers, _ := c.game.drain()
+	c.mu.Unlock()
+	_ = c.conn.Send(answers...) // if the socket has failed, the next read says so
+}
+
 func (c *Client) apply(m protocol.Message) {
-	s, h := &c.state, &c.hidden
+	s := &c.state
 	switch m := m.(type) {
 	case *protocol.LoginRequest:
-		h.login = m
-	case *protocol.Admitted:
-		s.Player, s.Name = m.Player, m.Name
+		c.hidden.login = m
 	case *protocol.World:
-		h.world = m
+		c.changeWorld(m)
 	case *protocol.Actions:
 		s.Actions = nil
 		for _, a := range m.List {
 			s.Actions = append(s.Actions, a.Name)
-		}
-	case *protocol.Spawn:
-		s.Spawned, s.Pose, h.placement = true, poseFromWire(m.Pose), m.Placement
-	case *protocol.Teleport:
-		s.Pose, h.placement = poseFromWire(m.Pose), m.Placement
-	case *protocol.Despawn:
-		s.Spawned = false
-	case *protocol.Enter:
-		s.Others[m.Player] = Other{Name: m.Name}
-	case *protocol.Leave:
-		delete(s.Others, m.Player)
-	case *protocol.Snapshot:
-		s.Snapshots++
-		h.seen = m.Step
-		for _, p := range m.Players {
-			if other, known := s.Others[p.Player]; known {
-				s.Others[p.Player] = Other{Name: other.Name, Pose: poseFromWire(p.Pose)}
-			}
 		}
 	case *protocol.ChatLine:
 		s.add(Line{Player: m.Player, Name: m.Name, Text: m.Text})
@@ -185,26 +196,4 @@ func (c *Client) applyToViews(m protocol.Message) {
 
 func (s *State) add(line Line) {
 	s.Lines = append(s.Lines[max(0, len(s.Lines)+1-maxLines):], line)
-}
-
-func poseFromWire(p protocol.Pose) Pose {
-	return Pose{
-		Position: [3]float64{float64(p.Position[0]), float64(p.Position[1]), float64(p.Position[2])},
-		Yaw:      p.Yaw.Radians(), Pitch: p.Pitch.Radians(),
-		Airborne: p.Flags&protocol.Airborne != 0, Sprinting: p.Flags&protocol.Sprinting != 0,
-	}
-}
-
-func (p Pose) toWire() protocol.Pose {
-	wire := protocol.Pose{
-		Position: [3]float32{float32(p.Position[0]), float32(p.Position[1]), float32(p.Position[2])},
-		Yaw:      protocol.AngleOf(p.Yaw), Pitch: protocol.AngleOf(p.Pitch),
-	}
-	if p.Airborne {
-		wire.Flags |= protocol.Airborne
-	}
-	if p.Sprinting {
-		wire.Flags |= protocol.Sprinting
-	}
-	return wire
 }

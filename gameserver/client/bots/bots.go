@@ -1,4 +1,5 @@
-// Package bots runs a crowd of real clients against a server. They log in as any player does.
+// Package bots runs a crowd of real clients against a server. They log in as any player does, and walk,
+// drive and fight. It knows the server only through the public client, and imports that and maps.
 package bots
 
 import (
@@ -9,6 +10,7 @@ import (
 	"encoding/base64"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"net/http"
 	"sync"
 	"time"
@@ -33,21 +35,42 @@ type Options struct {
 	Scenario   Scenario
 }
 
-// Report is what a run measured. The traffic is that of the timed part.
+// Report is what a run measured. The traffic and the tally, which sums all bots, are those of the timed part.
 type Report struct {
-	Count                   int            `json:"count"`
-	Spawned                 int            `json:"spawned"`
-	Dropped                 int            `json:"dropped"` // spawned, and disconnected before the end
-	StatesReceived          int64          `json:"states_received"`
-	BytesPerClientPerSecond float64        `json:"bytes_per_client_per_second"`
-	Seconds                 float64        `json:"seconds"`
-	Errors                  map[string]int `json:"errors,omitempty"` // how many bots met each
+	Count                   int     `json:"count"`
+	Spawned                 int     `json:"spawned"`
+	Dropped                 int     `json:"dropped"` // spawned, and disconnected before the end
+	StatesReceived          int64   `json:"states_received"`
+	BytesPerClientPerSecond float64 `json:"bytes_per_client_per_second"`
+	Seconds                 float64 `json:"seconds"`
+	client.Tally
+	Errors map[string]int `json:"errors,omitempty"` // how many bots met each
 }
 
 type bot struct {
 	client *client.Client // nil when it did not spawn
 	err    error
-	before client.State
+	before counts
+}
+
+// counts is the little of a bot's state that a report needs.
+type counts struct {
+	client.Tally
+	snapshots, bytes int64
+}
+
+func (b *bot) counts() counts {
+	s := b.client.State()
+	return counts{s.Tally, s.Snapshots, s.Bytes}
+}
+
+// play steps a bot until ctx or its session ends.
+func play(ctx context.Context, c *client.Client, mind *Bot) {
+	ticker := time.NewTicker(c.StepInterval())
+	defer ticker.Stop()
+	for step := mind.Step; ctx.Err() == nil && c.Err() == nil; <-ticker.C {
+		_ = c.Play(step) // the report asks the client how the session ended
+	}
 }
 
 // Run joins the bots, moves them for the duration or until ctx ends, and has them leave.
@@ -55,14 +78,14 @@ func Run(ctx context.Context, o Options) Report {
 	moving, stop := context.WithCancel(ctx)
 	var joining, movers sync.WaitGroup
 	slots := make(chan struct{}, joinsAtOnce)
-	bots := make([]bot, o.Count)
+	bots, minds := make([]bot, o.Count), New(o.Scenario, o.Count, rand.Uint64())
 	for i := range bots {
 		slots <- struct{}{}
 		joining.Go(func() {
 			defer func() { <-slots }()
 			b := &bots[i]
 			if b.client, b.err = o.join(ctx, i); b.err == nil {
-				movers.Go(func() { o.Scenario.walk(moving, b.client, i, o.Count) })
+				movers.Go(func() { play(moving, b.client, minds[i]) })
 			}
 		})
 	}
@@ -71,7 +94,7 @@ func Run(ctx context.Context, o Options) Report {
 	report := Report{Count: o.Count, Errors: map[string]int{}}
 	for i := range bots {
 		if b := &bots[i]; b.err == nil {
-			b.before = b.client.State()
+			b.before = b.counts()
 			report.Spawned++
 		}
 	}
@@ -95,9 +118,15 @@ func (r *Report) measure(bots []bot, elapsed time.Duration) {
 	var bytes int64
 	for _, b := range bots {
 		if b.err == nil {
-			after := b.client.State()
-			r.StatesReceived += after.Snapshots - b.before.Snapshots
-			bytes += after.Bytes - b.before.Bytes
+			after := b.counts()
+			r.StatesReceived += after.snapshots - b.before.snapshots
+			bytes += after.bytes - b.before.bytes
+			r.Shots += after.Shots - b.before.Shots
+			r.Hits += after.Hits - b.before.Hits
+			r.Kills += after.Kills - b.before.Kills
+			r.Deaths += after.Deaths - b.before.Deaths
+			r.MetresDriven += after.MetresDriven - b.before.MetresDriven
+			r.Corrections += after.Corrections - b.before.Corrections
 			if b.err = b.client.Err(); b.err != nil {
 				r.Dropped++
 			}
