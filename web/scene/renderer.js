@@ -6,7 +6,7 @@ import { Crowd } from "./crowd.js";
 import { DepthMap } from "./depthmap.js";
 import { createTexture, LazyProgram, Program } from "./gl.js";
 import { basis, relativeTo } from "./matrix.js";
-import { needsDarkShaders, Outdoors } from "./outdoors.js";
+import { Outdoors, variantOf } from "./outdoors.js";
 import { Scenery } from "./scenery.js";
 import { FIGURE_FRAGMENT, FIGURE_VERTEX } from "./shaders/figure.js";
 import { NOISE_SIZE } from "./shaders/light.js";
@@ -53,11 +53,11 @@ const DEPTH_ONLY = "void main() {}";
  * Makes the parts that differ between levels of quality.
  * @param {WebGL2RenderingContext} gl
  * @param {Level} level
- * @param {boolean} dark
+ * @param {string} variant
  */
-function equip(gl, { shading, samples, shadowSize }, dark) {
+function equip(gl, { shading, samples, shadowSize }, variant) {
   const fine = shading === "fine";
-  const options = `#define ${shading.toUpperCase()}\n#define SHADOW_SIZE ${shadowSize}\n${dark ? "#define DARK\n" : ""}`;
+  const options = `#define ${shading.toUpperCase()}\n#define SHADOW_SIZE ${shadowSize}\n${variant}`;
   const [scenery, figure, model, sky] =
     shading === "sketch"
       ? [SKETCH_SCENERY, SKETCH_FIGURE, SKETCH_MODEL, SKETCH_SKY]
@@ -82,7 +82,7 @@ function equip(gl, { shading, samples, shadowSize }, dark) {
 export class Renderer {
   #gl;
   #level;
-  #dark = false;
+  #variant = "";
   #kit;
   #outdoors;
   #scenery;
@@ -100,7 +100,7 @@ export class Renderer {
   constructor(gl, level) {
     this.#gl = gl;
     this.#level = level;
-    this.#kit = equip(gl, level, this.#dark);
+    this.#kit = equip(gl, level, this.#variant);
     this.#outdoors = new Outdoors(gl);
     this.#scenery = new Scenery(gl);
     this.#crowd = new Crowd(gl);
@@ -127,21 +127,21 @@ export class Renderer {
 
   /**
    * @param {Level} level
-   * @param {boolean} dark Whether the shaders are those for the dark.
+   * @param {string} variant The definitions that suit the shaders to the hour and the weather.
    */
-  setLevel(level, dark = this.#dark) {
-    if (level === this.#level && dark === this.#dark) return;
+  setLevel(level, variant = this.#variant) {
+    if (level === this.#level && variant === this.#variant) return;
     for (const part of Object.values(this.#kit)) part.dispose();
     this.#level = level;
-    this.#dark = dark;
-    this.#kit = equip(this.#gl, level, dark);
+    this.#variant = variant;
+    this.#kit = equip(this.#gl, level, variant);
   }
 
   /** @param {Frame} frame */
   draw(frame) {
     const { view, projection } = frame;
     const gl = this.#gl;
-    this.setLevel(this.#level, needsDarkShaders(this.#level, frame.atmosphere));
+    this.setLevel(this.#level, variantOf(this.#level, frame.atmosphere));
     const kit = this.#kit;
     const origin = /** @type {Vec3} */ (view.eye.map((value) => Math.round(value / ORIGIN_GRID) * ORIGIN_GRID));
     const actors = this.#crowd.arrange(
