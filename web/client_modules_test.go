@@ -144,18 +144,18 @@ func TestBindingsDecideWhichActionTakesAKey(t *testing.T) {
 			const table = new Bindings(server);
 			table.declare([["a.gun", "play", "Digit1"], ["a.mark", "editor", "Digit1"], ["a.wave", "play", "KeyW"], ["a.none", "play", ""]]
 				.map(([name, context, key]) => ({name, context, key})));
-			table.does = (...keys) => keys.map(key => table.actionFor(key)?.name ?? "");
+			table.does = (...keys) => keys.map(key => table.actionsFor(key).map(action => action.name).join());
 			table.set = (name, key) => table.bind(table.actions.find(action => action.name === name), key);
 			return table;
 		};`, nil)
 
 	for _, c := range []struct{ name, script, want string }{
-		{"the topmost context", `const t = on("A"), before = t.does("Digit1"); t.setContexts(["editor"]); return [...before, ...t.does("Digit1", "Space")]`, `["a.gun", "a.mark", "jump"]`},
+		{"the topmost context", `const t = on("A"), before = t.does("Digit1"); t.setContexts(["editor"]); return [...before, ...t.does("Digit1", "Space")]`, `["weapon_1,a.gun", "a.mark", "jump"]`},
 		{"movement before a suggestion", `return on("A").does("KeyW", "")`, `["forward", ""]`},
 		{"a choice before movement", `on("A").set("a.wave", "Space"); return on("A").does("Space")`, `["a.wave"]`},
-		{"a server's choices stay with it", `on("A").set("a.gun", "KeyG"); on("A").set("jump", "KeyJ"); return [...on("A").does("KeyG"), ...on("B").does("KeyG", "KeyJ")]`, `["a.gun", "", "jump"]`},
+		{"a server's choices stay with it", `on("A").set("a.gun", "KeyG"); on("A").set("jump", "KeyJ"); return [...on("A").does("KeyG"), ...on("B").does("KeyG", "KeyJ")]`, `["a.gun", "ride", "jump"]`},
 		{"unbinding and reset", `on("A").set("jump", ""); const before = on("A").does("Space"); on("A").reset(); return [...before, ...on("A").does("Space")]`, `["", "jump"]`},
-		{"damaged storage", `localStorage["dlmp.keys"] = "{"; localStorage["dlmp.keys.A"] = '{"a.gun": 5}'; return on("A").does("Space", "Digit1")`, `["jump", "a.gun"]`},
+		{"damaged storage", `localStorage["dlmp.keys"] = "{"; localStorage["dlmp.keys.A"] = '{"a.gun": 5}'; return on("A").does("Space", "Digit1")`, `["jump", "weapon_1,a.gun"]`},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			expectValue(t, r.Document, "(() => { localStorage.clear(); "+c.script+" })()", c.want)

@@ -6,13 +6,13 @@ import (
 	"dlmp/web/browsertest"
 )
 
-func TestTwoPeopleRegisterPlayAndOneIsKicked(t *testing.T) {
+func TestTwoPeopleRegisterFightDriveAndOneIsKicked(t *testing.T) {
 	const (
 		mallory = "<script>alert(1)</script>"
 		line    = "<script>alert(2)</script> 你好"
 		reason  = "<i>Be kind</i>, please."
 	)
-	s := startServer(t, nil)
+	s := startServer(t, duel)
 
 	one := openPlay(t, s)
 	one.Frame("/views/login/welcome").WaitText(".online", "0 of")
@@ -27,8 +27,14 @@ func TestTwoPeopleRegisterPlayAndOneIsKicked(t *testing.T) {
 	one.say("Slash", "help")
 	one.chat.WaitText("li", "/help — List the commands.")
 
+	one.Eval(watchSession, nil)
+	two.Eval(watchSession, nil)
 	one.seesWalk(two, mallory)
 	two.seesWalk(one, "Zoë")
+	one.shootsDead(two, "Zoë")
+	one.seesDrive(two)
+	one.say("Slash", "verdict")
+	one.chat.WaitText("li", "Suspicions: []")
 
 	one.KeyDown("Tab")
 	board := one.Frame("/views/scoreboard/board")
@@ -58,20 +64,4 @@ func TestTwoPeopleRegisterPlayAndOneIsKicked(t *testing.T) {
 			t.Errorf("a page reported %q", problems)
 		}
 	}
-}
-
-// seesWalk has the only other player walk until this one has drawn them, with their name tag, two metres further on.
-func (p browserPlayer) seesWalk(walker browserPlayer, name string) {
-	p.Eval(`import("/assets/scene/stage.js").then(({Stage}) => {
-		const frame = Stage.prototype.frame;
-		Stage.prototype.frame = function (seconds, controls, others) {
-			window.drawn = others[0]?.position;
-			frame.call(this, seconds, controls, others);
-		};
-	})`, nil)
-	p.Wait("window.start = drawn")
-	walker.KeyDown("KeyW")
-	p.Wait("Math.hypot(drawn[0] - start[0], drawn[1] - start[1]) > 2")
-	walker.KeyUp("KeyW")
-	p.Wait("document.querySelector('.name-tag').textContent === " + browsertest.Quote(name))
 }

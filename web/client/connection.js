@@ -40,8 +40,8 @@ export class Connection {
   #direct = new Map();
   /** @type {Uint8Array[]} */
   #backlog = [];
-  // Below the server's 40 a second and burst of 100, with room for packets that the network bunches.
-  #pace = new Bucket(30, 50);
+  // Below the server's 120 a second and burst of 360, with room for packets that the network bunches.
+  #pace = new Bucket(90, 180);
   #ackDue = false;
   #retry = 0;
   #silentPings = 0;
