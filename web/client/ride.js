@@ -110,7 +110,6 @@ export class Ride {
     if (this.driving) {
       this.#drive(space, vehicle, controls, seconds);
       this.camera.turn(controls);
-      this.camera.jolt(this.impact);
       this.view = this.camera.follow(space, vehicle, seconds);
     }
     this.#getOut(space, vehicle);

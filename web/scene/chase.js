@@ -10,14 +10,12 @@ import { blocksView } from "./camera.js";
 
 const LENS = { radius: 0.3, halfHeight: 0.2 };
 const NEAR = 0.12;
-const TILT = 0.17;
+const TILT = 0.2;
 const FIELD_OF_VIEW = 1;
 /** At 45 m/s the view is wider by this much, which is most of what makes it feel fast. */
 const RUSH = 0.22;
-/** Seconds after the mouse stops before the camera swings back, which it does only on the move. */
+/** Seconds after the mouse stops before the camera swings back, which it does only when going forwards. */
 const LINGER = 1.2;
-/** Seconds of reversing after which the camera comes round to face that way. */
-const REVERSING = 1.4;
 
 export class ChaseCamera {
   /** The way that it trails, to which the mouse adds its swing. */
@@ -26,13 +24,10 @@ export class ChaseCamera {
   #swing = 0;
   #lift = 0;
   #sinceLook = Infinity;
-  #reversing = 0;
   #zoom = 1;
   #boom = Infinity;
   #height;
   #rush = 0;
-  #shake = 0;
-  #time = 0;
 
   /** @param {Stance} stance */
   constructor({ position, yaw }) {
@@ -56,11 +51,6 @@ export class ChaseCamera {
     this.#zoom = clamp(this.#zoom * 1.12 ** zoom, 0.65, 2.2);
   }
 
-  /** @param {number} speed at which the vehicle hit something */
-  jolt(speed) {
-    this.#shake = Math.max(this.#shake, clamp((speed - 3) / 25, 0, 1));
-  }
-
   /**
    * @param {Space} space
    * @param {{model: Model, pose: Stance, velocity: Vec3, speed: number}} vehicle
@@ -77,23 +67,17 @@ export class ChaseCamera {
     // The height lags, which hides the springs and lets a jump be seen.
     this.#height = clamp(ease(this.#height, position[2], 9, seconds), position[2] - 1, position[2] + 1.5);
     const cabin = raise(position, 0.6 * height);
-    const rise = this.#height + height + 0.75 * this.#zoom - cabin[2];
+    const rise = this.#height + height + 0.55 * this.#zoom - cabin[2];
     const pivot = raise(cabin, rise * free(cabin, [0, 0, rise]));
 
-    const back = direction(this.yaw, this.pitch - TILT);
-    const wanted = (2 + 0.75 * length + 0.7 * height) * this.#zoom;
+    const forward = direction(this.yaw, this.pitch - TILT);
+    const wanted = (2.7 + 0.8 * length + 0.7 * height) * this.#zoom;
     const boom = Math.min(ease(Math.min(this.#boom, wanted), wanted, 3, seconds), wanted);
-    this.#boom = boom * free(pivot, scale(back, -boom));
+    this.#boom = boom * free(pivot, scale(forward, -boom));
 
-    this.#time += seconds;
-    const shake = 0.035 * this.#shake;
-    this.#shake = ease(this.#shake, 0, 6, seconds);
     return {
-      eye: addScaled(pivot, back, -this.#boom),
-      forward: direction(
-        this.yaw + shake * Math.sin(47 * this.#time),
-        this.pitch - TILT + shake * Math.cos(61 * this.#time),
-      ),
+      eye: addScaled(pivot, forward, -this.#boom),
+      forward,
       fieldOfView: FIELD_OF_VIEW + RUSH * this.#rush,
       near: NEAR,
     };
@@ -105,17 +89,14 @@ export class ChaseCamera {
    */
   #trail({ pose, velocity: [x, y], speed }, seconds) {
     const pace = Math.hypot(x, y);
-    this.#reversing = speed < -3 ? this.#reversing + seconds : 0;
-    const behind = this.#reversing > REVERSING;
     // In a drift it looks half way between the nose and the path, so that the road stays in view.
     const slip = speed > 0 ? wrapAngle(Math.atan2(-x, y) - pose.yaw) * Math.min(pace / 20, 0.5) : 0;
-    const heading = pose.yaw + (behind ? Math.PI : slip);
-    this.#heading += ease(0, wrapAngle(heading - this.#heading), behind ? 3 : 3.5 + Math.min(pace / 8, 3), seconds);
-    this.#slope = ease(this.#slope, (behind ? -0.6 : 0.6) * pose.pitch, 3, seconds);
+    this.#heading += ease(0, wrapAngle(pose.yaw + slip - this.#heading), 3.5 + Math.min(pace / 8, 3), seconds);
+    this.#slope = ease(this.#slope, 0.6 * pose.pitch, 3, seconds);
     this.#rush = ease(this.#rush, Math.min(pace / 45, 1), 3, seconds);
 
     this.#sinceLook += seconds;
-    const rate = this.#sinceLook > LINGER ? Math.min(pace / 2, 3) : 0;
+    const rate = this.#sinceLook > LINGER ? clamp(speed / 2, 0, 3) : 0;
     this.#swing = ease(this.#swing, 0, rate, seconds);
     this.#lift = ease(this.#lift, 0, rate, seconds);
   }
