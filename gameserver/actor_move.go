@@ -104,11 +104,14 @@ func (a *Actor) Fall(metres float32) error {
 	if err := a.Place(ground[0], ground[1], ground[2]+metres); err != nil {
 		return err
 	}
-	_, err := a.travel(a.Feet(), ground, fallingSpeed, protocol.Airborne)
+	landed, err := a.travel(a.Feet(), ground, fallingSpeed, protocol.Airborne)
+	if landed {
+		_, err = a.travel(ground, ground, fallingSpeed, 0)
+	}
 	return err
 }
 
-// travel sends a pose each step, from where it is to where it is going. The last has no flags.
+// travel sends a pose each step, from where it is to where it is going.
 func (a *Actor) travel(from, to protocol.Point, speed float64, flags uint8) (arrived bool, err error) {
 	r, seconds := a.rehearsal, distance(from, to)/speed
 	if !(speed > 0 && seconds <= maxJourney.Seconds()) {
@@ -121,9 +124,6 @@ func (a *Actor) travel(from, to protocol.Point, speed float64, flags uint8) (arr
 	for step := 0.0; step <= steps; step++ {
 		if !undisturbed() {
 			return false, nil
-		}
-		if step == steps {
-			flags = 0
 		}
 		a.propose(protocol.Pose{Position: between(from, to, step/steps), Yaw: heading(from, to), Flags: flags})
 		r.Advance(r.interval)

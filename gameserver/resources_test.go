@@ -206,7 +206,7 @@ func TestAResourceThatKeepsOverrunningIsStoppedWhileTheRestPlayOn(t *testing.T) 
 		"a hoard":             {`local t = {} dlmp.timers.every(0, function() t[#t + 1] = ("x"):rep(4e6) .. #t end)`, "memory limit"},
 		"a hoard in timers":   {`dlmp.timers.every(0, function() local s = ("x"):rep(4e6) .. dlmp.time.now() dlmp.timers.after(999, function() return s end) end)`, "memory limit"},
 		"a storm of events":   {`dlmp.events.on("bad:x", function() dlmp.events.emit("x") dlmp.events.emit("x") end) dlmp.timers.after(0, function() dlmp.events.emit("x") end)`, "in one step"},
-		"a storm of spawns":   {`dlmp.events.on("player_spawned", dlmp.players.spawn) dlmp.timers.after(0, function() dlmp.players.spawn(1) end)`, "in one step"},
+		"a storm of spawns":   {`dlmp.events.on("player_spawned", function(p) dlmp.players.spawn(p) end) dlmp.timers.after(0, function() dlmp.players.spawn(1) end)`, "in one step"},
 		"a storm of messages": {`dlmp.timers.every(0, function() while true do dlmp.chat.tell_all(("x"):rep(1000)) end end)`, "instruction limit"},
 		"a loop of exports":   {`dlmp.timers.every(0, function() while true do dlmp.import("good").work() end end)`, "instruction limit"},
 	} {

@@ -160,12 +160,12 @@ func TestPlayersSeeEachOtherOnlyInOneScopeAndInRange(t *testing.T) {
 		dlmp.commands.add("scope", { help = "", args = { { name = "n", type = "integer" } } }, dlmp.players.set_scope)
 		dlmp.commands.add("tp", { help = "" }, function(p) dlmp.players.teleport(p, { x = 5, y = 0, z = 0, yaw = 90 }) end)`})
 	ada, bo := g.join("Ada"), g.join("Bo")
-	ada.MoveTo(0, 0, 0)
+	g.succeed(ada.Place(0, 0, 0))
 	for _, c := range []struct {
 		x    float32
 		seen bool
 	}{{50, true}, {105, true}, {111, false}, {105, false}, {99, true}} {
-		bo.MoveTo(c.x, 0, 0)
+		g.succeed(bo.Place(c.x, 0, 0))
 		if pose, seen := ada.Sees[uint32(bo.ID)]; seen != c.seen || (seen && pose.Position[0] != c.x) {
 			t.Errorf("at %v: seen %v at %v", c.x, seen, pose.Position)
 		}
