@@ -80,7 +80,7 @@ func (s *Server) receive(_ context.Context, m link.Message) {
 }
 
 func callerOf(c token.Command) console.Caller {
-	return console.Caller{Name: c.Name, Owner: c.Owner, Permissions: c.Permissions}
+	return console.Caller{Name: c.Name, Account: c.Account, Owner: c.Owner, Permissions: c.Permissions}
 }
 
 // publish tells the site and /server.json who is online, and keeps the core's idea of the site's clock fresh.

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"dlmp/authsite/link"
+	"dlmp/gameserver/facade"
 	"dlmp/gameserver/protocol"
 	"dlmp/gameserver/world"
 )
@@ -42,8 +43,8 @@ func (c *Console) builtIn() []Command {
 		Run: func(call Call) {
 			id := Value[world.PlayerID](call, 0)
 			p, _ := c.core.Player(id) // parsing found it online
-			if !(link.Standing{Owner: call.Caller.Owner, Permissions: call.Caller.Permissions}).Outranks(p.Standing) {
-				call.Fail(fmt.Errorf("you do not outrank %s: that takes all of their permissions, and more", p.Name))
+			if err := call.Caller.checkOutranks(p); err != nil {
+				call.Fail(err)
 				return
 			}
 			if err := c.core.Kick(id, Value[string](call, 1)); err != nil {
@@ -93,28 +94,56 @@ type playerRow struct {
 	Spawned  bool           `json:"spawned"`
 	Scope    world.Scope    `json:"scope"`
 	Position *world.Vec     `json:"position"`
+	Alive    bool           `json:"alive"`
+	Health   int            `json:"health"`
+	Armour   int            `json:"armour"`
+	Frozen   bool           `json:"frozen"`
+	Weapon   string         `json:"weapon"`
+	Vehicle  world.EntityID `json:"vehicle"` // 0 on foot
+	Seat     int            `json:"seat"`    // 1 drives, and 0 is on foot
 }
 
 func (c *Console) players(call Call) {
-	rows, data := [][]any{{"ID", "NAME", "PING", "ADDRESS", "POSITION"}}, []playerRow{}
+	rows, data := [][]any{{"ID", "NAME", "PING", "ADDRESS", "POSITION", "LIFE", "SEAT"}}, []playerRow{}
 	for _, id := range c.core.Online() {
 		p, _ := c.core.Player(id)
 		if !call.Caller.May(link.PlayersAddresses) {
 			p.Address = ""
 		}
-		row := playerRow{id, p.Name, p.Account, p.Address, p.Bot, p.Ping.Milliseconds(), p.Spawned, p.Scope, nil}
-		where := "not spawned"
+		row := playerRow{
+			ID: id, Name: p.Name, Account: p.Account, Address: p.Address, Bot: p.Bot, PingMS: p.Ping.Milliseconds(), Spawned: p.Spawned, Scope: p.Scope,
+			Alive: p.Alive, Health: p.Health, Armour: p.Armour, Frozen: p.Frozen, Weapon: p.Weapon, Vehicle: p.Vehicle,
+		}
+		where, seat := "not spawned", "-"
 		if p.Spawned {
 			row.Position = &p.Pose.Position
 			where = fmt.Sprintf("%.1f", p.Pose.Position)
 		}
-		rows, data = append(rows, []any{id, p.Name, fmt.Sprintf("%d ms", row.PingMS), cmp.Or(p.Address, "hidden"), where}), append(data, row)
+		if v, err := c.core.Vehicle(p.Vehicle); err == nil {
+			row.Seat = p.Seat + 1
+			seat = fmt.Sprintf("%d of %s %d", row.Seat, v.Model.Name, v.ID)
+		}
+		rows = append(rows, []any{id, p.Name, fmt.Sprintf("%d ms", row.PingMS), cmp.Or(p.Address, "hidden"), where, lifeOf(p), seat})
+		data = append(data, row)
 	}
-	text := Table(rows)
-	if len(data) == 0 {
-		text = "Nobody is online."
+	call.list(rows, data, "Nobody is online.")
+}
+
+func lifeOf(p facade.Player) string {
+	switch {
+	case !p.Spawned:
+		return "-"
+	case !p.Alive:
+		return "dead"
 	}
-	call.Reply(Result{Text: text, Data: data}, nil)
+	life := fmt.Sprintf("%d health", p.Health)
+	if p.Armour > 0 {
+		life += fmt.Sprintf(", %d armour", p.Armour)
+	}
+	if p.Frozen {
+		life += ", frozen"
+	}
+	return life
 }
 
 // Table lines rows up in columns. No cell can break its row or steer the terminal.

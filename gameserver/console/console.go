@@ -18,7 +18,8 @@ import (
 // Caller is who gives a command.
 type Caller struct {
 	Name        string
-	Owner       bool // holds every permission
+	Account     string // empty for the operator
+	Owner       bool   // holds every permission
 	Permissions []string
 }
 
@@ -51,6 +52,14 @@ func (c Call) Done(format string, args ...any) {
 // Fail answers with an error.
 func (c Call) Fail(err error) { c.Reply(Result{}, err) }
 
+// list answers with a table under its first row, or with a sentence if that is the only one.
+func (c Call) list(rows [][]any, data any, empty string) {
+	if len(rows) > 1 {
+		empty = Table(rows)
+	}
+	c.Reply(Result{Text: empty, Data: data}, nil)
+}
+
 // Command describes a command.
 type Command struct {
 	Name       string
@@ -75,10 +84,10 @@ type Console struct {
 	commands map[string]Command
 }
 
-// New returns a console with the commands about players.
+// New returns a console with the commands about players and the world.
 func New(core *facade.Core) *Console {
 	c := &Console{core: core, commands: map[string]Command{}}
-	for _, command := range c.builtIn() {
+	for _, command := range slices.Concat(c.builtIn(), c.lifeCommands(), c.vehicleCommands(), c.skyCommands()) {
 		c.commands[command.Name] = command
 	}
 	return c
