@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"math"
+	"slices"
 	"strconv"
 	"time"
 
@@ -36,15 +37,42 @@ func (s *Server) samplePositions() link.Positions {
 	}
 	for _, id := range ids {
 		if p, _ := s.sim.Core.Player(id); p.Spawned {
-			at := p.Pose.Position
+			at, seat := p.Pose.Position, 0
+			if p.Vehicle != 0 {
+				seat = p.Seat + 1
+			}
 			sample.Players = append(sample.Players, link.Position{
 				ID: uint32(id), Account: p.Account, Name: p.Name, Bot: p.Bot, Scope: uint32(p.Scope),
 				X: telemetry.Round(at[0], 1), Y: telemetry.Round(at[1], 1), Z: telemetry.Round(at[2], 1),
-				Yaw: telemetry.Round(math.Mod(p.Pose.Yaw, 2*math.Pi)*180/math.Pi, 0),
+				Yaw: degrees(p.Pose.Yaw), Dead: !p.Alive, Vehicle: uint32(p.Vehicle), Seat: seat,
 			})
 		}
 	}
+	sample.Vehicles = s.sampleVehicles()
 	return sample
+}
+
+func (s *Server) sampleVehicles() []link.VehiclePosition {
+	var occupied, empty []link.VehiclePosition
+	for _, id := range s.sim.Core.Vehicles() {
+		v, _ := s.sim.Core.Vehicle(id)
+		list := &empty
+		if slices.Max(v.Occupants) != 0 {
+			list = &occupied
+		}
+		*list = append(*list, link.VehiclePosition{
+			ID: uint32(id), Label: v.Model.Label, Scope: uint32(v.Scope),
+			X: telemetry.Round(v.Pose.Position[0], 1), Y: telemetry.Round(v.Pose.Position[1], 1), Yaw: degrees(v.Pose.Yaw),
+			Width: telemetry.Round(v.Model.Size[0], 1), Length: telemetry.Round(v.Model.Size[1], 1),
+			Health: int(math.Ceil(100 * float64(v.Health) / float64(v.Model.Health))),
+		})
+	}
+	all := slices.Concat(occupied, empty)
+	return all[:min(len(all), link.MaxVehiclePositions)]
+}
+
+func degrees(radians float64) float32 {
+	return telemetry.Round(math.Mod(radians, 2*math.Pi)*180/math.Pi, 0)
 }
 
 func pagesOf(level *resource.Map) int {

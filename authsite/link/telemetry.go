@@ -137,12 +137,14 @@ type LogLine struct {
 	Fields [][2]string `json:"fields,omitempty"`
 }
 
-// Positions is where the spawned players are.
+// Positions is where the spawned players and the vehicles are.
 type Positions struct {
 	// Level is the map's hash, or empty. LevelPages is how many pages [QueryLevel] has for it.
 	Level      string     `json:"level"`
 	LevelPages int        `json:"level_pages"`
 	Players    []Position `json:"players"`
+	// Vehicles has at most [MaxVehiclePositions], and those with someone inside first.
+	Vehicles []VehiclePosition `json:"vehicles,omitempty"`
 }
 
 // Position is one player, in metres. Yaw is degrees: 0 faces +Y, and it grows anticlockwise seen from above.
@@ -156,4 +158,25 @@ type Position struct {
 	Y       float32 `json:"y"`
 	Z       float32 `json:"z"`
 	Yaw     float32 `json:"yaw"`
+	Dead    bool    `json:"dead,omitempty"`
+	// Vehicle is the one that it sits in, or 0. Seat 1 drives.
+	Vehicle uint32 `json:"vehicle,omitempty"`
+	Seat    int    `json:"seat,omitempty"`
+}
+
+// MaxVehiclePositions keeps [Positions] within a message of the link.
+const MaxVehiclePositions = 500
+
+// VehiclePosition is one vehicle, in the units of a [Position].
+type VehiclePosition struct {
+	ID     uint32  `json:"id"`
+	Label  string  `json:"label"`
+	Scope  uint32  `json:"scope"`
+	X      float32 `json:"x"`
+	Y      float32 `json:"y"`
+	Yaw    float32 `json:"yaw"`
+	Width  float32 `json:"width"`
+	Length float32 `json:"length"`
+	// Health is in percent, and 0 for a wreck.
+	Health int `json:"health"`
 }

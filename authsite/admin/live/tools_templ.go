@@ -92,7 +92,7 @@ func mapPage(_ echo.Context, l admin.Layout) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 2, "\"><section class=\"card list map-card\"><header class=\"row\"><h2 id=\"level-name\" dir=\"auto\">Loading…</h2><select id=\"scope\" aria-label=\"World scope\"><option value=\"\">All scopes</option></select><div class=\"row\"><button type=\"button\" id=\"zoom-out\" class=\"small\" aria-label=\"Zoom out\">−</button> <button type=\"button\" id=\"zoom-in\" class=\"small\" aria-label=\"Zoom in\">+</button> <button type=\"button\" id=\"fit-players\" class=\"small\">Players</button> <button type=\"button\" id=\"fit-level\" class=\"small\">Whole map</button></div></header><div id=\"map\" class=\"map\" tabindex=\"0\" role=\"application\" aria-label=\"Map. Arrow keys move it, plus and minus zoom, and 0 shows all of it.\"><canvas></canvas><div id=\"markers\" class=\"markers\" aria-hidden=\"true\"></div><div id=\"ruler\" class=\"ruler\"></div></div></section><section class=\"card stack map-list\"><h2>In the world <span id=\"count\" class=\"hint\"></span></h2><input id=\"find\" type=\"search\" placeholder=\"Find a player\" aria-label=\"Find a player\" dir=\"auto\"><p id=\"nobody\" class=\"muted\">Nobody is here.</p><ul id=\"people\" class=\"people\"></ul></section></div>")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 2, "\"><section class=\"card list map-card\"><header class=\"row\"><h2 id=\"level-name\" dir=\"auto\">Loading…</h2><select id=\"scope\" aria-label=\"World scope\"><option value=\"\">All scopes</option></select><div class=\"row\"><button type=\"button\" id=\"zoom-out\" class=\"small\" aria-label=\"Zoom out\">−</button> <button type=\"button\" id=\"zoom-in\" class=\"small\" aria-label=\"Zoom in\">+</button> <button type=\"button\" id=\"fit-players\" class=\"small\">Players</button> <button type=\"button\" id=\"fit-level\" class=\"small\">Whole map</button></div></header><div id=\"map\" class=\"map\" tabindex=\"0\" role=\"application\" aria-label=\"Map. Arrow keys move it, plus and minus zoom, and 0 shows all of it.\"><canvas></canvas><div id=\"markers\" class=\"markers\" aria-hidden=\"true\"><div id=\"vehicles\"></div></div><div id=\"ruler\" class=\"ruler\"></div></div></section><section class=\"card stack map-list\"><h2>In the world <span id=\"count\" class=\"hint\"></span></h2><input id=\"find\" type=\"search\" placeholder=\"Find a player\" aria-label=\"Find a player\" dir=\"auto\"><p id=\"nobody\" class=\"muted\">Nobody is here.</p><ul id=\"people\" class=\"people\"></ul><p id=\"fleet\" class=\"hint\"></p></section></div>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -143,7 +143,7 @@ func consolePage(c echo.Context, l admin.Layout) templ.Component {
 			var templ_7745c5c3_Var7 string
 			templ_7745c5c3_Var7, templ_7745c5c3_Err = templruntime.NewAttributeExpression(l.Choice.ID).Resolve(ctx)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `authsite/admin/live/tools.templ`, Line: 57, Col: 72}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `authsite/admin/live/tools.templ`, Line: 58, Col: 72}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var7)
 			if templ_7745c5c3_Err != nil {

@@ -1,4 +1,4 @@
-// The live map: the level on a canvas, a link for each player above it, and the same players as a list.
+// The live map: the level on a canvas, the vehicles and a link for each player above it, and the same players as a list.
 
 import { draw } from "../draw.js";
 import { patchChildren } from "../patch.js";
@@ -7,11 +7,16 @@ import { roundUp } from "./axes.js";
 import { find, html } from "./elements.js";
 import { fetchLevel, paint } from "./level.js";
 import { route } from "./server.js";
+import { drawVehicles, placeMarker } from "./vehicles.js";
 import { Viewport, ZOOM_STEP } from "./viewport.js";
 
 /** @import { Level } from "./level.js" */
+/** @import { Vehicle } from "./vehicles.js" */
 
-/** @typedef {{id: number, account: string, name: string, bot?: boolean, scope: number, x: number, y: number, z: number, yaw: number}} Player */
+/**
+ * @typedef {{id: number, account: string, name: string, bot?: boolean, scope: number, x: number, y: number, z: number, yaw: number,
+ *   dead?: boolean, vehicle?: number, seat?: number}} Player
+ */
 
 /** How many players the list names. The search finds the rest. */
 const MAX_LISTED = 200;
@@ -32,9 +37,11 @@ let level = { name: "", patches: [] };
 let hash;
 /** @type {Player[]} */
 let players = [];
+/** @type {Vehicle[]} */
+let vehicles = [];
 /** The id of the player whom the map follows, or 0. */
 let followed = 0;
-/** @type {Map<number, {link: HTMLAnchorElement, yaw: number}>} */
+/** @type {Map<number, HTMLAnchorElement>} */
 const marked = new Map();
 
 let frame = 0;
@@ -55,7 +62,9 @@ function drawView() {
   spaceNames();
 }
 
-const inScope = () => players.filter((player) => scope.value === "" || String(player.scope) === scope.value);
+/** @param {{scope: number}} thing */
+const isInScope = (thing) => scope.value === "" || String(thing.scope) === scope.value;
+const inScope = () => players.filter(isInScope);
 
 /** @param {Player} player */
 const found = (player) => player.name.toLowerCase().includes(search.value.trim().toLowerCase());
@@ -68,26 +77,24 @@ const linkTo = (player, className, ...children) =>
 
 function drawMarkers() {
   const shown = new Map(inScope().map((player) => [player.id, player]));
-  for (const [id, { link }] of marked) {
+  for (const [id, link] of marked) {
     // Ids start again when the server does.
     if (shown.get(id)?.account === link.dataset.account) continue;
     link.remove();
     marked.delete(id);
   }
   for (const player of shown.values()) {
-    const marker = marked.get(player.id) ?? { link: linkTo(player, "marker", html("i", "")), yaw: player.yaw };
-    const { link } = marker;
-    marker.yaw = player.yaw + 360 * Math.round((marker.yaw - player.yaw) / 360); // it turns the short way round
-    for (const [name, value] of Object.entries({ x: player.x, y: player.y, yaw: marker.yaw })) {
-      link.style.setProperty(`--${name}`, String(value));
-    }
+    const link = marked.get(player.id) ?? linkTo(player, "marker", html("i", ""));
+    placeMarker(link, player);
+    link.classList.toggle("dead", player.dead === true);
+    link.classList.toggle("seated", player.vehicle !== undefined);
     link.classList.toggle("bot", player.bot === true);
     link.classList.toggle("faint", !found(player));
     link.classList.toggle("followed", player.id === followed);
     if (marked.has(player.id)) continue;
     link.tabIndex = -1; // the list has the same links, in an order that stands still
     link.dataset.account = player.account;
-    marked.set(player.id, marker);
+    marked.set(player.id, link);
     markers.append(link);
   }
   spaceNames();
@@ -105,7 +112,7 @@ function spaceNames() {
     for (let at = x - half; at < x + half + NAME.height; at += NAME.height) cells.push(Math.floor(at / NAME.height));
     const free = cells.every((cell) => [-1, 0, 1].every((near) => !taken.has(`${cell} ${row + near}`)));
     if (free) for (const cell of cells) taken.add(`${cell} ${row}`);
-    marked.get(player.id)?.link.classList.toggle("nameless", !free);
+    marked.get(player.id)?.classList.toggle("nameless", !free);
   }
 }
 
@@ -122,6 +129,14 @@ function drawList() {
 }
 
 /** @param {Player} player */
+function stateOf(player) {
+  if (player.dead) return " · dead";
+  if (player.vehicle === undefined) return "";
+  const label = vehicles.find(({ id }) => id === player.vehicle)?.label ?? "Vehicle";
+  return ` · ${label}, ${player.seat === 1 ? "driving" : `seat ${player.seat}`}`;
+}
+
+/** @param {Player} player */
 function rowOf(player) {
   const place =
     [player.x, player.y, player.z].map(Math.round).join(", ") + (player.scope ? ` in scope ${player.scope}` : "");
@@ -131,13 +146,14 @@ function rowOf(player) {
     ariaLabel: `Follow ${player.name}`,
     ariaPressed: String(player.id === followed),
   });
-  const row = html("li", "", html("div", "", linkTo(player, ""), html("p", "hint", place)), follow);
+  const row = html("li", "", html("div", "", linkTo(player, ""), html("p", "hint", place + stateOf(player))), follow);
   return Object.assign(row, { id: `player-${player.id}` });
 }
 
 function drawScopes() {
   const counts = new Map(scope.value ? [[Number(scope.value), 0]] : []);
   for (const player of players) counts.set(player.scope, (counts.get(player.scope) ?? 0) + 1);
+  for (const vehicle of vehicles) counts.set(vehicle.scope, counts.get(vehicle.scope) ?? 0);
   const options = [...counts]
     .sort(([a], [b]) => a - b)
     .map(([number, count]) =>
@@ -151,6 +167,7 @@ function drawPlayers() {
   if (target) view.pan((view.x - target.x) * view.scale, (target.y - view.y) * view.scale);
   else followed = 0;
   drawScopes();
+  drawVehicles(vehicles.filter(isInScope));
   drawMarkers();
   drawList();
 }
@@ -168,9 +185,10 @@ function fitLevel() {
   else if (!fitPlayers()) view.fit({ min: [-ROOM, -ROOM], max: [ROOM, ROOM] });
 }
 
-/** @param {{level: string, level_pages: number, players: Player[]}} sample */
+/** @param {{level: string, level_pages: number, players: Player[], vehicles?: Vehicle[]}} sample */
 async function take(sample) {
   players = sample.players;
+  vehicles = sample.vehicles ?? [];
   drawPlayers();
   if (sample.level === hash) return;
   hash = sample.level;
