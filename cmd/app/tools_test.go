@@ -29,7 +29,7 @@ func TestTheBundledResourcesPassTheirLuaTests(t *testing.T) {
 		name := filepath.Dir(tests)
 		t.Run(name, func(t *testing.T) { succeed(t, "test", name, "--dir", t.TempDir()) })
 	}
-	for _, name := range []string{"economy", "shop"} {
+	for _, name := range []string{"anticheat", "economy", "shop"} {
 		t.Run(name+" on PostgreSQL", func(t *testing.T) { succeed(t, "test", name, "--dir", t.TempDir(), "--postgres", pgtest.URL(t)) })
 	}
 }
