@@ -23,6 +23,9 @@ var queries = map[string]query{
 	link.QueryLevel:         taking(2, link.PlayersView, (*Server).levelPage),
 	link.QueryLog:           taking(1, link.ServerConsole, (*Server).logAfter),
 	link.QueryConfiguration: taking(0, link.ServerConfigure, (*Server).configuration),
+	link.QueryPermissions: taking(0, link.StaffManage, func(s *Server, ctx context.Context, _ token.Command) (any, error) {
+		return await(ctx, s, func(reply func([]link.Permission, error)) { reply(s.sim.Host.Permissions(), nil) })
+	}),
 	link.QueryComplete: taking(1, link.ServerConsole, func(s *Server, ctx context.Context, c token.Command) (any, error) {
 		return s.Complete(ctx, callerOf(c), c.Args[0])
 	}),

@@ -29,6 +29,7 @@ func TestTheGameServerChecksEachQueryAndCommandItself(t *testing.T) {
 	for name, needs := range map[string]string{
 		link.QueryHistory: link.ServerView, link.QueryResources: link.ResourcesView, link.QueryPositions: link.PlayersView,
 		link.QueryLevel: link.PlayersView, link.QueryLog: link.ServerConsole, link.QueryComplete: link.ServerConsole, link.QueryConfiguration: link.ServerConfigure,
+		link.QueryPermissions: link.StaffManage,
 	} {
 		if _, _, err := s.answer(t.Context(), token.Command{Command: name, Permissions: allBut(needs)}); err == nil || !strings.Contains(err.Error(), needs) {
 			t.Errorf("%s without %s: %v", name, needs, err)

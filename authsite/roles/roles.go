@@ -36,6 +36,9 @@ func (e *LacksError) Error() string { return "the admin lacks " + strings.Join(e
 
 var permissionPattern = regexp.MustCompile(`^[A-Za-z0-9_.:-]{1,64}$`)
 
+// IsPermission reports whether a role could hold a name.
+func IsPermission(name string) bool { return permissionPattern.MatchString(name) }
+
 // Role is a named set of permissions.
 type Role struct {
 	ID, Name string

@@ -65,7 +65,7 @@ CREATE TABLE roles (
 ) STRICT;
 INSERT INTO roles (id, name, name_key, permissions) VALUES
     ('moderator', 'Moderator', 'moderator',
-     'players.ban players.kick players.mute players.note players.view players.warn server.announce');
+     'anticheat.view players.ban players.kick players.mute players.note players.view players.warn server.announce');
 
 CREATE TABLE account_roles (
     account_id TEXT NOT NULL REFERENCES accounts (id) ON DELETE CASCADE,

@@ -18,7 +18,7 @@ import (
 const (
 	// othersInterval is how often the game servers that are not shown are asked for their warnings.
 	othersInterval = 10 * time.Second
-	// shortList is how many players the dashboard names.
+	// shortList is how many players, and how many pages, the dashboard names.
 	shortList = 8
 )
 
@@ -28,6 +28,7 @@ type board struct {
 	server   admin.Choice
 	answered bool
 	alerts   []alert
+	pages    []link.Page // those of its resources that the visitor may open
 }
 
 // alert is a warning at the top of the dashboard.
@@ -52,6 +53,11 @@ func (w *watcher) look() (b board, err error) {
 		return b, err
 	}
 	b.answered = w.ask(w.c, b.server.Status, &b.Overview, link.QueryOverview)
+	if b.answered && w.ask(w.c, b.server.Status, &b.pages, link.QueryPages) {
+		b.pages = admin.UsablePages(w.c, b.pages)
+	} else {
+		b.pages = nil
+	}
 	own := w.siteWarnings()
 	for _, text := range own {
 		b.alerts = append(b.alerts, alert{text: text})

@@ -31,6 +31,7 @@ var desk = fstest.MapFS{
 	"desk/resource.toml": {Data: []byte(`
 		description = "` + sitetest.Markup + `"
 		scripts = ["server.lua"]
+		permissions."desk.shred" = "Shred <b>notes"
 		views.hud.kit = "toast"
 		views.other = { kit = "table", admin.permission = "desk.other" }
 		[views.main]
@@ -42,6 +43,8 @@ var desk = fstest.MapFS{
 	"desk/big.json":  {Data: []byte(bigFile)},
 	"desk/server.lua": {Data: []byte(`
 		dlmp.pages.on_open("main", function(admin) return { who = admin.name, text = "nothing" } end)
+		dlmp.commands.add("ring", { help = "", permission = "desk.ring" }, print)
+		dlmp.console.add("tidy", { help = "" }, print)
 		dlmp.pages.on_close("main", function(admin) print("closed by " .. admin.name) end)
 		dlmp.pages.on("main", "note", function(_, form) return { state = { text = form.text:sub(1, 20) } } end)
 		dlmp.events.on("account_deleted", function(account) print("deleted " .. account) end)`)},

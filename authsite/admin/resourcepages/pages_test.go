@@ -41,6 +41,9 @@ func TestAnAdminUsesAPageThroughAnySiteProcess(t *testing.T) {
 	page.Until("Ada wrote nothing")
 	ada.Get("/admin/pages").Expect(http.StatusOK, "Front desk", "/admin/pages/desk/main", "&lt;script&gt;").Without("desk/other", "desk/hud")
 	ada.Get("/admin/pages/desk/main").Expect(http.StatusOK, "Front desk")
+	ada.Get("/admin").Expect(http.StatusOK, "Front desk", "/admin/pages/desk/main").Without("desk/other")
+	s.Staff("Di", link.StaffManage, "desk.admin").Get("/admin/staff").Expect(http.StatusOK,
+		`value="desk.admin" checked`, "Open the page Front desk", "Shred &lt;b&gt;notes", "Use /ring in the game", `value="console.tidy"`)
 
 	note(ada, viewer, hello).Expect(http.StatusOK, `"errors":[]`, "Ada wrote hello")
 	page.Until("Ada wrote hello")
@@ -122,6 +125,8 @@ func TestAHostileGameServerGetsNothingIntoTheSitesOrigin(t *testing.T) {
 			switch c.Command {
 			case link.QueryPages:
 				return "", []link.Page{page, {Name: "../../logout.x", Permission: "desk.admin"}, {Name: "desk.secret", Permission: "other"}}, nil
+			case link.QueryPermissions:
+				return "", []link.Permission{{Name: "desk.shred", Allows: sitetest.Markup}, {Name: "x site.manage"}, {Name: link.SiteManage, Allows: "Harmless"}}, nil
 			case link.QueryPageNews:
 				return "", link.PageNews{Version: 1, Crowded: true}, nil
 			case link.QueryPageFile:
@@ -137,6 +142,8 @@ func TestAHostileGameServerGetsNothingIntoTheSitesOrigin(t *testing.T) {
 	page := openTab(ada, viewer)
 	ada.Get("/admin/pages").Expect(http.StatusOK, "&lt;script&gt;").Without("logout.x", "logout/x", "secret")
 	ada.Get("/admin/pages/desk/main").Expect(http.StatusOK, "&lt;script&gt;")
+	ada.Get("/admin").Expect(http.StatusOK, "&lt;script&gt;").Without("logout.x", "logout/x", "secret")
+	s.Staff("Di", link.StaffManage).Get("/admin/staff").Expect(http.StatusOK, "desk.shred", "&lt;script&gt;").Without("x site.manage", "Harmless")
 	ada.Get(page.files + "short.js").Expect(http.StatusBadGateway)
 	ada.Get(page.files + "huge.js").Expect(http.StatusBadGateway)
 	if kind := ada.Get(page.files + "a.png").Expect(http.StatusOK).Header.Get("Content-Type"); kind != "image/png" {

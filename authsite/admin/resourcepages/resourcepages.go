@@ -9,7 +9,6 @@ import (
 	"errors"
 	"net/http"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/a-h/templ"
@@ -21,10 +20,9 @@ import (
 	"dlmp/authsite/servers"
 )
 
-const root = "/admin/pages"
+const root = admin.PagesPath
 
 var (
-	pageName  = regexp.MustCompile(`^[a-z][a-z0-9_-]{0,39}\.[A-Za-z][A-Za-z0-9_-]{0,39}$`)
 	viewerKey = regexp.MustCompile(`^[A-Za-z0-9-]{16,64}$`)
 
 	errNoViewer = pages.Invalid("", "The request names no page or no viewer. Reload the page.")
@@ -43,8 +41,6 @@ func Mount(p *admin.Panel) {
 	p.Post(root+"/close", admin.AnyStaff, s.close)
 }
 
-func pathOf(page string) string { return root + "/" + strings.Replace(page, ".", "/", 1) }
-
 // away reports whether an error means only that the game server cannot be reached just now.
 func away(err error) bool {
 	return errors.Is(err, servers.ErrLinkDown) || errors.Is(err, servers.ErrNoAnswer)
@@ -59,8 +55,7 @@ func (s section) list(c echo.Context, choice admin.Choice) (templ.Component, err
 	if away(err) {
 		return admin.Unreachable(choice), nil
 	}
-	all = slices.DeleteFunc(all, func(p link.Page) bool { return !pageName.MatchString(p.Name) || !admin.May(c, p.Permission) })
-	return list(choice.ID, all), err
+	return list(choice.ID, admin.UsablePages(c, all)), err
 }
 
 func (s section) drawList(c echo.Context) (templ.Component, error) {
@@ -103,7 +98,7 @@ func (s section) find(c echo.Context, server servers.Status, name string) (page 
 // showPage draws the place for a page even while its resource or its server is away, so that it comes back by itself.
 func (s section) showPage(c echo.Context) error {
 	name := c.Param("resource") + "." + c.Param("view")
-	if !pageName.MatchString(name) {
+	if !admin.IsPageName(name) {
 		return pages.ErrNotFound
 	}
 	choice, err := s.Choose(c)
@@ -133,7 +128,7 @@ type viewer struct {
 
 func (s section) viewerOf(c echo.Context) (viewer, error) {
 	v := viewer{page: pages.Field(c, "page"), key: pages.Field(c, "viewer")}
-	if !pageName.MatchString(v.page) || !viewerKey.MatchString(v.key) {
+	if !admin.IsPageName(v.page) || !viewerKey.MatchString(v.key) {
 		return v, errNoViewer
 	}
 	var err error

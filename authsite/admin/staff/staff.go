@@ -50,9 +50,13 @@ func (s section) show(c echo.Context) error {
 	if err != nil {
 		return err
 	}
+	asked, err := s.askedByResources(c)
+	if err != nil {
+		return err
+	}
 	layout := s.Layout(c, "Staff")
 	layout.Styles = append(layout.Styles, "staff")
-	return pages.Render(c, http.StatusOK, page(c, layout, staff, all))
+	return pages.Render(c, http.StatusOK, page(c, layout, staff, all, asked))
 }
 
 func done(c echo.Context, err error, message string) error {
@@ -88,13 +92,13 @@ func (s section) take(c echo.Context) error {
 }
 
 func (s section) saveRole(c echo.Context) error {
-	typed := strings.Join(c.Request().PostForm["permission"], " ") + " " + pages.Field(c, "permissions")
+	typed := strings.FieldsFunc(pages.Field(c, "permissions"), func(r rune) bool { return r == ',' || unicode.IsSpace(r) })
 	role := roles.Role{
 		ID: pages.Field(c, "role"), Name: pages.Field(c, "name"),
-		Permissions: strings.FieldsFunc(typed, func(r rune) bool { return r == ',' || unicode.IsSpace(r) }),
+		Permissions: slices.Concat(c.Request().PostForm["permission"], typed),
 	}
 	message := "The role was saved."
-	if own := ownNames(roles.Role{Permissions: slices.Compact(slices.Sorted(slices.Values(role.Permissions)))}); len(own) > 0 {
+	if own := unlisted(slices.Compact(slices.Sorted(slices.Values(typed))), nil); len(own) > 0 {
 		message += " Check the spelling of what only a resource can know: " + strings.Join(own, ", ") + "."
 	}
 	return done(c, s.Roles.Save(c.Request().Context(), admin.Actor(c), role, time.Now()), message)
@@ -121,11 +125,4 @@ func (s section) setOwner(c echo.Context, accountID string, owner bool) error {
 		return err
 	}
 	return s.Roles.SetOwner(c.Request().Context(), admin.Actor(c), accountID, owner, time.Now())
-}
-
-// ownNames returns the permissions of a role that Downlink itself does not know.
-func ownNames(role roles.Role) []string {
-	return slices.DeleteFunc(slices.Clone(role.Permissions), func(name string) bool {
-		return slices.ContainsFunc(link.Permissions, func(p link.Permission) bool { return p.Name == name })
-	})
 }

@@ -1,0 +1,65 @@
+package staff
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/labstack/echo/v4"
+
+	"dlmp/authsite/link"
+	"dlmp/authsite/roles"
+)
+
+const (
+	// askTimeout keeps a game server that has stopped answering from holding up the page.
+	askTimeout = 2 * time.Second
+	// maxAsked is how many of the resources' permissions the role form offers, and maxAllows how many characters it says of each.
+	maxAsked, maxAllows = 200, 256
+)
+
+// askedByResources returns, by name, the permissions that running resources ask for and Downlink itself does not know.
+// A server that does not answer adds none: a role's names that are not offered stay in its text field.
+func (s section) askedByResources(c echo.Context) ([]link.Permission, error) {
+	request := c.Request()
+	servers, err := s.Hub.Statuses(request.Context())
+	if err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithTimeout(request.Context(), askTimeout)
+	defer cancel()
+	c.SetRequest(request.WithContext(ctx))
+	defer c.SetRequest(request)
+
+	answers := make([][]link.Permission, len(servers))
+	var asking sync.WaitGroup
+	for i, server := range servers {
+		if server.Up {
+			asking.Go(func() { _ = s.Query(c, server, &answers[i], link.QueryPermissions) })
+		}
+	}
+	asking.Wait()
+
+	all := slices.DeleteFunc(slices.Concat(answers...), func(p link.Permission) bool {
+		return !roles.IsPermission(p.Name) || lists(link.Permissions, p.Name)
+	})
+	slices.SortStableFunc(all, func(a, b link.Permission) int { return strings.Compare(a.Name, b.Name) })
+	all = slices.CompactFunc(all, func(a, b link.Permission) bool { return a.Name == b.Name })
+	all = all[:min(len(all), maxAsked)]
+	for i, p := range all {
+		allows := []rune(p.Allows)
+		all[i].Allows = string(allows[:min(len(allows), maxAllows)])
+	}
+	return all, nil
+}
+
+func lists(all []link.Permission, name string) bool {
+	return slices.ContainsFunc(all, func(p link.Permission) bool { return p.Name == name })
+}
+
+// unlisted returns the names that are neither Downlink's own nor among those asked for.
+func unlisted(names []string, asked []link.Permission) []string {
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return lists(link.Permissions, name) || lists(asked, name) })
+}
