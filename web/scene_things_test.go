@@ -83,6 +83,9 @@ var thingCases = []sceneCase{
 		const first = at(0), still = at(0);
 		at(0.15); at(0.15, 0); at(0, 0); // It rolls away, and slides back sideways.
 		return [differs(first, still), differs(first, at(0)) > 20]`, `[0,true]`},
+	{"the shade under a vehicle in the air stays on the ground", `const vehicles = [vehicle({}, {position: [0, 0, 1.5]})];
+		const ground = frame => draw(frame).slice(0, 4 * 160 * 50), bare = ground({});
+		return [differs(bare, ground({vehicles})), differs(bare, ground({vehicles, space: new Space([placementOf(floor)])})) > 100]`, `[0,true]`},
 	{"each weapon and each thing that a figure does", `const armed = {weapon: "sniper", aiming: true};
 		return alike({nothing: {}, plain: figure({}), ...each([...weapons, "unknown"], weapon => figure({weapon})),
 			aiming: figure(armed), recoil: figure(armed, actor => actor.fire()), reloading: figure({...armed, reloading: true}),

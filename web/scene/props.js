@@ -2,10 +2,10 @@
 
 import { add, clamp, distance, raise } from "../physics/vector.js";
 import { linearColor, wireColor } from "./gl.js";
+import { groundUnder, lyingOn } from "./ground.js";
 import { KINDS, spriteOf } from "./particles.js";
 import { AMMO, ARMOUR, ARROW, CYLINDER, GEM, HEALTH, RING } from "./propmodels.js";
 import { SHAPE } from "./shaders/sprite.js";
-import { level } from "./sprites.js";
 import { nest, transformOf } from "./transform.js";
 import { WEAPONS } from "./weapons.js";
 
@@ -46,7 +46,7 @@ export function propTop(prop) {
 }
 
 /** An unknown look is a gem. @type {Show} */
-function pickup(prop, { time, atmosphere }, { models, sprites }, away) {
+function pickup(prop, { time, atmosphere, space }, { models, sprites }, away) {
   if (away > PICKUP_RANGE) return;
   const { id, look, position } = prop;
   const tint = linearColor(propColor(prop));
@@ -62,9 +62,10 @@ function pickup(prop, { time, atmosphere }, { models, sprites }, away) {
   } else {
     models.add(SUPPLIES.get(look)?.model ?? GEM, turning, { tint, glow });
   }
+  const ground = groundUnder(position, space);
   const light = { color: tint, glow: 1 };
-  sprites.add({ ...light, shape: SHAPE.ring, position: raise(position, 0.02), ...level(0.62), size: 1, opacity: 0.9 });
-  sprites.add({ ...light, shape: SHAPE.glow, position: raise(position, 0.02), ...level(1.1), size: 1, opacity: 0.45 });
+  sprites.add({ ...light, shape: SHAPE.ring, ...lyingOn(ground, 0.62), opacity: 0.9 * ground.near });
+  sprites.add({ ...light, shape: SHAPE.glow, ...lyingOn(ground, 1.1), opacity: 0.45 * ground.near });
   sprites.add({ ...light, shape: SHAPE.glow, position: middle, size: 0.85, opacity: 0.22 });
 }
 
@@ -92,7 +93,7 @@ function marker(prop, { time }, { models }) {
 const hash = (seed) => Math.abs(Math.sin(seed * 12.9898) * 43758.5453) % 1;
 
 /** Each of its particles starts again somewhere else as soon as it ends. @type {Show} */
-function fire({ id, position, radius }, { time }, { sprites }, away) {
+function fire({ id, position, radius }, { time, space }, { sprites }, away) {
   const flames = clamp(Math.round((8 + 3.5 * radius * radius) * Math.min(40 / away, 1)), 5, MOST_FLAMES);
   const size = clamp(0.3 + 0.14 * radius, 0.1, 2.5) * Math.min(2 * radius, 1);
   /** @type {(name: keyof typeof KINDS, count: number, share: number, rise: number, velocity: Vec3) => void} */
@@ -113,9 +114,10 @@ function fire({ id, position, radius }, { time }, { sprites }, away) {
   repeat("flame", flames, size, -0.1, [0, 0, 0]);
   repeat("wisp", Math.ceil(flames / 2), 2.6 * size, 2.4 * size, [0.8, 0.4, 2]);
   repeat("cinder", Math.ceil(flames / 3), 1, 0.5, [0.4, 0.2, 2]);
-  const ground = { position: raise(position, 0.02), size: 1, seed: id };
-  sprites.add({ ...ground, ...level(1.15 * radius), shape: SHAPE.puff, color: [0.02, 0.012, 0.01], opacity: 0.6 });
-  sprites.add({ ...ground, ...level(1.5 * radius), shape: SHAPE.glow, color: [1, 0.2, 0.01], opacity: 1, glow: 1 });
+  const ground = groundUnder(position, space);
+  const [scorch, embers] = [1.15, 1.5].map((share) => lyingOn(ground, share * radius));
+  sprites.add({ ...scorch, shape: SHAPE.puff, seed: id, color: [0.02, 0.012, 0.01], opacity: 0.6 * ground.near });
+  sprites.add({ ...embers, shape: SHAPE.glow, color: [1, 0.2, 0.01], opacity: ground.near, glow: 1 });
 }
 
 /** By the kind of prop. One of an unknown kind is not drawn. */

@@ -19,6 +19,7 @@ import { Showing } from "./showing.js";
 import { Target } from "./target.js";
 
 /** @import { Placement } from "../physics/placement.js" */
+/** @import { Space } from "../physics/space.js" */
 /** @import { Vec3 } from "../physics/vector.js" */
 /** @import { Actor } from "./actor.js" */
 /** @import { Atmosphere } from "./atmosphere.js" */
@@ -39,6 +40,7 @@ import { Target } from "./target.js";
  * @property {DrawnVehicle[]} [vehicles]
  * @property {Prop[]} [props]
  * @property {Effects} [effects]
+ * @property {Space} [space] Finds the ground under vehicles and props. Without it each stands on level ground.
  * @property {number} time Seconds, for water and clouds.
  */
 

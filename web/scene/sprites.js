@@ -97,6 +97,3 @@ export class Sprites {
     this.#mesh.draw(this.#array, this.count);
   }
 }
-
-/** The sides of a sprite that lies on level ground. @type {(radius: number) => {across: Vec3, along: Vec3}} */
-export const level = (radius) => ({ across: [radius, 0, 0], along: [0, radius, 0] });

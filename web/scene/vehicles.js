@@ -4,8 +4,9 @@ import { clamp, dot, normalize, raise, scale, subtract, wrapAngle } from "../phy
 import { SIDES } from "./coachwork.js";
 import { designOf } from "./designs.js";
 import { linearColor, wireColor } from "./gl.js";
+import { groundUnder, lyingOn } from "./ground.js";
 import { SHAPE } from "./shaders/sprite.js";
-import { locate, nest, orient, transformOf } from "./transform.js";
+import { locate, nest, transformOf } from "./transform.js";
 import { BARE_RADIUS, BARE_WHEEL, FAR_WHEEL } from "./wheels.js";
 
 /** @import { ModelInfo, VehiclePose } from "../client/codec.js" */
@@ -77,16 +78,9 @@ export class Traffic {
           radius: 10,
         });
 
-      const patch = { across: orient(chassis, [side + 0.3, 0, 0]), along: orient(chassis, [0, nose + 0.3, 0]) };
-      sprites.add({
-        shape: SHAPE.patch,
-        position: pose.position,
-        ...patch,
-        size: 1,
-        seed: 0.22,
-        color: [0, 0, 0.004],
-        opacity: 0.42,
-      });
+      const ground = groundUnder(pose.position, frame.space);
+      const patch = lyingOn(ground, (side + 0.3) * unit, (nose + 0.3) * unit, chassis.axes[1]);
+      sprites.add({ ...patch, shape: SHAPE.patch, seed: 0.22, color: [0, 0, 0.004], opacity: 0.42 * ground.near });
 
       const { turn: was, at } = before.get(id) ?? { turn: id, at: pose.position };
       const rolled = dot(subtract(pose.position, at), normalize(chassis.axes[1])) / (wheel * unit);
