@@ -201,7 +201,18 @@ export class Stage {
     const aspect = width / height;
     const { atmosphere } = sky;
     const projection = perspective(view, aspect, atmosphere.visibility);
-    this.#display.draw({ view, projection, aspect, atmosphere, actors, vehicles, props, effects, time: this.#time });
+    this.#display.draw({
+      view,
+      projection,
+      aspect,
+      atmosphere,
+      actors,
+      vehicles,
+      props,
+      effects,
+      space,
+      time: this.#time,
+    });
     const screen = { eye: view.eye, projection, width, height };
     const named = others.map((other) => ({
       ...other,
