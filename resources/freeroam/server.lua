@@ -1,9 +1,32 @@
-dlmp.events.on("spawn_requested", function(player)
-  dlmp.players.spawn(player)
+-- Spawning in the town, and the commands for getting about.
+local places = require("places")
+local town = require("town")
+
+---@param player dlmp.Player
+local function spawn(player)
+  if town.has(player) and not dlmp.players.is_alive(player) then
+    dlmp.players.spawn(player)
+  end
+end
+
+dlmp.events.on("spawn_requested", spawn)
+
+dlmp.events.on("player_died", function(player)
+  if town.has(player) and not dlmp.players.is_alive(player) then
+    dlmp.players.respawn(player, dlmp.setting("respawn_seconds"))
+  end
 end)
 
+-- It moves the player and starts no new life, so it neither heals nor disarms.
 dlmp.commands.add("spawn", { help = "Go back to the square." }, function(player)
-  dlmp.players.spawn(player)
+  if town.has(player) and not dlmp.players.is_spawned(player) then
+    return spawn(player)
+  end
+  local problem = town.hindrance(player)
+  if not problem then
+    dlmp.players.teleport(player, dlmp.players.free_point(player, places.square))
+  end
+  return problem
 end)
 
 dlmp.commands.add("where", { help = "Show your position." }, function(player)
@@ -18,9 +41,18 @@ dlmp.commands.add("goto", {
   help = "Go to another player.",
   args = { { name = "player", type = "player" } },
 }, function(player, target)
-  local pose = dlmp.players.pose(target)
-  if not pose or not dlmp.players.is_spawned(player) or dlmp.players.scope(target) ~= dlmp.players.scope(player) then
+  local problem, pose = town.hindrance(player), dlmp.players.pose(target)
+  if problem then
+    return problem
+  elseif not pose or town.hindrance(target) then
     return "You cannot go to " .. dlmp.players.name(target) .. " now."
   end
-  dlmp.players.teleport(player, pose)
+  local vehicle = dlmp.players.vehicle(target)
+  if not vehicle then
+    dlmp.players.teleport(player, pose)
+  elseif dlmp.vehicles.info(vehicle).locked or not dlmp.vehicles.seat(player, vehicle) then
+    return dlmp.players.name(target) .. "'s vehicle has no seat for you."
+  end
 end)
+
+dlmp.export("is_fighting", town.is_fighting)

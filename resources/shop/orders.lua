@@ -7,6 +7,7 @@
 --
 -- Whatever ends the server between two steps, the next start takes the order on from its recorded state.
 local catalog = require("catalog")
+local gear = require("gear")
 local economy = dlmp.import("economy")
 
 local orders = {}
@@ -49,17 +50,39 @@ end
 ---@param count integer
 ---@return string? problem
 local function obstacle(account, item, count)
-  if not catalog.by_id[item] then
+  local goods = catalog.by_id[item]
+  if not goods then
     return "That is not for sale."
+  elseif gear.is_gear(goods) then
+    return gear.obstacle(account, goods, count)
+  elseif goods.vehicle then
+    return orders.held(account, item) + count > 1 and "You can own only one of those." or nil
   elseif orders.held(account, item) + count > dlmp.setting("max_held") then
     return "You can hold only " .. dlmp.setting("max_held") .. " of those."
   end
 end
 
----Hands over what has been paid for, or else marks the order for a refund.
+---Orders whose gear the player has, but whose record does not say so yet.
+---@type table<string, true>
+local handed_over = {}
+
+---No transaction covers the world, so gear is given first and recorded after. A crash between the two gives it
+---again or refunds it: the player may gain, and cannot lose.
 ---@param order shop.Order
-local function deliver(order)
-  local delivered = dlmp.db.transaction(function()
+---@param item shop.Item
+---@return boolean delivered
+local function deliver_gear(order, item)
+  local problem = not handed_over[order.id] and gear.give(order.account, item, order.count) or nil
+  handed_over[order.id] = not problem or nil
+  local moved = advance(order, problem and "refunding" or "delivered", problem)
+  handed_over[order.id] = nil
+  return moved and not problem
+end
+
+---@param order shop.Order
+---@return boolean delivered
+local function deliver_holding(order)
+  return dlmp.db.transaction(function()
     local problem = obstacle(order.account, order.item, order.count)
     if not advance(order, problem and "refunding" or "delivered", problem) or problem then
       return false
@@ -69,6 +92,18 @@ local function deliver(order)
       order.account, order.item, order.count)
     return true
   end)
+end
+
+---Hands over what has been paid for, or else marks the order for a refund.
+---@param order shop.Order
+local function deliver(order)
+  local item = catalog.by_id[order.item]
+  local delivered
+  if item and gear.is_gear(item) then
+    delivered = deliver_gear(order, item)
+  else
+    delivered = deliver_holding(order)
+  end
   if delivered then
     dlmp.events.emit("delivered", order.account, order.item, order.count)
   end
