@@ -27,7 +27,13 @@ const thingsSetUp = `
 		context.readPixels(0, 0, sheet.width, sheet.height, context.RGBA, context.UNSIGNED_BYTE, bytes);
 		return bytes;
 	};
-	window.differs = (a, b) => a.filter((_, i) => i % 4 === 0 && [i, i + 1, i + 2].some(j => Math.abs(a[j] - b[j]) > 12)).length;
+	window.differs = (a, b) => {
+		let count = 0;
+		for (let i = 0; i < a.length; i += 4) {
+			if (Math.max(Math.abs(a[i] - b[i]), Math.abs(a[i + 1] - b[i + 1]), Math.abs(a[i + 2] - b[i + 2])) > 12) count++;
+		}
+		return count;
+	};
 	// alike names the pairs among some frames that look the same.
 	window.alike = frames => {
 		const all = Object.entries(frames).map(([name, frame]) => [name, draw(frame)]);
