@@ -57,8 +57,11 @@ local function show(player)
     dashboards[player] = nil
     return
   end
-  local weapon, held = weapons(player)
   dashboards[player] = dashboard(player)
+  if not dlmp.players.is_alive(player) then
+    return dlmp.views.open(player, "vitals", { health = 0 })
+  end
+  local weapon, held = weapons(player)
   dlmp.views.open(player, "vitals", {
     health = dlmp.players.health(player), armour = dlmp.players.armour(player),
     weapon = weapon, held = held, vehicle = dashboards[player],
