@@ -22,7 +22,7 @@ import { addScaled, clamp, scale } from "./vector.js";
 
 /** @type {(model: Model) => Build} */
 export function buildOf({ size: [width, length, height], maxSpeed }) {
-  const clearance = Math.min(clamp(0.2 + 0.14 * height, 0.36, 0.6), height / 2);
+  const clearance = Math.min(clamp(0.2 + 0.14 * height, 0.4, 0.46), height / 2);
   return {
     half: [width / 2, length / 2, (height - clearance) / 2],
     clearance,

@@ -19,7 +19,7 @@ import { add, addScaled, cross, dot, length, normalize, scale, subtract, UP } fr
 
 const MAX_PUSHES = 4;
 /** By how much a hull may catch a corner, beside it and under it, and still only graze it. */
-const GRAZE = { beside: 0.2, under: 0.02 };
+const GRAZE = { beside: 0.2, under: 0.08 };
 
 export class Hull {
   /**
