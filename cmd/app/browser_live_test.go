@@ -104,6 +104,13 @@ func (w watcher) useMap(other string) {
 	w.Wait("Math.abs(left() - before - 60) < 1")
 	w.dragAndPinch()
 	w.Click("#fit-players")
+	w.s.Console("start", "arsenal")
+	w.s.Console("vehicle-create", "truck", "-8", "-12", "0", "30")
+	w.s.Console("vehicle-give", "Ada", "car")
+	w.s.Console("kill", other)
+	w.WaitText("#people", "Car, driving")
+	w.WaitText(".marker.dead", other)
+	w.Wait("document.querySelector('.vehicle[title^=Truck][style*=\"--yaw: 30\"]')")
 	sitetest.Look(w.t, w.Browser, "map")
 
 	w.Eval(`document.querySelector("#scope").focus()`, nil)

@@ -7,21 +7,23 @@ import (
 	"testing"
 
 	"dlmp/authsite/sitetest"
+	"dlmp/gameserver/client"
 	"dlmp/web/browsertest"
 )
 
 func TestAnAdminUsesAResourcesPageAndAHostileOneReachesNothing(t *testing.T) {
 	o, site := startOutside(t), startSite(t)
-	game := site.startGame("North", "--dev", "DLMP_GAME_RESOURCES=login,freeroam,economy,*")
+	game := site.startGame("North", "--dev", "DLMP_GAME_RESOURCES=login,freeroam,economy,anticheat,*")
 	game.Join("Ada")
 	b := browsertest.New(t)
 	b.Goto(site.OwnerURL)
 	b.Fill("[name=name]", "Owner")
 	b.Fill("[name=password]", password+"\n")
 	b.Wait("location.pathname !== '/setup' && document.readyState === 'complete'")
+	catchACheat(t, b, site.URL, game)
 	b.Goto(site.URL + "/admin/pages")
 	sitetest.Look(t, b, "pages")
-	b.Click(".page-list a")
+	b.Click(".page-list a[href*=balances]")
 
 	page := b.Frame("/page-files/")
 	b.Wait("document.querySelector('.view[data-shown]')")
@@ -75,6 +77,26 @@ func TestAnAdminUsesAResourcesPageAndAHostileOneReachesNothing(t *testing.T) {
 }
 
 // probePage runs the probes that TestAViewReachesNothingOutsideItself shows to work where there is no sandbox.
+func catchACheat(t *testing.T, b *browsertest.Browser, siteURL string, game *testServer) {
+	cheat := game.Join("<i>Mallory")
+	b.Goto(siteURL + "/admin")
+	b.Click("#pages a[href*=anticheat]")
+	page := b.Frame("/page-files/")
+	b.Wait("document.querySelector('.view[data-shown]')")
+	page.WaitText("#suspects", "No suspects")
+	page.Click("#switch")
+	page.WaitText("#mode", "Watching")
+	_ = cheat.Move(func(p client.Pose) client.Pose { p.Position[0] += 5000; return p })
+	page.WaitText(".incident", "<i>Mallory")
+	page.WaitText(".incident dl", "5000")
+	sitetest.Look(t, b, "page-anticheat")
+	page.Click(".clear")
+	page.Wait("!document.querySelector('.clear')")
+	page.Fill("[name=text]", "nobody\n")
+	page.WaitText("#incidents", "No incident matches")
+	cheat.Close()
+}
+
 func probePage(t *testing.T, b *browsertest.Browser, o *outside) {
 	t.Helper()
 	page, address := b.Frame("/page-files/"), ""

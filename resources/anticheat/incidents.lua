@@ -1,7 +1,6 @@
 -- The stored incidents. They are written in batches, so that a flood of them costs one transaction at a time.
 local incidents = {}
 
-local MAX_STORED = 10000
 -- So that one player cannot push the evidence against others out.
 local MAX_PER_ACCOUNT = 200
 -- Past this, only kicks join a batch.
@@ -53,7 +52,7 @@ local function write(written)
       account, account, MAX_PER_ACCOUNT)
   end
   dlmp.db.exec("DELETE FROM incidents WHERE number <= (SELECT number FROM incidents ORDER BY 1 DESC LIMIT 1 OFFSET ?)",
-    MAX_STORED)
+    math.floor(dlmp.setting("keep_incidents")))
 end
 
 ---Stores what has been added.
