@@ -164,8 +164,8 @@ function clouded(clear, overcast, haze, gloom) {
   const horizon = grey(clear.horizon, brightness(clear.horizon) * 0.8 + 0.008);
   return {
     sunLight: scale(clear.sunLight, 1 - 0.94 * overcast),
-    skyLight: grey(clear.skyLight, spread * 1.1),
-    groundLight: grey(clear.groundLight, brightness(clear.groundLight) * 0.85),
+    skyLight: grey(clear.skyLight, spread * 1.1 + 0.025),
+    groundLight: grey(clear.groundLight, brightness(clear.groundLight) * 0.85 + 0.02),
     zenith: mix(grey(clear.zenith, brightness(horizon) * 0.75), horizon, haze),
     horizon,
     afterglow: scale(clear.afterglow, 1 - 0.85 * overcast),

@@ -40,7 +40,7 @@ export function lightsOf({ vehicles = [], props = [], time }, darkness) {
     .filter(({ driven, health }) => driven && health > 0 && darkness > 0)
     .map(({ model: { size }, pose: { position, yaw, pitch } }) => ({
       position: addScaled(raise(position, 0.9), direction(yaw, pitch), size[1] / 2),
-      color: scale([5, 4.5, 3.5], darkness),
+      color: scale([7, 6.3, 5], darkness),
       radius: 42,
       beam: direction(yaw, pitch - 0.06),
     }));

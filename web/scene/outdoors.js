@@ -28,12 +28,6 @@ const SHELTER_RADIUS = 64;
 const DROPS = { sketch: 1800, full: 4000, fine: 6000 };
 
 /**
- * A software renderer pays for code that it skips, so a sketch has shaders of its own for the dark.
- * @type {(level: Level, atmosphere: Atmosphere) => boolean}
- */
-export const needsDarkShaders = ({ shading }, { darkness }) => shading === "sketch" && darkness > 0;
-
-/**
  * A software renderer pays for code that it skips, so a sketch compiles in only what the sky needs now.
  * Returns the definitions that say what that is.
  * @type {(level: Level, atmosphere: Atmosphere) => string}

@@ -60,14 +60,6 @@ export class Sky {
     this.#sweep = { hours, left: repeated ? 0 : SWEEP };
   }
 
-  /** Goes back to a clear afternoon, for the next server. */
-  reset() {
-    this.#told = null;
-    this.#wet = 0;
-    this.#sweep.left = 0;
-    this.atmosphere = AFTERNOON;
-  }
-
   /** The time of day, from 0 to 24. */
   get hours() {
     if (!this.#told) return 15;

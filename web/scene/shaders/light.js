@@ -31,7 +31,9 @@ vec3 lamplight(vec3 position, vec3 normal) {
     float far = min(square * lightShapes[i].x, 1.0);
     float beam = max(smoothstep(0.78, 0.97, -dot(ray, lightBeams[i])), lightShapes[i].y);
     float facing = clamp(0.3 + 0.7 * dot(normal, ray), 0.0, 1.0);
-    light += lightColors[i] * (beam * facing * (1.0 - far) * (1.0 - far) / (1.0 + 9.0 * far));
+    vec3 thrown = lightColors[i] * (beam * facing * (1.0 - far) * (1.0 - far) / (1.0 + 9.0 * far));
+    // Held back where it is strongest, so that a wall in a headlight keeps its colour.
+    light += thrown / (1.0 + 0.55 * thrown.g);
   }
   return light;
 }
