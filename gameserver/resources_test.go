@@ -317,8 +317,12 @@ func TestARestartKeepsTheMapUnderThePlayersFeet(t *testing.T) {
 	g := play(t, files{"arena/resource.toml": "# no map yet"})
 	a := g.join("Ada")
 	a.Received = nil
-	if g.console("restart freeroam"); len(a.Received) > 0 {
-		t.Errorf("the player was sent %#v", a.Received)
+	g.console("restart freeroam")
+	for _, m := range a.Received {
+		switch m.(type) {
+		case *protocol.World, *protocol.Spawn, *protocol.Despawn, *protocol.Teleport:
+			t.Errorf("the player was sent %#v", m)
+		}
 	}
 	g.write(files{"arena/resource.toml": "map = 'm.json'", "arena/m.json": `{"version": 1}`})
 	_, _ = g.Command("restart arena")

@@ -69,8 +69,10 @@ func TestNoLineSlipsPastAFilterAsItRestarts(t *testing.T) {
 }
 
 func TestACrowdCannotGetASoundResourceStopped(t *testing.T) {
-	g := play(t, files{"r/resource.toml": "[actions.a]", "r/server.lua": `dlmp.actions.on("a", function() for _ = 1, 3000 do end print("pressed") end)`},
-		func(r *gameserver.Rules) { r.Scripts.Limits.Instructions = 10_000 })
+	g := play(t, files{
+		"r/resource.toml": "[actions.a]", "r/server.lua": `dlmp.actions.on("a", function() for _ = 1, 3000 do end print("pressed") end)`,
+		"freeroam/server.lua": "", // the bundled one cannot start within this limit
+	}, func(r *gameserver.Rules) { r.Scripts.Limits.Instructions = 10_000 })
 	for _, a := range []*gameserver.Actor{g.join("Ada"), g.join("Bo"), g.join("Cy"), g.join("Di")} {
 		for i := range 96 {
 			a.Queue(&protocol.Action{Name: "r.a", Pressed: i%2 == 0})

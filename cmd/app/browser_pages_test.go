@@ -91,7 +91,7 @@ func catchACheat(t *testing.T, b *browsertest.Browser, siteURL string, game *tes
 	page.WaitText(".incident dl", "5000")
 	sitetest.Look(t, b, "page-anticheat")
 	page.Click(".clear")
-	page.Wait("!document.querySelector('.clear')")
+	page.Wait("document.querySelector('.score').textContent === 'score 0'")
 	page.Fill("[name=text]", "nobody\n")
 	page.WaitText("#incidents", "No incident matches")
 	cheat.Close()

@@ -19,6 +19,7 @@ local REREAD_SECONDS = 30
 ---@type table<string, anticheat.Tab>
 local tabs = {}
 
+local SHOWN_APART = { summary = true, x = true, y = true, z = true, ping_ms = true }
 local AGES = { { 24 * 60 * 60, " d ago" }, { 60 * 60, " h ago" }, { 60, " min ago" } }
 
 ---@param at integer
@@ -44,11 +45,15 @@ end
 local function incident_of(row)
   local evidence, facts = dlmp.json.decode(row.evidence), {}
   for name, value in pairs(evidence) do
-    if name ~= "summary" then
+    if not SHOWN_APART[name] then
       facts[#facts + 1] = { name = (name:gsub("_", " ")), value = shown(value) }
     end
   end
   table.sort(facts, function(a, b) return a.name < b.name end)
+  if evidence.x then
+    facts[#facts + 1] = { name = "at", value = string.format("%.1f, %.1f, %.1f", evidence.x, evidence.y, evidence.z) }
+  end
+  facts[#facts + 1] = { name = "ping", value = shown(evidence.ping_ms) .. " ms" }
   return {
     number = row.number, account = row.account, name = row.name, label = kinds.get(row.kind).label, age = age(row.at),
     points = shown(row.points), score = math.floor(row.score), kicked = row.kicked == 1,
