@@ -1,7 +1,7 @@
 // What happens for a moment: shots, impacts, explosions, and the smoke of rockets and vehicles.
 // It holds nothing on the GPU, so it outlives a lost context.
 
-import { add, addScaled, clamp, distance, normalize, raise, scale, subtract, UP } from "../physics/vector.js";
+import { add, addScaled, clamp, distance, dot, normalize, raise, scale, subtract, UP } from "../physics/vector.js";
 import { designOf } from "./designs.js";
 import { linearColor, wireColor } from "./gl.js";
 import { KINDS, Pool, spriteOf } from "./particles.js";
@@ -25,6 +25,8 @@ const TRACER_LENGTH = 9;
 /** Metres between the puffs of a rocket's trail, and the most that one frame adds. */
 const TRAIL_STEP = 0.3;
 const MOST_TRAIL_STEPS = 24;
+/** A trail starts this far along, or it would wreathe the shooter's head. */
+const TRAIL_START = 2;
 /** Vehicles smoke this many times a second. */
 const PUFF_RATE = 14;
 /** A wheel that moved farther than this between two puffs was teleported. */
@@ -195,9 +197,10 @@ export class Effects {
   #trail() {
     const before = this.#trails;
     this.#trails = new Map();
-    for (const { id, position } of this.projectiles) {
-      const from = before.get(id) ?? position;
-      const steps = Math.min(Math.floor(distance(from, position) / TRAIL_STEP), MOST_TRAIL_STEPS);
+    for (const { id, position, velocity } of this.projectiles) {
+      const from = before.get(id) ?? addScaled(position, normalize(velocity), TRAIL_START);
+      const flown = dot(subtract(position, from), normalize(velocity));
+      const steps = Math.min(Math.floor(flown / TRAIL_STEP), MOST_TRAIL_STEPS);
       for (let i = 0; i < steps; i++) {
         this.#particles.emit(KINDS.exhaust, addScaled(from, subtract(position, from), i / steps), {
           velocity: scatter(0.7),
