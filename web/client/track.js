@@ -10,8 +10,8 @@
  * @property {Pose} pose
  */
 
-/** Times are in milliseconds. */
-const maxDelay = 1000;
+/** Times are in milliseconds. This one leaves room for a shot's journey within the second that the server rewinds. */
+const maxDelay = 400;
 const margin = 10;
 /** A longer gap between poses is a player who stood still, and says nothing about the network. */
 const restGap = 600;
