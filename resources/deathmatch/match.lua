@@ -69,7 +69,7 @@ local function leader()
   end
 end
 
-local start_round, end_round
+local end_round
 
 ---Starts a round, or the wait for a second player.
 local function start_afresh()
@@ -82,14 +82,10 @@ local function start_afresh()
   if #roster.members < 2 then
     enter("waiting")
   else
-    start_round()
+    enter("round", settings.round_seconds, function() end_round(leader()) end)
+    dlmp.events.emit("round_started")
+    roster.tell("Fight!", "announcement")
   end
-end
-
-function start_round()
-  enter("round", settings.round_seconds, function() end_round(leader()) end)
-  dlmp.events.emit("round_started")
-  roster.tell("Fight! The first team to " .. settings.score_limit .. " wins.", "announcement")
 end
 
 ---@param verdict string
@@ -99,8 +95,7 @@ local function show_results(verdict)
   for _, member in ipairs(roster.present()) do
     dlmp.players.freeze(member.player, true)
   end
-  roster.tell(verdict .. ", " .. math.max(unpack(match.score)) .. " to " .. math.min(unpack(match.score)) .. ".",
-    "announcement")
+  roster.tell(verdict .. ", " .. math.max(unpack(match.score)) .. " to " .. math.min(unpack(match.score)) .. ".")
 end
 
 ---@param winner integer? nil for a draw

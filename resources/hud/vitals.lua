@@ -32,12 +32,24 @@ local function dashboard(player)
   }
 end
 
+---Returns the player's weapons in the order of their definition, which is that of the client's number keys.
+---@param player dlmp.Player
+---@return dlmp.Holding[]
+local function inventory(player)
+  local holdings, rank = dlmp.weapons.inventory(player), {}
+  for i, name in ipairs(dlmp.weapons.all()) do
+    rank[name] = i
+  end
+  table.sort(holdings, function(a, b) return rank[a.name] < rank[b.name] end)
+  return holdings
+end
+
 ---@param player dlmp.Player
 ---@return table? weapon the one in hand
 ---@return table[] held
 local function weapons(player)
   local equipped, weapon, held = dlmp.weapons.equipped(player), nil, {}
-  for i, holding in ipairs(dlmp.weapons.inventory(player)) do
+  for i, holding in ipairs(inventory(player)) do
     local info = assert(dlmp.weapons.info(holding.name))
     local counted, in_hand = info.magazine > 0, holding.name == equipped
     held[i] = { name = holding.name, label = info.label, in_hand = in_hand, spent = counted and holding.rounds == 0 }

@@ -11,10 +11,10 @@ test.case("the panel follows health, armour, weapons and the vehicle, also throu
     test.call("arsenal", "give", ada, supply)
   end
   test.shoot_at(ada, 100, -50, 1)
-  test.equal(test.text(ada, "vitals"), "Pistol 11 / 12 Pistol Club 50 100")
+  test.equal(test.text(ada, "vitals"), "Pistol 11 / 12 Club Pistol 50 100")
   test.equip(ada, "club")
   test.console("restart hud")
-  test.equal(test.text(ada, "vitals"), "Club Pistol Club 50 100")
+  test.equal(test.text(ada, "vitals"), "Club Club Pistol 50 100")
 
   test.say(ada, "/car")
   test.contains(test.text(ada, "vitals"), "Car 0 km/h")
