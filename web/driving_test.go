@@ -73,7 +73,7 @@ func TestDriving(t *testing.T) {
 	t.Run("a vehicle meets what is in its way", func(t *testing.T) { expectFigures(t, b, collisionFigures) })
 	t.Run("the fleet shows vehicles where they belong", func(t *testing.T) { expectFigures(t, b, fleetFigures) })
 	t.Run("a ride speaks for its player", func(t *testing.T) { expectFigures(t, b, rideFigures) })
-	t.Run("random driving stays finite, within limits, outside solids and free", func(t *testing.T) {
+	t.Run("random driving stays finite, within limits and outside solids", func(t *testing.T) {
 		for _, fault := range sceneValue[[]string](b, randomDriving) {
 			t.Error(fault)
 		}

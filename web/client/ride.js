@@ -2,7 +2,7 @@
 
 import { Chassis } from "../physics/chassis.js";
 import { wayOut } from "../physics/doors.js";
-import { addScaled, clamp, groundDistance, length } from "../physics/vector.js";
+import { clamp, groundDistance, length } from "../physics/vector.js";
 import { ChaseCamera } from "../scene/chase.js";
 import { BRAKING, HORN, SKIDDING } from "./vehicle.js";
 
@@ -30,11 +30,9 @@ const crashSpeed = 6;
 const crashGap = 0.25;
 /** The driver gets out below this speed. */
 const walkingPace = 1.5;
-/** Seconds after which a driver who cannot stop gets out anyway, and after which a refusal is taken for one. */
+/** Seconds after which a driver who cannot stop gets out anyway, and after which no answer is taken for a refusal. */
 const longestStop = 5;
 const longestAnswer = 1;
-/** Seconds by which a passenger sees the vehicle late, roughly. The server judges a way out from where it really is. */
-const passengerLag = 0.15;
 
 export class Ride {
   #fleet;
@@ -183,10 +181,10 @@ export class Ride {
       if (waited > longestAnswer) this.#leaving = undefined;
       return;
     }
-    if (this.driving && length(velocity) > walkingPace && waited < longestStop) return;
-    const stance = { ...pose, position: addScaled(pose.position, velocity, this.driving ? 0 : passengerLag) };
+    const moving = length(velocity) > walkingPace || this.#chassis?.airborne;
+    if (this.driving && moving && waited < longestStop) return;
     const seat = model.seats[this.#seating.seat] ?? [0, 0, 0];
-    const position = wayOut(space, this.#fleet.solidsNear(stance.position, id), model, stance, seat);
+    const position = wayOut(space, this.#fleet.solidsNear(pose.position, id), model, pose, seat);
     this.#outbox.push({ type: "Alight", life: this.#seating.life, position });
     this.#leaving = { since: this.#time, asked: true };
   }

@@ -50,6 +50,7 @@ const FALL_SPEED = 50;
 const SOFT_LANDING = 12;
 /** How hard the body is tipped by each m/s² of braking or cornering, in radians a second squared. */
 const LEAN = { pitch: 0.2, roll: 0.42 };
+/** How hard a hull that rests on a slope is turned to lie along it, for each radian between them. */
 const TIPPING = 50;
 /** How fast it leaves a vehicle or an object that it finds itself in. */
 const PARTING_SPEED = 4;
