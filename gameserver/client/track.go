@@ -4,7 +4,8 @@ import "time"
 
 // Playback of what others move follows the browser's (web/client/track.js).
 const (
-	maxDelay    = time.Second
+	// maxDelay leaves room for a shot's journey within the second that the server rewinds.
+	maxDelay    = 400 * time.Millisecond
 	delayMargin = 10 * time.Millisecond
 	// restGap between two poses means a mover who stood still, and says nothing about the network.
 	restGap = 600 * time.Millisecond

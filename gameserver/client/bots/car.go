@@ -78,6 +78,19 @@ func (c *car) advance(t terrain, others iter.Seq[client.Vehicle], own uint32, wh
 	return knock{}, false
 }
 
+// nudge turns a stopped car a little on the spot, if the map leaves room. That frees one that is wedged at both ends.
+func (c *car) nudge(t terrain, turn float64) {
+	p, size := c.pose, c.model.Size
+	for _, end := range []float64{-1, 1} {
+		reach := end * max(0, size[1]-size[0]) / 2
+		from, to := vec.Along(p.Position, vec.Heading(p.Yaw, p.Pitch), reach), vec.Along(p.Position, vec.Heading(p.Yaw+turn, p.Pitch), reach)
+		if free, _ := c.sweep(t, from, vec.Sub(to, from), size[0]/2); free < 1 {
+			return
+		}
+	}
+	c.pose.Yaw += turn
+}
+
 // settle lets the car fall until its axles rest on the ground, and tilts it to suit.
 func (c *car) settle(front, back footing, found bool, wheelbase, seconds float64) {
 	p := &c.pose

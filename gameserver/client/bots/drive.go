@@ -153,6 +153,7 @@ func (b *Bot) steer(stopping bool) {
 	}
 	if knock, met := c.advance(b.terrain, b.game.Vehicles(), b.self.Vehicle, wheel, pace, b.seconds); met {
 		b.game.Crash(knock.speed, knock.vehicle)
+		c.nudge(b.terrain, math.Copysign(0.1, vec.Turn(c.pose.Yaw, d.course)))
 		if d.reverseEnds = 0; pace >= 0 {
 			b.reverse()
 		}

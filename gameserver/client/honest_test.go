@@ -1,0 +1,127 @@
+package client_test
+
+import (
+	"flag"
+	"fmt"
+	"slices"
+	"testing"
+	"time"
+
+	"dlmp/gameserver/client"
+	"dlmp/gameserver/client/bots"
+	"dlmp/gameserver/protocol"
+)
+
+var (
+	seeds   = flag.Uint64("seeds", 1, "how many seeds each honest simulation plays")
+	players = flag.Int("players", 3, "how many bots play in it")
+)
+
+// shotLedger follows, at the server's door, each shot that hit a player on its shooter's screen.
+type shotLedger struct {
+	onScreen, registered int
+	// tooLate counts those that no server could honour: the shooter had died before the shot arrived,
+	// or the victim before it was settled.
+	tooLate int
+
+	lives map[uint32]uint32 // 0 while dead
+	open  []question
+}
+
+type question struct {
+	victim, id uint32
+	due        time.Duration
+}
+
+func (l *shotLedger) arriving(player uint32, m protocol.Message) {
+	switch m := m.(type) {
+	case *protocol.Shoot:
+		victims := map[uint32]bool{0: true}
+		for _, impact := range m.Impacts {
+			if !victims[impact.Player] {
+				victims[impact.Player] = true
+				l.onScreen++
+				if l.lives[player] != m.Life || l.lives[impact.Player] == 0 {
+					l.tooLate++
+				}
+			}
+		}
+	case *protocol.Confirm:
+		l.open = slices.DeleteFunc(l.open, func(q question) bool { return q.victim == player && q.id == m.ID })
+	}
+}
+
+func (l *shotLedger) leaving(player uint32, m protocol.Message, now time.Duration) {
+	switch m := m.(type) {
+	case *protocol.Spawn:
+		if l.lives == nil {
+			l.lives = map[uint32]uint32{}
+		}
+		l.lives[player] = m.Life
+	case *protocol.Incoming:
+		l.open = append(l.open, question{player, m.ID, now + 500*time.Millisecond})
+	case *protocol.Hurt:
+		if m.Harm == protocol.HarmShot {
+			l.registered++
+		}
+	case *protocol.Died:
+		l.lives[player] = 0
+		for _, q := range l.open {
+			if q.victim == player && q.due > now {
+				l.tooLate++
+			}
+		}
+	}
+}
+
+func TestHonestPlayersOnABadNetworkAreNeverSuspectedAndTheirShotsRegister(t *testing.T) {
+	lossy := network{roundTrip: 150 * time.Millisecond, jitter: 30 * time.Millisecond, loss: 0.05}
+	stream, stalling := lossy, lossy
+	stream.stream = true
+	stalling.stream, stalling.stallEvery = true, time.Minute
+	for _, c := range []struct {
+		name    string
+		network network
+		length  time.Duration
+		share   float64
+	}{
+		{"datagrams", lossy, 10 * time.Minute, 0.95},
+		{"stream", stream, 10 * time.Minute, 0.95},
+		{"stream with stalls", stalling, 10 * time.Minute, 0.8},
+	} {
+		for seed := range *seeds {
+			t.Run(fmt.Sprint(c.name, "/", seed), func(t *testing.T) {
+				t.Parallel()
+				tb := newTable(t, c.network, seed, "yard")
+				jumps, sprints := 0, 0
+				for _, bot := range bots.New(bots.Mixed, *players, seed) {
+					tb.join(func(g *client.Game) {
+						before := g.Self().Pose
+						bot.Step(g)
+						if after := g.Self().Pose; after.Airborne && !before.Airborne {
+							jumps++
+						} else if after.Sprinting && !before.Sprinting {
+							sprints++
+						}
+					})
+				}
+				tb.run(c.length)
+
+				tally, shots, suspicions := tb.tally(), tb.shots, tb.logged("suspicion")
+				share := float64(shots.registered) / float64(shots.onScreen-shots.tooLate)
+				t.Logf("%d hit on screen, %d too late, %d registered: %.1f%%, or %.1f%% of all; %d jumps, %d sprints, %+v", shots.onScreen, shots.tooLate,
+					shots.registered, 100*share, 100*float64(shots.registered)/float64(shots.onScreen), jumps, sprints, tally)
+				if len(suspicions) > 0 || tally.Corrections > 0 {
+					t.Errorf("%d corrections, and these:\n%s", tally.Corrections, suspicions)
+				}
+				if share < c.share || share > 1 {
+					t.Errorf("%.1f%% of the shots registered, want %.0f%%", 100*share, 100*c.share)
+				}
+				if perMinute := func(n int) float64 { return float64(n) / c.length.Minutes() }; perMinute(shots.onScreen) < 15 ||
+					min(perMinute(tally.Deaths), perMinute(jumps), perMinute(sprints)) < 1 || perMinute(int(tally.MetresDriven)) < 100 {
+					t.Error("too little was played to tell")
+				}
+			})
+		}
+	}
+}
