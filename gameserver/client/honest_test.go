@@ -74,6 +74,34 @@ func (l *shotLedger) leaving(player uint32, m protocol.Message, now time.Duratio
 	}
 }
 
+// passenger has itself seated beside whoever drives, and every other second takes a shot at somebody on foot.
+func passenger() func(*client.Game) {
+	var next time.Duration
+	return func(g *client.Game) {
+		self, due, seating := g.Self(), g.Now() >= next, g.Now()%(30*time.Second) < 2*time.Second
+		g.Move(self.Pose)
+		if due {
+			next = g.Now() + 2*time.Second
+			g.RequestSpawn()
+		}
+		for other := range g.Others() {
+			chest := other.Pose.Position
+			chest[2]++
+			switch {
+			case !due || other.Dead:
+			case other.Vehicle == 0 && self.Vehicle != 0 && !seating:
+				if _, fired := g.Fire(chest); !fired {
+					g.Reload()
+				}
+				return
+			case other.Vehicle != 0 && seating:
+				g.Command(fmt.Sprint("ride ", other.Vehicle))
+				return
+			}
+		}
+	}
+}
+
 func TestHonestPlayersOnABadNetworkAreNeverSuspectedAndTheirShotsRegister(t *testing.T) {
 	lossy := network{roundTrip: 150 * time.Millisecond, jitter: 30 * time.Millisecond, loss: 0.05}
 	stream, stalling := lossy, lossy
@@ -87,12 +115,12 @@ func TestHonestPlayersOnABadNetworkAreNeverSuspectedAndTheirShotsRegister(t *tes
 	}{
 		{"datagrams", lossy, 10 * time.Minute, 0.95},
 		{"stream", stream, 10 * time.Minute, 0.95},
-		{"stream with stalls", stalling, 10 * time.Minute, 0.8},
+		{"stream with stalls", stalling, 10 * time.Minute, 0.9},
 	} {
 		for seed := range *seeds {
 			t.Run(fmt.Sprint(c.name, "/", seed), func(t *testing.T) {
 				t.Parallel()
-				tb := newTable(t, c.network, seed, "yard")
+				tb := newTable(t, c.network, seed, "yard", "watcher")
 				jumps, sprints := 0, 0
 				for _, bot := range bots.New(bots.Mixed, *players, seed) {
 					tb.join(func(g *client.Game) {
@@ -105,6 +133,7 @@ func TestHonestPlayersOnABadNetworkAreNeverSuspectedAndTheirShotsRegister(t *tes
 						}
 					})
 				}
+				rider := tb.join(passenger())
 				tb.run(c.length)
 
 				tally, shots, suspicions := tb.tally(), tb.shots, tb.logged("suspicion")
@@ -118,7 +147,7 @@ func TestHonestPlayersOnABadNetworkAreNeverSuspectedAndTheirShotsRegister(t *tes
 					t.Errorf("%.1f%% of the shots registered, want %.0f%%", 100*share, 100*c.share)
 				}
 				if perMinute := func(n int) float64 { return float64(n) / c.length.Minutes() }; perMinute(shots.onScreen) < 15 ||
-					min(perMinute(tally.Deaths), perMinute(jumps), perMinute(sprints)) < 1 || perMinute(int(tally.MetresDriven)) < 100 {
+					min(perMinute(tally.Deaths), perMinute(jumps), perMinute(sprints), perMinute(rider.Tally().Hits)) < 1 || perMinute(int(tally.MetresDriven)) < 100 {
 					t.Error("too little was played to tell")
 				}
 			})

@@ -18,6 +18,7 @@ import (
 	"dlmp/gameserver/protocol"
 	"dlmp/gameserver/script"
 	"dlmp/gameserver/script/resource"
+	"dlmp/gameserver/storage"
 	"dlmp/gameserver/world"
 	"dlmp/resources"
 )
@@ -58,12 +59,17 @@ type seat struct {
 // newTable starts the login resource, and others from testdata or those bundled.
 func newTable(t testing.TB, n network, seed uint64, names ...string) *table {
 	tb := &table{t: t, network: n, random: rand.New(rand.NewPCG(seed, 0)), solids: map[string]*maps.Solids{}, answers: make(chan func(), 1024)}
+	store, err := storage.Open(t.Context(), storage.Options{Dir: t.TempDir(), Server: "test", Secret: []byte("a secret for tests")})
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = store.Close() })
 	tb.sim = gameserver.NewSimulation(gameserver.Rules{
 		Name: "Test", MaxPlayers: 64, ViewDistance: 200, MaxPreAuth: 64, PreAuthTimeout: time.Minute, Seed: seed,
 		Log: slog.New(slog.NewTextHandler(&tb.log, nil)),
 		Scripts: script.Options{
-			Catalog:      &resource.Catalog{Dir: "testdata", Bundled: resources.Files(), Components: resources.Components()},
-			AuthResource: "login", Epoch: time.Unix(1_800_000_000, 0),
+			Catalog: &resource.Catalog{Dir: "testdata", Bundled: resources.Files(), Components: resources.Components()},
+			Storage: store, AuthResource: "login", Epoch: time.Unix(1_800_000_000, 0),
 			OnError: func(name string, err error) { t.Errorf("%s: %v", name, err) },
 		},
 	}, tb, tb)
@@ -78,7 +84,7 @@ func newTable(t testing.TB, n network, seed uint64, names ...string) *table {
 func (tb *table) LoginURL() (string, bool) { return "https://site.invalid/login/game", true }
 
 func (tb *table) VerifyLogin(name, nonce string, device ed25519.PublicKey) (token.Login, error) {
-	return token.Login{Account: name, Name: name, Nonce: nonce, Device: device}, nil
+	return token.Login{Account: name, Name: name, Bot: true, Nonce: nonce, Device: device}, nil
 }
 
 func (tb *table) Offload(work func() func()) { tb.do(work()) }

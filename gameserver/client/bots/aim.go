@@ -14,7 +14,7 @@ const (
 	aimLag      = 0.09 // seconds
 	aimTurnRate = 6.0  // radians a second
 	// Its hand strays by about nearStray metres and farStray more for each metre away, and drifts in strayTime seconds.
-	nearStray, farStray = 0.2, 0.018
+	nearStray, farStray = 0.25, 0.024
 	strayTime           = 0.35
 	// blastClearance is the least distance at which it fires a projectile.
 	blastClearance = 10.0
@@ -54,12 +54,13 @@ func (b *Bot) takeAim(target client.Other) {
 	pose.Pitch, pose.Aiming = pitch, true
 }
 
-// pullTrigger fires where the bot is facing, in bursts, if that is roughly at the target.
+// pullTrigger fires where the bot is facing, in bursts, if that is roughly at a target that is still in sight.
 func (b *Bot) pullTrigger(target client.Other) {
 	a, pose, eye := &b.fight.aim, b.walker.pose, b.game.Muzzle()
 	w, _ := b.game.InHand()
 	towards, facing := vec.Sub(vec.Raise(target.Pose.Position, chestHeight), eye), vec.Heading(pose.Yaw, pose.Pitch)
 	if b.now < a.holdFire || vec.Length(towards) > w.Range || vec.Dot(vec.Resize(towards, 1), facing) < 0.9 ||
+		b.terrain.solids.Obstructed(eye, vec.Along(eye, towards, 1), 0) ||
 		w.Speed > 0 && b.game.Trace(eye, vec.Along(eye, facing, blastClearance)).Stopped {
 		return
 	}

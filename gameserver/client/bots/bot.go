@@ -48,9 +48,8 @@ type Bot struct {
 func (b *Bot) Step(g *client.Game) {
 	b.game, b.self, b.seconds, b.now = g, g.Self(), min((g.Now()-b.now).Seconds(), longestStep), g.Now()
 	if !b.self.Alive() {
-		if b.now >= b.askAt && b.self.RespawnAt == 0 {
+		if b.now >= b.askAt && b.self.RespawnAt == 0 && g.RequestSpawn() {
 			b.askAt = b.now + spawnPatience
-			g.RequestSpawn()
 		}
 		return
 	}

@@ -29,7 +29,7 @@ const (
 // fighter is a bot's part in a fight.
 type fighter struct {
 	clumsiness float64 // scales its reaction time and its error of aim
-	joined     bool
+	joinAt     time.Duration
 	thinkAt    time.Duration
 	target     uint32 // the enemy in sight
 	heard      uint32 // the enemy that last gave itself away
@@ -41,8 +41,9 @@ type fighter struct {
 
 func (b *Bot) doBattle() {
 	f := &b.fight
-	if !f.joined {
-		f.joined = b.game.Command(joinCommand)
+	if b.self.Group == 0 && b.now >= f.joinAt { // in the match everybody has a team
+		f.joinAt = b.after(10, 20)
+		b.game.Command(joinCommand)
 	}
 	if b.now >= f.thinkAt {
 		f.thinkAt = b.now + thinkInterval

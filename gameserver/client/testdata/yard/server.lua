@@ -1,4 +1,4 @@
--- A free-for-all with every kind of weapon and a few vehicles, which reports each suspicion.
+-- A free-for-all with every kind of weapon and a few vehicles.
 
 dlmp.weapons.define("rifle", { damage = 12, range = 120, interval = 0.1, automatic = true, magazine = 20, reload = 1.5, spread = 1 })
 dlmp.weapons.define("pistol", { damage = 20, range = 60, interval = 0.25, magazine = 8, reload = 1 })
@@ -38,6 +38,11 @@ dlmp.events.on("pickup_taken", function(player)
   end
 end)
 
+dlmp.commands.add("ride", { help = "Be a passenger.", args = { { name = "vehicle", type = "integer" } } }, function(player, vehicle)
+  dlmp.vehicles.seat(player, vehicle, 2)
+  dlmp.weapons.give(player, "rifle", 100)
+end)
+
 dlmp.events.on("spawn_requested", function(player)
   dlmp.players.spawn(player)
 end)
@@ -48,13 +53,8 @@ dlmp.events.on("player_spawned", function(player)
   dlmp.weapons.give(player, "club")
 end)
 
-dlmp.events.on("player_died", function(player, damage)
-  print("died of " .. damage.cause)
+dlmp.events.on("player_died", function(player)
   if player % 2 == 1 then -- the others have to ask
     dlmp.players.respawn(player, 3)
   end
-end)
-
-dlmp.events.on("suspicion", function(player, kind, evidence)
-  print("suspicion of " .. player .. ", " .. kind .. ": " .. evidence.summary)
 end)
