@@ -71,9 +71,10 @@ func TestABotNeedsALineOfSightAndABackgroundTabIsNeitherSafeNorSuspect(t *testin
 	tb.run(3 * time.Second)
 	bot := bots.New(bots.Fight, 1, 1)[0]
 	hunter.play = func(g *client.Game) {
+		shots := g.Tally().Shots
 		bot.Step(g)
 		solids, _ := g.Solids()
-		if g.Tally().Shots == 1 && victim.Self().Health == 100 && solids.Obstructed(g.Muzzle(), victim.Muzzle(), -0.1) {
+		if g.Tally().Shots > shots && solids.Obstructed(g.Muzzle(), victim.Muzzle(), -0.1) {
 			t.Fatalf("it fired from %v, behind the wall", g.Muzzle())
 		}
 	}

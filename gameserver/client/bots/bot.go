@@ -80,7 +80,7 @@ func (b *Bot) startOver() {
 	}
 	b.placements, b.corrections = b.self.Placements, corrections
 	b.walker, b.journey, b.hazards = walker{pose: b.self.Pose}, journey{}, hazards{}
-	b.fight.target = 0
+	b.fight.target, b.fight.pickup = 0, 0
 	b.takeSeat()
 }
 
