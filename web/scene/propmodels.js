@@ -10,7 +10,6 @@ const DEEP = paint("#b8b8b8", { tint: 1, gloss: 0.6 });
 const WHITE = paint("#f4f1ea", { gloss: 0.3 });
 const OLIVE = paint("#56663a");
 const COPPER = paint("#d0703a", { gloss: 0.8 });
-const SEGMENTS = 48;
 
 /** Light in the instance's colour. @type {(opacity: number, shade?: string) => number[]} */
 const light = (opacity, shade = "#ffffff") => paint(shade, { tint: 1, glow: 1, opacity });
@@ -85,40 +84,51 @@ export const GEM = () =>
     [1, 0.18],
   ]);
 
+/** Two circles round the Z axis, each how far it is inside the rim, its height and its opacity. @typedef {{from: number[], to: number[], dashed?: boolean}} Band */
+
+/** Up to this radius a marker's lines grow with it. Past it they keep about their width. */
+const PLAIN_RADIUS = 3;
+const MOST_DOUBLINGS = 8;
+
 /**
- * Adds a band round the Z axis between two circles, each a radius, a height and an opacity.
- * @type {(sculpture: Sculpture, from: number[], to: number[], drawn?: (segment: number) => boolean) => void}
+ * Returns the models of a round marker of radius 1, by the radius that it is to be stretched to.
+ * @type {(bands: Band[]) => (radius: number) => Model}
  */
-function band(sculpture, from, to, drawn = () => true) {
-  /** @type {(circle: number[], segment: number) => Vec3} */
-  const point = ([radius, z], segment) => {
-    const angle = (2 * Math.PI * segment) / SEGMENTS;
-    return [radius * Math.cos(angle), radius * Math.sin(angle), z];
-  };
-  const paints = [from, from, to, to].map(([, , opacity]) => light(opacity));
-  for (let i = 0; i < SEGMENTS; i++) {
-    if (drawn(i)) sculpture.sheet(paints, [point(from, i), point(from, i + 1), point(to, i + 1), point(to, i)]);
-  }
+function round(bands) {
+  const models = Array.from({ length: MOST_DOUBLINGS + 1 }, (_, doublings) => () => {
+    const sculpture = new Sculpture();
+    const segments = 48 * 2 ** Math.min(doublings, 4);
+    /** @type {(circle: number[], segment: number) => Vec3} */
+    const point = ([inset, z], segment) => {
+      const [radius, angle] = [1 - inset / 2 ** doublings, (2 * Math.PI * segment) / segments];
+      return [radius * Math.cos(angle), radius * Math.sin(angle), z];
+    };
+    for (const { from, to, dashed } of bands) {
+      const paints = [from, from, to, to].map(([, , opacity]) => light(opacity));
+      for (let i = 0; i < segments; i++) {
+        if (dashed && i % 4 >= 2) continue;
+        sculpture.sheet(paints, [point(from, i), point(from, i + 1), point(to, i + 1), point(to, i)]);
+      }
+    }
+    return sculpture;
+  });
+  return (radius) =>
+    models[radius > PLAIN_RADIUS ? Math.min(Math.ceil(Math.log2(radius / PLAIN_RADIUS)), MOST_DOUBLINGS) : 0];
 }
 
-/** A wall of light that fades upwards. @type {Model} */
-export function CYLINDER() {
-  const sculpture = new Sculpture();
-  band(sculpture, [0.6, 0, 0], [0.95, 0, 0.35]);
-  band(sculpture, [0.95, 0, 0.95], [1, 0, 0.95]);
-  band(sculpture, [1, 0, 0.7], [1, 0.35, 0.34]);
-  band(sculpture, [1, 0.35, 0.34], [1, 1, 0.04]);
-  return sculpture;
-}
+/** A wall of light that fades upwards. */
+export const cylinderOf = round([
+  { from: [0.4, 0, 0], to: [0.05, 0, 0.35] },
+  { from: [0.05, 0, 0.95], to: [0, 0, 0.95] },
+  { from: [0, 0, 0.7], to: [0, 0.35, 0.34] },
+  { from: [0, 0.35, 0.34], to: [0, 1, 0.04] },
+]);
 
-/** @type {Model} */
-export function RING() {
-  const sculpture = new Sculpture();
-  band(sculpture, [0.74, 0, 0.8], [0.82, 0, 0.8], (segment) => segment % 4 < 2);
-  band(sculpture, [0.89, 0, 0.95], [1, 0, 0.95]);
-  band(sculpture, [1, 0, 0.6], [1, 1, 0]);
-  return sculpture;
-}
+export const ringOf = round([
+  { from: [0.26, 0, 0.8], to: [0.18, 0, 0.8], dashed: true },
+  { from: [0.11, 0, 0.95], to: [0, 0, 0.95] },
+  { from: [0, 0, 0.6], to: [0, 1, 0] },
+]);
 
 /** It points down at the origin. @type {Model} */
 export const ARROW = () =>

@@ -4,7 +4,7 @@ import { add, clamp, distance, raise } from "../physics/vector.js";
 import { linearColor, wireColor } from "./gl.js";
 import { groundUnder, lyingOn } from "./ground.js";
 import { KINDS, spriteOf } from "./particles.js";
-import { AMMO, ARMOUR, ARROW, CYLINDER, GEM, HEALTH, RING } from "./propmodels.js";
+import { AMMO, ARMOUR, ARROW, cylinderOf, GEM, HEALTH, ringOf } from "./propmodels.js";
 import { SHAPE } from "./shaders/sprite.js";
 import { nest, transformOf } from "./transform.js";
 import { WEAPONS } from "./weapons.js";
@@ -82,7 +82,7 @@ function marker(prop, { time }, { models }) {
     /** @type {Vec3} */
     const size = [radius, radius, ring ? Math.min(height, 0.3 * radius, 0.8) : height];
     models.add(
-      ring ? RING : CYLINDER,
+      ring ? ringOf(radius) : cylinderOf(radius),
       transformOf(raise(position, 0.03), { yaw: (0.6 * time) / Math.max(radius, 1) }, size),
       dress,
     );
