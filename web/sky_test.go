@@ -1,6 +1,9 @@
 package web_test
 
-import "testing"
+import (
+	"slices"
+	"testing"
+)
 
 // skySetUp defines skyAt, whose clock is the global now, and look, which draws a frame and returns its pixels.
 // The eye is 2 m over the origin and faces +Y.
@@ -94,7 +97,5 @@ var skyCases = []sceneCase{
 // The two share a browser, which costs more to start than either does to run.
 func TestSkyIsDrawnAndSoundIsHeard(t *testing.T) {
 	t.Parallel()
-	b := openScenePage(t, skySetUp+soundSetUp)
-	t.Run("sky", func(t *testing.T) { checkSceneCases(t, b, skyCases) })
-	t.Run("sound", func(t *testing.T) { checkSceneCases(t, b, soundCases) })
+	checkSceneCases(t, openScenePage(t, skySetUp+soundSetUp), slices.Concat(skyCases, soundCases))
 }
