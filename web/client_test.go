@@ -173,6 +173,9 @@ func TestKeysAndTheMouseDriveTheGame(t *testing.T) {
 	r.Wait("menu.open")
 	r.Eval("quality.value = 'low'; quality.dispatchEvent(new Event('change'))", nil)
 	expectValue(t, r.Document, `[stage.quality, localStorage["dlmp.quality"]]`, `["low", "low"]`)
+	r.Eval("volume.focus()", nil)
+	r.Press("Home")
+	r.Wait(`localStorage["dlmp.volume"] === "0" && document.querySelector("#volume-value").value === "Off"`)
 	r.Press("Escape")
 	r.Wait("!menu.open")
 

@@ -20,8 +20,11 @@ const PIVOT_RISE = 0.09;
 const TILT = 0.13;
 const FIELD_OF_VIEW = 1;
 const SPRINT_WIDENING = 1.1;
-/** With a weapon in hand the boom turns about a point beside the head, the same at every zoom so that the aim holds. */
-const SHOULDER = { side: 0.85, height: 1.72, tilt: 0.02 };
+/**
+ * With a weapon in hand the boom turns about a point beside the head, the same at every zoom so that the aim holds.
+ * Where a wall leaves no room beside the head, it rises by `cramped` to look over it.
+ */
+const SHOULDER = { side: 0.85, height: 1.72, cramped: 0.5, tilt: 0.02 };
 
 /** @typedef {keyof typeof STANCES} Stance */
 
@@ -104,7 +107,8 @@ export class OrbitCamera {
     // The height lags, which smooths stairs and jumps.
     this.#height = clamp(ease(this.#height, position[2], 10, seconds), position[2] - 1, position[2] + 1.5);
     const chest = raise(position, CHEST_HEIGHT);
-    const rise = this.#height + mix(PIVOT_HEIGHT + PIVOT_RISE * this.#easedBoom, SHOULDER.height) - chest[2];
+    const over = SHOULDER.height + SHOULDER.cramped * (1 - this.#room);
+    const rise = this.#height + mix(PIVOT_HEIGHT + PIVOT_RISE * this.#easedBoom, over) - chest[2];
     const head = raise(chest, rise * free(chest, [0, 0, rise]));
     const side = scale(direction(this.yaw - Math.PI / 2, 0), mix(0, SHOULDER.side));
     this.#room = Math.min(ease(this.#room, 1, 6, seconds), free(head, side));
