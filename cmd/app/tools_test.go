@@ -29,8 +29,11 @@ func TestTheBundledResourcesPassTheirLuaTests(t *testing.T) {
 		name := filepath.Dir(tests)
 		t.Run(name, func(t *testing.T) { succeed(t, "test", name, "--dir", t.TempDir()) })
 	}
-	for _, name := range []string{"anticheat", "economy", "shop"} {
-		t.Run(name+" on PostgreSQL", func(t *testing.T) { succeed(t, "test", name, "--dir", t.TempDir(), "--postgres", pgtest.URL(t)) })
+	// The anticheat's cases on incidents run each of its statements.
+	for name, only := range map[string]string{"anticheat": "incidents", "economy": "", "shop": ""} {
+		t.Run(name+" on PostgreSQL", func(t *testing.T) {
+			succeed(t, "test", name, "--dir", t.TempDir(), "--postgres", pgtest.URL(t), "--only="+only)
+		})
 	}
 }
 

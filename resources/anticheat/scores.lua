@@ -1,6 +1,6 @@
 -- Scores that fade, by account, so that leaving and coming back clears nothing. This module does not use the SDK.
 
--- One stall of a connection can raise several kinds at once. Within this many seconds, only the heaviest of them counts.
+-- One stall of a connection can raise several kinds at once. Within this many seconds, only the heaviest counts.
 local STALL_SECONDS = 0.9
 local FORGOTTEN_BELOW = 0.5
 

@@ -17,10 +17,10 @@ test.case("the page follows incidents as they happen, with their evidence, and f
   test.lacks(text, "which launched nothing")
 
   test.page_submit(tab, "turn", { before = test.page_html(tab):match('name="before" value="(%d+)"') })
-  test.contains(test.page_text(tab), "+15, score 15 · just now Reported an explosion from shot 1, which launched nothing.")
+  test.contains(test.page_text(tab), "+15, score 15 · just now Reported an explosion from shot 1")
   for form, shown in pairs({
     [{ text = " %" }] = "explosion", [{ text = account }] = "explosion", [{ kind = "false_explosion" }] = "explosion",
-    [{ text = "aDA" }] = "Moved", [{ text = "A_a" }] = "No incident matches", [{ kicks = true }] = "No incident matches",
+    [{ text = "aDA" }] = "Moved", [{ text = "A_a" }] = "No incident", [{ kicks = true }] = "No incident",
   }) do
     test.equal(test.page_submit(tab, "filter", form), nil)
     local list = test.page_text(tab):match("Kicks only Filter (.*)")

@@ -4,7 +4,6 @@ local game = {}
 
 ---Starts a game mode that spawns players, with a map and weapons.
 function game.start()
-  test.console("start arsenal")
   test.console("start freeroam")
 end
 
