@@ -137,9 +137,9 @@ func liveAndDie(r *rig) {
 	// An enemy to the right hurts and kills. With no respawn scheduled, a key asks for one.
 	r.send(&protocol.Enter{Player: 2, Name: "<i>Bo"}, &protocol.Snapshot{Players: []protocol.PlayerPose{{Player: 2, Pose: protocol.Pose{Position: [3]float32{28, 0, 0}}}}})
 	r.Wait("stage.others.length === 1")
-	r.Eval("new MutationObserver(changes => window.arc = changes[0].target.style.rotate).observe(damage, {subtree: true, attributes: true})", nil)
+	r.Eval("new MutationObserver(() => damage.firstChild?.getAnimations()[0].pause()).observe(damage, {childList: true})", nil) // or it may fade between two slow frames
 	r.send(&protocol.Hurt{Life: 1, Health: 100, Harm: protocol.HarmShot, Attacker: 2})
-	r.Wait("Math.abs(parseFloat(arc) - Math.PI / 2) < 0.1")
+	r.Wait("Math.abs(parseFloat(damage.firstChild.style.rotate) - Math.PI / 2) < 0.1")
 	r.send(&protocol.Died{Life: 1, Harm: protocol.HarmShot, Killer: 2})
 	r.WaitText("#death-title", "<i>Bo")
 	r.Wait("stage.view.forward[0] > 0.8")
