@@ -73,7 +73,7 @@ func (c *Core) SetScope(id world.PlayerID, scope world.Scope) error {
 
 // SetGroup puts a player in a damage group.
 func (c *Core) SetGroup(id world.PlayerID, group world.Group) error {
-	return c.withBody(id, func(p *world.Player) { p.SetGroup(group) })
+	return c.withBody(id, func(p *world.Player) { c.world.SetGroup(p, group) })
 }
 
 // SetColor sets the colour in which a player is drawn.

@@ -56,7 +56,8 @@ func (w *World) met(p *Player, v *Vehicle, id EntityID) *Vehicle {
 	}
 	gap := math.Inf(1)
 	for ago := time.Duration(0); ago <= maxRewind; ago += 100 * time.Millisecond {
-		gap = min(gap, other.track.nearest(v.track.at(w.now-ago).position, w.now-trackLength))
+		own := v.track.at(w.now - ago).position
+		gap = min(gap, own.distance(other.track.nearest(own, w.now-trackLength)))
 	}
 	if gap -= v.Model.reach() + other.Model.reach(); gap <= crashPlay {
 		return other
@@ -76,13 +77,13 @@ func (w *World) met(p *Player, v *Vehicle, id EntityID) *Vehicle {
 // runOver hurts the players on foot whom a vehicle has passed through since the last step.
 func (w *World) runOver(v *Vehicle) {
 	speed, now := w.Speed(v), v.track.last()
-	if speed <= harmlessSpeed {
+	if speed <= harmlessSpeed || v.swept == now.position {
 		return
 	}
-	from, driver := v.swept, v.Occupants[0].ID
+	from, scope, driver := v.swept, v.Scope, v.Occupants[0].ID
 	near := v.Model.reach() + from.distance(now.position) + bodyHeight
 	for _, p := range w.players {
-		if p.Scope != v.Scope || p.Pose.Position.DistanceSquared(now.position) > near*near || !p.Alive() || p.Vehicle != nil || w.now < p.rammable {
+		if p.Scope != scope || p.Pose.Position.DistanceSquared(now.position) > near*near || !p.Alive() || p.Vehicle != nil || w.now < p.rammable {
 			continue
 		}
 		hips := p.Pose.Position.raised(middleHeight)

@@ -13,6 +13,8 @@ const (
 	// A victim is asked so many questions in so long, and the server settles the rest at once.
 	// Otherwise a crowd of shooters could make its answers a flood.
 	maxQuestions, questionWindow = 4, 50 * time.Millisecond
+	// The same goes while it owes this many answers, which a client that wakes from a stall sends all at once.
+	maxUnanswered = 64
 
 	// A victim is suspected, and overruled, at its third denial of a hit that the server can corroborate.
 	// One is forgiven for each minute without another.
@@ -27,7 +29,7 @@ type question struct {
 	shooter PlayerID
 	weapon  *Weapon
 	pellets []pellet
-	// fair says that the victim can be told exactly which of its poses to test.
+	// fair says that an honest victim must see the shot as the server does. Any other denial is overruled and not counted.
 	fair bool
 }
 
@@ -58,10 +60,9 @@ func (w *World) strikePlayer(p *Player, weapon *Weapon, origin Vec, impacts []Im
 	}
 	moment := w.rewound(impacts[0].Seen)
 	then := victim.track.at(moment)
-	q := question{due: w.now + answerDeadline, shooter: p.ID, weapon: weapon, fair: !then.placed}
-	if then.placed { // it has reported no pose since, and may not have heard of this one
+	q := question{due: w.now + answerDeadline, shooter: p.ID, weapon: weapon, fair: w.fair(p, victim, then)}
+	if then.placed {
 		then.stamp = victim.clock.reading(moment)
-		q.fair = moment-then.at > trackLength && (victim.clock.known || victim.Epoch == 1)
 	}
 	var ends []Vec
 	for _, impact := range impacts {
@@ -88,11 +89,23 @@ func (w *World) strikePlayer(p *Player, weapon *Weapon, origin Vec, impacts []Im
 	w.around.Happened(Asked{Player: victim.ID, Shooter: p.ID, Question: q.number, Rewind: then.stamp, Origin: origin, Ends: ends})
 }
 
+// fair reports whether a victim's client knows all that the server judges a shot by: the pose, the map and the groups.
+func (w *World) fair(shooter, victim *Player, then sample) bool {
+	if then.guessed || w.friends(victim, shooter.ID) || w.now < max(victim.remapped, victim.regrouped, shooter.regrouped) {
+		return false
+	}
+	if w.now-then.at <= trackLength {
+		return !then.placed // it may not have heard of that yet
+	}
+	// A client forgets an old pose, unless it has had no other since.
+	return then.at == victim.PoseAt && w.now >= victim.behind && (!then.placed || victim.clock.known || victim.Epoch == 1)
+}
+
 func (qs *questions) ask(q *question, now time.Duration) bool {
 	if now-qs.window >= questionWindow {
 		qs.window, qs.inWindow = now, 0
 	}
-	if qs.inWindow++; qs.inWindow > maxQuestions {
+	if qs.inWindow++; qs.inWindow > maxQuestions || qs.asked-qs.answered >= maxUnanswered {
 		return false
 	}
 	qs.asked++
@@ -126,7 +139,8 @@ func (w *World) Confirm(p *Player, number uint32, life LifeID, hits uint16) {
 	}
 	q := qs.open[i]
 	qs.open = slices.Delete(qs.open, i, i+1)
-	if denied := q.corroborated() &^ hits; denied != 0 && !w.friends(p, q.shooter) && (!q.fair || w.distrust(p, q)) {
+	fair := q.fair && p.silence.length <= trackLength // it may have moved on all through a stall
+	if denied := q.corroborated() &^ hits; denied != 0 && !w.friends(p, q.shooter) && (!fair || w.distrust(p, q)) {
 		hits |= denied
 	}
 	w.settle(p, q, hits)

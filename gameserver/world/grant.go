@@ -1,10 +1,6 @@
 package world
 
-import (
-	"slices"
-
-	"dlmp/gameserver/protocol"
-)
+import "dlmp/gameserver/protocol"
 
 // The kinds of grant.
 const (
@@ -41,15 +37,12 @@ func (w *World) Grant(p *Player, g Grant) (added int) {
 		changed = add(&p.Armour, MaxArmour)
 	case GrantWeapon:
 		if changed = held == nil; changed {
-			p.Holdings = append(p.Holdings, Holding{Weapon: g.Weapon})
+			p.Holdings = append(p.Holdings, Holding{Weapon: g.Weapon, grant: p.grants + 1})
 		}
 		changed = add(&p.Holding(g.Weapon).Rounds, g.Weapon.MaxRounds) || changed
 	case GrantDisarm:
 		changed, g.Amount = held != nil, 0
-		p.Holdings = slices.DeleteFunc(p.Holdings, func(h Holding) bool { return h.Weapon == g.Weapon })
-		if p.Equipped == g.Weapon {
-			p.Equipped = nil
-		}
+		p.drop(g.Weapon)
 	}
 	if changed {
 		p.grants++

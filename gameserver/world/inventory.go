@@ -1,10 +1,13 @@
 package world
 
+import "slices"
+
 // Holding is a weapon that a player has.
 type Holding struct {
 	Weapon *Weapon
-	Rounds int // the loaded ones included
-	spent  int // since the last reload
+	Rounds int    // the loaded ones included
+	spent  int    // since the last reload
+	grant  uint32 // the number of the one that gave it
 }
 
 // Loaded returns the rounds in the magazine.
@@ -18,6 +21,13 @@ func (p *Player) Holding(weapon *Weapon) *Holding {
 		}
 	}
 	return nil
+}
+
+func (p *Player) drop(weapon *Weapon) {
+	p.Holdings = slices.DeleteFunc(p.Holdings, func(h Holding) bool { return h.Weapon == weapon })
+	if p.Equipped == weapon {
+		p.Equipped = nil
+	}
 }
 
 // Arm puts a weapon that a player has in its hands, or empties them for nil. It reports whether it could.
@@ -61,7 +71,7 @@ type Count struct {
 
 // Reconcile lowers the server's counts to a client's, and never raises them. It ignores a report that has crossed a grant.
 func (w *World) Reconcile(p *Player, life LifeID, grants uint32, counts []Count) {
-	if !p.in(life) || grants != p.grants {
+	if !p.in(life) || grants < p.grants {
 		return
 	}
 	for _, count := range counts {

@@ -26,7 +26,8 @@ func (w *World) Spawn(p *Player, pose Pose) {
 	afterDeath := p.Dead
 	w.endLife(p)
 	w.lastLife++
-	p.Life, p.Health, p.setDown = w.lastLife, MaxHealth, pose.Position
+	p.Life, p.Health, p.setDown = w.lastLife, MaxHealth, &pose.Position
+	p.trigger = trigger{launched: p.trigger.launched}
 	w.put(p, pose)
 	w.around.Happened(Spawned{p.ID, afterDeath})
 }

@@ -85,10 +85,19 @@ type Claim struct {
 	Arrived time.Duration
 }
 
+// current reports whether a pose is of the player's present life and epoch.
+func (w *World) current(p *Player, claim Claim) bool {
+	if p.in(claim.Life) && claim.Epoch == p.Epoch {
+		return true
+	}
+	p.behind = w.now + trackLength
+	return false
+}
+
 // Move takes a player's own pose. One from an earlier life, or that a teleport has overtaken, is ignored.
 // Of a player in a seat, only the way that it looks counts.
 func (w *World) Move(p *Player, claim Claim) {
-	if !p.in(claim.Life) || claim.Epoch != p.Epoch {
+	if !w.current(p, claim) {
 		return
 	}
 	pose, before, since := claim.Pose, p.Pose.Position, p.PoseAt
@@ -122,7 +131,7 @@ func (w *World) permit(p *Player, from Vec, to *Vec, at time.Duration) bool {
 	rise, l := to[2]-from[2], p.speedLimits()
 	metres, limits := [3]float64{from.levelDistance(*to), max(rise, 0), max(-rise, 0)}, [3]float64{l.Speed, l.Climb, l.Fall}
 	axis, over := a.spend(metres, limits)
-	if over == 0 || (distance <= maxEscape && w.wasBuried(p)) {
+	if over == 0 || (distance <= maxEscape && w.escapes(p)) {
 		return true
 	}
 	if stalled := a.poses.length; stalled <= maxStall || over > (stalled-maxStall).Seconds() {
@@ -141,10 +150,11 @@ func (w *World) permit(p *Player, from Vec, to *Vec, at time.Duration) bool {
 	return false
 }
 
-// wasBuried reports whether the player is still where the server set it down, and that is inside an object.
-func (w *World) wasBuried(p *Player) bool {
-	return p.Pose.Position.distance(p.setDown) < bodyRadius &&
-		w.around.Obstructed(p.setDown.raised(bodyRadius), p.setDown.raised(bodyHeight), 0)
+// escapes reports whether the player is still where the server set it down, and that is inside an object. It says so once.
+func (w *World) escapes(p *Player) bool {
+	at := p.setDown
+	p.setDown = nil
+	return at != nil && p.Pose.Position.distance(*at) < bodyRadius && w.around.Obstructed(at.raised(bodyRadius), at.raised(bodyHeight), 0)
 }
 
 // fall adds up the height that a player has dropped, and hurts it when it lands.
@@ -165,7 +175,7 @@ func (w *World) fall(p *Player, drop float64, took time.Duration) {
 func (w *World) Teleport(p *Player, pose Pose) {
 	if p.Alive() {
 		w.vacate(p)
-		p.setDown, p.fallen = pose.Position, 0
+		p.setDown, p.fallen = &pose.Position, 0
 		w.place(p, pose, false)
 	}
 }

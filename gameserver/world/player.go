@@ -38,6 +38,9 @@ type Player struct {
 	clock     clientClock
 	allowance allowance
 	rescoped  time.Duration // until when its client, or another's, may not know of its scope
+	remapped  time.Duration // the same for the map
+	regrouped time.Duration // the same for its group
+	behind    time.Duration // until when its client may be acting in an earlier life or epoch
 	trigger   trigger
 	questions questions
 	zones     []*Prop
@@ -56,8 +59,8 @@ type existence struct {
 
 	grants    uint32
 	track     track
-	setDown   Vec // where the server last chose to put it
-	swept     Vec // where it was when touches were last looked for
+	setDown   *Vec // where the server last chose to put it, until it has escaped from there
+	swept     Vec  // where it was when touches were last looked for
 	fallen    float64
 	blame     blame
 	respawn   *respawn
@@ -76,7 +79,11 @@ func (p *Player) Alive() bool { return p.Spawned() && !p.Dead && !p.leaving }
 func (p *Player) in(life LifeID) bool { return p.Alive() && life == p.Life }
 
 // SetGroup puts the player in a damage group.
-func (p *Player) SetGroup(group Group) { p.Group = group }
+func (w *World) SetGroup(p *Player, group Group) {
+	if group != p.Group {
+		p.Group, p.regrouped = group, w.now+answerDeadline
+	}
+}
 
 // SetColor sets the colour in which clients draw the player.
 func (p *Player) SetColor(color protocol.Color) { p.Color = color }

@@ -8,6 +8,8 @@ import (
 const (
 	// detonationSlack is how much sooner than its flight allows a detonation may arrive, and have its effect at once.
 	detonationSlack = 250 * time.Millisecond
+	// detonationDelay is how much later it may arrive. Past that the projectile is a dud, or it could be kept as a mine.
+	detonationDelay = 2 * time.Second
 	// standoff is how far back along its path a projectile bursts, so that the blast starts outside what it struck.
 	standoff = 0.3
 )
@@ -44,7 +46,8 @@ func (w *World) Detonate(p *Player, number uint32, flight time.Duration) {
 	}
 	for i := range w.projectiles {
 		if shell := &w.projectiles[i]; shell.shooter == p.ID && shell.number == number && !shell.struck {
-			shell.struck, shell.flight = true, min(flight, shell.weapon.flight())
+			shell.flight = min(flight, shell.weapon.flight())
+			shell.struck = w.now <= shell.fired+shell.flight+detonationDelay
 			return
 		}
 	}
@@ -58,7 +61,7 @@ func (w *World) dropProjectiles(p *Player) {
 func (w *World) tendProjectiles() {
 	w.projectiles = slices.DeleteFunc(w.projectiles, func(shell projectile) bool {
 		if !shell.struck {
-			return w.now > shell.fired+shell.weapon.flight()+newsTime
+			return w.now > shell.fired+shell.weapon.flight()+detonationDelay
 		}
 		if w.now < shell.fired+shell.flight-detonationSlack {
 			return false
@@ -74,7 +77,7 @@ func (w *World) tendProjectiles() {
 
 // burstPoint follows a projectile to the end of its flight, or to the first wall that its shooter did not mention.
 func (w *World) burstPoint(shell projectile) Vec {
-	const chords, halvings, margin = 16, 10, -0.1
+	const chords, halvings, margin = 16, 10, -wallMargin
 	from, to := shell.origin, shell.origin
 	for i := 1; i <= chords; i++ {
 		from, to = to, shell.after(shell.flight.Seconds()*float64(i)/chords)

@@ -27,8 +27,9 @@ func (v *Vehicle) freeSeat(seat int) (int, bool) {
 }
 
 // doorway returns how far a point is beyond the reach of a vehicle's doors, anywhere on its recent path.
+// Where it was before the server moved it does not count, or its doors would lead there and back.
 func (w *World) doorway(v *Vehicle, point Vec) float64 {
-	return v.track.nearest(point, w.now-maxRewind) - v.Model.Size[1]/2 - doorReach
+	return point.distance(v.track.sinceJump().nearest(point, w.now-maxRewind)) - v.Model.Size[1]/2 - doorReach
 }
 
 // Board takes a client's request for a seat. Of two requests for one seat, the first to arrive has it.
@@ -48,9 +49,17 @@ func (w *World) Board(p *Player, life LifeID, id EntityID, wanted int) {
 	seat, ok := v.freeSeat(wanted)
 	epoch, vehicleEpoch := p.Epoch, v.Epoch
 	if ok && !v.Locked && w.ClearSight(p.Pose.Position.raised(chestHeight), v.Pose.Position.raised(v.Model.Size[2])) &&
-		w.around.Allow(EntryProposed{p.ID, v.ID, seat}) && free() && p.Epoch == epoch && v.Epoch == vehicleEpoch {
+		w.around.Allow(EntryProposed{p.ID, v.ID, seat}) && free() && p.Epoch == epoch && v.Epoch == vehicleEpoch && !v.Locked {
+		p.boardable = max(p.boardable, w.now+w.stride(p, v, p.Pose.Position))
 		w.Seat(p, v, seat)
 	}
+}
+
+// stride returns how long a player would take to run between a point and a vehicle. It waits that long for each way through a door
+// before it may get in again, so that hopping along parked vehicles is no faster than running.
+func (w *World) stride(p *Player, v *Vehicle, point Vec) time.Duration {
+	metres := point.levelDistance(v.track.sinceJump().nearest(point, w.now-maxRewind))
+	return time.Duration(metres / max(p.Limits.Speed, DefaultLimits().Speed) * float64(time.Second))
 }
 
 // Seat puts a living player in a free seat of a vehicle in its scope, from wherever it is, and reports whether it could.
@@ -78,6 +87,7 @@ func (w *World) Alight(p *Player, life LifeID, position Vec) {
 		}
 		position = w.beside(v, p.Seat)
 	}
+	p.boardable += w.stride(p, v, position)
 	w.getOut(p, position)
 }
 
@@ -127,8 +137,7 @@ func (w *World) vacate(p *Player) {
 // Drive takes a driver's pose for its vehicle. The life and epoch are the player's.
 func (w *World) Drive(p *Player, claim Claim) {
 	v := p.Vehicle
-	if !p.in(claim.Life) || claim.Epoch != p.Epoch || v == nil || p.Seat != 0 ||
-		!w.permit(p, v.Pose.Position, &claim.Pose.Position, claim.Arrived) {
+	if !w.current(p, claim) || v == nil || p.Seat != 0 || !w.permit(p, v.Pose.Position, &claim.Pose.Position, claim.Arrived) {
 		return
 	}
 	v.Pose, v.PoseAt, v.moved = claim.Pose, max(p.clock.place(claim.Stamp, claim.Arrived), v.PoseAt), w.now+newsTime

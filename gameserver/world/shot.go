@@ -65,9 +65,11 @@ func (w *World) Shoot(p *Player, shot Shot) {
 		return
 	}
 	for _, pellets := range byTarget(shot.Impacts) {
-		if pellets[0].Player != 0 {
+		switch {
+		case p.leaving: // a handler has kicked it over an earlier pellet
+		case pellets[0].Player != 0:
 			w.strikePlayer(p, weapon, shot.Origin, pellets)
-		} else {
+		default:
 			w.strikeVehicle(p, weapon, shot.Origin, pellets)
 		}
 	}
@@ -75,12 +77,14 @@ func (w *World) Shoot(p *Player, shot Shot) {
 
 // spendRound takes a round even for a shot that is then refused, so that the client's count and the server's stay equal.
 func (w *World) spendRound(p *Player, weapon *Weapon, shot Shot) bool {
-	held, informed := p.Holding(weapon), shot.Grants == p.grants
+	held, informed := p.Holding(weapon), shot.Grants >= p.grants
 	switch {
 	case held == nil:
 		if name := w.weaponName(shot.Weapon); informed {
 			w.suspect(p, OffenceUnownedWeapon, Evidence{"weapon": name}, "Fired a weapon that it does not have: %s.", name)
 		}
+		return false
+	case shot.Grants < held.grant: // it was fired from one that has been taken away since, with that one's round
 		return false
 	case weapon.Magazine == 0:
 	case held.Rounds == 0:
@@ -116,15 +120,19 @@ func (w *World) inTime(p *Player, weapon *Weapon, shot Shot) bool {
 
 // inPlace checks the origin against the shooter's recent path, and each end against the weapon's range.
 func (w *World) inPlace(p *Player, weapon *Weapon, shot Shot) bool {
-	off := p.track.nearest(shot.Origin.raised(-chestHeight), w.now-maxRewind)
+	chest := p.track.nearest(shot.Origin.raised(-chestHeight), w.now-maxRewind).raised(chestHeight)
+	off := chest.distance(shot.Origin)
 	if lag := min(w.now-p.PoseAt+originLag/3, originLag); off > originReach+p.speedLimits().Speed*lag.Seconds() {
 		if shot.Epoch == p.Epoch && off > p.farOff() {
 			w.suspect(p, OffenceShotOrigin, Evidence{"weapon": weapon.Name, "distance": off}, "Fired from %.0f m away from where it was.", off)
 		}
 		return false
 	}
+	if len(shot.Impacts) == 0 || !w.ClearSight(chest, shot.Origin) { // the play in an origin does not reach through a wall
+		return false
+	}
 	if weapon.Projectile != nil {
-		return len(shot.Impacts) == 1 && shot.Impacts[0].End != shot.Origin
+		return shot.Impacts[0].End != shot.Origin
 	}
 	for _, impact := range shot.Impacts {
 		if distance := shot.Origin.distance(impact.End); distance > weapon.Range+rangePlay {

@@ -16,9 +16,11 @@ type clientClock struct {
 // place returns the moment at which a pose was true.
 func (c *clientClock) place(stamp uint32, arrived time.Duration) time.Duration {
 	const creep = 100 // the estimate drifts later by one part in this many, and so follows a slow clock or a longer route
+	// Poses are at most this many times closer than their arrivals. Two with one moment would be drawn as one and rewound as the other.
+	const crowding = 4
 	moment := arrived
-	if c.known {
-		moment = c.moment + time.Duration(int32(stamp-c.stamp))*time.Millisecond + (arrived-c.arrived)/creep
+	if gap := arrived - c.arrived; c.known {
+		moment = c.moment + max(time.Duration(int32(stamp-c.stamp))*time.Millisecond+gap/creep, gap/crowding)
 	}
 	*c = clientClock{true, stamp, min(max(moment, arrived-maxLateness), arrived), arrived}
 	return c.moment
@@ -37,7 +39,10 @@ type silence struct {
 
 func (s *silence) hear(at time.Duration) {
 	const burst = time.Second
-	if gap := at - s.heard; gap >= s.length || at-s.ended > burst {
+	switch gap := at - s.heard; {
+	case gap > burst: // it may have cut the burst of the last one short
+		s.length, s.ended = max(gap, min(s.length+gap, maxStall)), at
+	case gap >= s.length || at-s.ended > burst:
 		s.length, s.ended = max(gap, 0), at
 	}
 	s.heard = max(s.heard, at)

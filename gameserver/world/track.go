@@ -11,6 +11,8 @@ const (
 	trackLength = 2 * time.Second
 	// longestBlend is the longest time over which clients draw one pose turning into the next: a snapshot gives none a greater age.
 	longestBlend = 255 * time.Millisecond
+	// longestChord is the longest time between two poses for which the line between them is near enough to the path taken.
+	longestChord = 160 * time.Millisecond
 	speedWindow  = 250 * time.Millisecond
 )
 
@@ -22,6 +24,7 @@ type sample struct {
 	yaw      float64
 	placed   bool // the server put it there, so it is a jump and has no stamp
 	seated   bool
+	guessed  bool // it lies between two poses that are far apart in time
 }
 
 // track is the recent poses of a player or vehicle, oldest first. It is never empty once that has been placed.
@@ -65,22 +68,35 @@ func (t *track) at(moment time.Duration) sample {
 	share := float64(moment-start) / float64(to.at-start)
 	from.position = from.position.towards(to.position, share)
 	from.yaw += math.Remainder(to.yaw-from.yaw, 2*math.Pi) * share
+	from.guessed = to.stamp-from.stamp > uint32(longestChord.Milliseconds()) && from.position != to.position
 	from.stamp += uint32(int32(float64(int32(to.stamp-from.stamp)) * share))
 	return from
 }
 
-// nearest returns how near the path has come to a point since a moment.
-func (t *track) nearest(point Vec, since time.Duration) float64 {
+// nearest returns where the path has come nearest to a point since a moment.
+func (t *track) nearest(point Vec, since time.Duration) Vec {
 	recent := (*t)[t.index(since):]
-	best := point.distance(recent[0].position)
+	best := recent[0].position
 	for i, s := range recent[1:] {
-		from := recent[i].position
-		if s.placed {
-			from = s.position
+		near := s.position
+		if from := recent[i].position; !s.placed {
+			near = from.towards(near, point.shareAlong(from, near))
 		}
-		best = min(best, point.distanceToSegment(from, s.position))
+		if point.DistanceSquared(near) <= point.DistanceSquared(best) {
+			best = near
+		}
 	}
 	return best
+}
+
+// sinceJump returns the part of the track that starts where the server last put it.
+func (t *track) sinceJump() *track {
+	for i, s := range slices.Backward(*t) {
+		if s.placed {
+			return new((*t)[i:])
+		}
+	}
+	return t
 }
 
 // speed returns the metres a second of the poses just before a moment. Jumps do not count, and poses that have stopped coming stand still.

@@ -102,10 +102,12 @@ func (w *World) empty(v *Vehicle) {
 // TeleportVehicle moves a vehicle with its occupants.
 func (w *World) TeleportVehicle(v *Vehicle, pose Pose) {
 	v.put(pose, w.now)
-	v.moved = w.now + newsTime
+	if v.moved = w.now + newsTime; v.Health > 0 {
+		v.idle = w.now
+	}
 	for _, p := range v.aboard() {
 		seat := v.seatPose(p.Seat)
-		p.setDown = seat.Position
+		p.setDown = &seat.Position
 		w.place(p, seat, false)
 	}
 }
@@ -132,7 +134,7 @@ func (v *Vehicle) Repair() { v.Health, v.blame = v.Model.Health, blame{} }
 // RespawnVehicle puts the occupants out, and makes a vehicle as it was when it was created.
 func (w *World) RespawnVehicle(v *Vehicle) {
 	w.empty(v)
-	v.Placing, v.idle = v.home, w.now
+	v.Placing, v.track = v.home, nil // no shot at what it was can hit what it is
 	v.Repair()
 	w.TeleportVehicle(v, v.home.Pose)
 	w.around.Happened(VehicleRespawned{v.ID})

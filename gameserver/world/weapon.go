@@ -70,6 +70,16 @@ func (w *World) DefineWeapon(weapon Weapon) error {
 	return nil
 }
 
+// recall takes a weapon from the living and the dead, and ends its shots that are on their way.
+func (w *World) recall(weapon *Weapon) {
+	for _, p := range w.players {
+		w.Grant(p, Grant{Kind: GrantDisarm, Weapon: weapon})
+		p.drop(weapon)
+		p.questions.open = slices.DeleteFunc(p.questions.open, func(q question) bool { return q.weapon == weapon })
+	}
+	w.projectiles = slices.DeleteFunc(w.projectiles, func(shell projectile) bool { return shell.weapon == weapon })
+}
+
 func (w *World) weapon(id WeaponID) *Weapon {
 	if i := slices.IndexFunc(w.weapons, func(weapon *Weapon) bool { return weapon.ID == id }); i >= 0 {
 		return w.weapons[i]

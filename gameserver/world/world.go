@@ -89,7 +89,7 @@ func (w *World) SetFloor(z float64) { w.floor = z }
 func (w *World) MapChanged(solid bool) {
 	w.mapped = solid
 	for _, p := range w.players {
-		p.setDown = p.Pose.Position
+		p.setDown, p.remapped = new(p.Pose.Position), w.now+newsTime
 	}
 }
 
@@ -107,9 +107,7 @@ func (w *World) Release(owner string) {
 	}
 	for _, weapon := range w.weapons {
 		if weapon.Owner == owner {
-			for _, p := range w.players {
-				w.Grant(p, Grant{Kind: GrantDisarm, Weapon: weapon})
-			}
+			w.recall(weapon)
 		}
 	}
 	w.weapons = slices.DeleteFunc(w.weapons, func(weapon *Weapon) bool { return weapon.Owner == owner })
