@@ -42,7 +42,7 @@ func TestThePreviewSaysWhyItCannotStart(t *testing.T) {
 	taken := strings.Trim(strings.TrimPrefix(startPreview(t, dir), "http:"), "/")
 	for args, want := range map[string]string{
 		"shpo":              "did you mean shop",
-		"freeroam":          "freeroam has no view",
+		"arsenal":           "arsenal has no view",
 		"--listen :0":       "give a loopback address",
 		"--listen 8090":     "give a loopback address",
 		"--listen " + taken: "leave it out to get a free port",

@@ -111,7 +111,8 @@ func (s *testServer) configure() {
 			s.t.Errorf("%s: %q", line, stderr)
 		}
 	}
-	const want = "[server]\nname = \"Second Life\" # ours\n\n[game]\n" + `resources = ["login", "chat", "freeroam", "arena", "race"]` + "\nmax_players = 7\n"
+	const want = "[server]\nname = \"Second Life\" # ours\n\n[game]\n" +
+		`resources = ["login", "chat", "arsenal", "hud", "freeroam", "deathmatch", "anticheat", "arena", "race"]` + "\nmax_players = 7\n"
 	if got := string(must(os.ReadFile(filepath.Join(s.Dir, "server.toml")))); got != want {
 		s.t.Errorf("the file is\n%s", got)
 	}
