@@ -2,6 +2,11 @@
 local places = require("places")
 local town = require("town")
 
+local RESPAWN_SECONDS = dlmp.setting("respawn_seconds")
+if RESPAWN_SECONDS < 0 or RESPAWN_SECONDS > 3600 then
+  error("the setting respawn_seconds must be from 0 to 3600")
+end
+
 ---@param player dlmp.Player
 local function spawn(player)
   if town.has(player) and not dlmp.players.is_alive(player) then
@@ -13,7 +18,7 @@ dlmp.events.on("spawn_requested", spawn)
 
 dlmp.events.on("player_died", function(player)
   if town.has(player) and not dlmp.players.is_alive(player) then
-    dlmp.players.respawn(player, dlmp.setting("respawn_seconds"))
+    dlmp.players.respawn(player, RESPAWN_SECONDS)
   end
 end)
 

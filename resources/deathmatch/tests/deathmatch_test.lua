@@ -10,7 +10,7 @@ end
 local function round(...)
   test.configure("deathmatch", {
     score_limit = 3, round_seconds = 30, warmup_seconds = 1, results_seconds = 2, respawn_seconds = 1,
-    protection_seconds = 1, max_players = 4, loadout = { { weapon = "sniper", rounds = 30 } },
+    protection_seconds = 1, max_players = 5, loadout = { { weapon = "sniper", rounds = 30 } },
   })
   local players = {}
   for i, name in ipairs({ ... }) do
@@ -128,7 +128,6 @@ test.case("a round is won at the limit, shown, stored, and followed by the next"
 end)
 
 test.case("at the time limit the leader wins, or else it is a draw", function()
-  round("Ada")
   test.configure("deathmatch", { round_seconds = 2, warmup_seconds = 1, results_seconds = 1 })
   local cy = enter("Cy")
   enter("Di")
@@ -146,7 +145,6 @@ test.case("a new life starts far from the enemy, protected until it fires, and m
   test.place(ada, 23, 150, 0) -- she runs to Blue's base after the kill
   test.advance(1)
   assert(test.player(bo).alive and test.player(bo).position.x < 0)
-  face(ada, bo)
   test.call("arsenal", "give", ada, "pistol")
   test.console("kill Bo")
   test.advance(1.1)
@@ -172,7 +170,6 @@ test.case("latecomers even the teams, friends do no harm, and an empty team is f
   test.equal({ test.player(cy).group, test.player(di).group }, { 2, 1 }, "the first joins the team that is behind")
   test.contains(score(cy), "Red 1 Blue · you 0")
   test.equal(test.player(di).color, test.player(ada).color)
-  test.contains(test.say(test.join("Ed"), "/dm"), "The match is full.")
   kill(ada, di)
   test.equal(test.player(di).health, 100)
 
@@ -181,11 +178,17 @@ test.case("latecomers even the teams, friends do no harm, and an empty team is f
   test.contains(test.read(di), "You are now on Blue, to even the teams.")
   kill(ada, di)
   test.contains(score(di), "Red 2 Blue · you 0")
+end)
 
-  local fay, gus = enter("Fay"), enter("Gus")
-  test.quit(di)
-  test.say(enter("Hal"), "/dm")
-  test.equal({ test.player(fay).group, test.player(gus).group }, { 2, 1 })
+test.case("a team that is two players ahead gives up the next who dies", function()
+  local ada, bo, cy = round("Ada", "Bo", "Cy", "Di", "Ed")
+  test.contains(test.say(test.join("Fay"), "/dm"), "The match is full.")
+  test.quit(bo)
+  test.equal({ test.player(ada).group, test.player(cy).group }, { 1, 1 })
+  test.console("kill Ada")
+  test.console("kill Cy")
+  test.equal({ test.player(ada).group, test.player(cy).group }, { 2, 1 })
+  test.contains(score(ada), "Red 0 Blue · you 2")
 end)
 
 test.case("leaving under fire is a death, and a last player wins only from ahead", function()
