@@ -61,6 +61,13 @@ func TestNoLieAboutMovementOutrunsTheLimits(t *testing.T) {
 			y.stall(y.ann, 1200*time.Millisecond)
 			y.dash(1, 79, 0.4)
 		}, `where(ann)`, "0.0,32.0,0.0", ""},
+		{"a stall whose burst drains slowly", "", func(y *yard) {
+			y.stall(y.ann, 4*time.Second)
+			for _, gap := range []time.Duration{850, 250, 0} {
+				y.dash(1, 30, 0.4)
+				y.stall(y.ann, gap*time.Millisecond)
+			}
+		}, `where(ann)`, "0.0,36.0,0.0", ""},
 		{"a stall too long to make up for", "", func(y *yard) {
 			y.stall(y.ann, 10*time.Second)
 			y.dash(1, 1, 80)
@@ -71,7 +78,7 @@ func TestNoLieAboutMovementOutrunsTheLimits(t *testing.T) {
 		}, `where(ann)`, "0.0,0.0,0.0", "ann speed"},
 		{"a stall saved for later", "", func(y *yard) {
 			y.stall(y.ann, 4*time.Second)
-			y.stand(1200*time.Millisecond, y.ann)
+			y.stand(4200*time.Millisecond, y.ann)
 			y.dash(1, 1, 15)
 		}, `where(ann)`, "0.0,0.0,0.0", "ann speed"},
 		{"corrections that would refill the slack", "", func(y *yard) {

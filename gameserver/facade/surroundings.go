@@ -19,6 +19,13 @@ func (c surroundings) Obstructed(from, to world.Vec, margin float64) bool {
 	return c.level.solids != nil && c.level.solids.Obstructed(from, to, margin)
 }
 
+func (c surroundings) Drop(from world.Vec, radius, depth float64) float64 {
+	if hit, met := c.level.solids.Sweep(from, world.Vec{from[0], from[1], from[2] - depth}, radius, 0); met {
+		return hit.Fraction * depth
+	}
+	return 0
+}
+
 func (c surroundings) Happened(event world.Event) {
 	if c.tellOwner(event) {
 		return

@@ -31,6 +31,7 @@ type Blast struct {
 	Shot     uint32 // the attacker's, when it is a projectile's
 
 	weapon *Weapon
+	wreck  *Vehicle // what blew up, which it spares in case a handler has made that whole again
 	doomed []doomed
 }
 
@@ -65,12 +66,15 @@ func (w *World) tendBlasts() {
 				w.propose(occupant.player, d)
 			}
 		}
-		w.spread(b.Position, b.Scope, b.Radius, d, func(distance float64, vehicle bool) float64 {
+		w.spread(b.Position, b.Scope, b.Radius, d, func(distance float64, v *Vehicle) float64 {
 			amount := b.Damage * min((1-distance/b.Radius)/(1-blastCore), 1)
-			if vehicle {
-				return amount * vehicleFactor
+			switch v {
+			case nil:
+				return amount
+			case b.wreck:
+				return 0
 			}
-			return amount
+			return amount * vehicleFactor
 		})
 		if b.weapon != nil && b.weapon.Projectile.Burn > 0 && w.weapon(b.weapon.ID) != nil {
 			fire := Prop{Position: b.Position.raised(-standoff), Scope: b.Scope, Radius: b.Radius / 2}
@@ -80,7 +84,7 @@ func (w *World) tendBlasts() {
 }
 
 // spread hurts the players on foot and the vehicles that are near a point and not behind a wall. A vehicle shields its occupants.
-func (w *World) spread(centre Vec, scope Scope, radius float64, d Damage, amount func(distance float64, vehicle bool) float64) {
+func (w *World) spread(centre Vec, scope Scope, radius float64, d Damage, amount func(distance float64, v *Vehicle) float64) {
 	for _, p := range w.players {
 		if p.Scope != scope || !p.Alive() || p.Vehicle != nil {
 			continue
@@ -88,7 +92,7 @@ func (w *World) spread(centre Vec, scope Scope, radius float64, d Damage, amount
 		feet := p.Pose.Position
 		distance := max(centre.distanceToSegment(feet, feet.raised(bodyHeight))-bodyRadius, 0)
 		if distance < radius && (w.ClearSight(centre, feet.raised(middleHeight)) || w.ClearSight(centre, feet.raised(bodyHeight))) {
-			d.Amount = whole(amount(distance, false))
+			d.Amount = whole(amount(distance, nil))
 			w.propose(p, d)
 		}
 	}
@@ -98,7 +102,7 @@ func (w *World) spread(centre Vec, scope Scope, radius float64, d Damage, amount
 		}
 		distance := v.Model.distanceFrom(centre, v.track.last())
 		if distance < radius && w.ClearSight(centre, v.Pose.Position.raised(v.Model.Size[2]/2)) {
-			d.Amount = whole(amount(distance, true))
+			d.Amount = whole(amount(distance, v))
 			w.proposeToVehicle(v, d)
 		}
 	}
@@ -114,8 +118,8 @@ func (w *World) Ignite(owner string, fire Prop, lasts time.Duration, cause Damag
 func (w *World) burn(fire *Prop) {
 	if w.now >= fire.burns {
 		fire.burns = w.now + burnInterval
-		w.spread(fire.Position.raised(standoff), fire.Scope, fire.Radius, fire.cause, func(_ float64, vehicle bool) float64 {
-			if vehicle {
+		w.spread(fire.Position.raised(standoff), fire.Scope, fire.Radius, fire.cause, func(_ float64, v *Vehicle) float64 {
+			if v != nil {
 				return burnVehicleDamage
 			}
 			return burnDamage

@@ -8,4 +8,5 @@ type plain struct{}
 func (plain) Allow(world.Proposal) bool                 { return true }
 func (plain) Happened(world.Event)                      {}
 func (plain) Sees(_, _ world.PlayerID) bool             { return true }
+func (plain) Drop(_ world.Vec, _, _ float64) float64    { return 0 }
 func (plain) Obstructed(_, _ world.Vec, _ float64) bool { return false }

@@ -39,9 +39,9 @@ type allowance struct {
 	unconfirmed time.Duration // until when the client may not know of its newest epoch
 }
 
-func (a *allowance) accrue(at time.Duration) {
+func (a *allowance) accrue(at, drain time.Duration) {
 	elapsed := max(at-a.poses.heard, 0)
-	a.poses.hear(at)
+	a.poses.hear(at, drain)
 	for i := range a.seconds {
 		a.seconds[i] = min(a.seconds[i]+elapsed.Seconds(), (slack + min(a.poses.length, maxStall)).Seconds())
 	}
@@ -49,9 +49,9 @@ func (a *allowance) accrue(at time.Duration) {
 
 // restart forgets a stall but adds nothing, so that no client gains by having itself corrected or seated.
 func (a *allowance) restart(now time.Duration) {
-	a.accrue(now)
+	a.accrue(now, burst)
 	a.poses = silence{heard: now}
-	a.accrue(now)
+	a.accrue(now, burst)
 	a.unconfirmed = now + newsTime
 }
 
@@ -117,7 +117,7 @@ func (w *World) Move(p *Player, claim Claim) {
 func (w *World) permit(p *Player, from Vec, to *Vec, at time.Duration) bool {
 	a, distance := &p.allowance, from.distance(*to)
 	elapsed := max(at-a.poses.heard, 0).Seconds()
-	a.accrue(at)
+	a.accrue(at, p.silence.drain())
 	a.unconfirmed = 0
 	if p.Frozen {
 		if distance <= frozenPlay {

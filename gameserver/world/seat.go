@@ -125,13 +125,22 @@ func (w *World) vacate(p *Player) {
 	if v == nil {
 		return
 	}
-	if p.Seat == 0 {
-		v.Pose.Flags = 0
-	}
 	left := Exited{p.ID, v.ID, p.Seat}
 	v.Occupants[p.Seat], v.idle = nil, w.now
 	p.Vehicle, p.Seat, p.rammable = nil, 0, w.now+ramInterval
+	if left.Seat == 0 {
+		w.park(v)
+	}
 	w.around.Happened(left)
+}
+
+// park lets a vehicle whose driver has left it in the air down to the ground, since no client will.
+func (w *World) park(v *Vehicle) {
+	const clearance, least, most = 0.5, 1, 200 // metres
+	v.Pose.Flags = 0
+	if gap := w.around.Drop(v.Pose.Position.raised(clearance), v.Model.Size[0]/4, most) - clearance; gap > least {
+		v.carry(Pose{Position: v.Pose.Position.raised(-gap), Yaw: v.Pose.Yaw}, w.now)
+	}
 }
 
 // Drive takes a driver's pose for its vehicle. The life and epoch are the player's.
@@ -140,9 +149,14 @@ func (w *World) Drive(p *Player, claim Claim) {
 	if !w.current(p, claim) || v == nil || p.Seat != 0 || !w.permit(p, v.Pose.Position, &claim.Pose.Position, claim.Arrived) {
 		return
 	}
-	v.Pose, v.PoseAt, v.moved = claim.Pose, max(p.clock.place(claim.Stamp, claim.Arrived), v.PoseAt), w.now+newsTime
+	v.moved, p.Pose.Yaw = w.now+newsTime, claim.Pose.Yaw
+	v.carry(claim.Pose, p.clock.place(claim.Stamp, claim.Arrived))
+}
+
+// carry moves a vehicle and its occupants within their epochs.
+func (v *Vehicle) carry(to Pose, at time.Duration) {
+	v.Pose, v.PoseAt = to, max(at, v.PoseAt)
 	v.track.add(sample{at: v.PoseAt, position: v.Pose.Position, yaw: v.Pose.Yaw})
-	p.Pose.Yaw = v.Pose.Yaw
 	for seat, rider := range v.Occupants {
 		if rider != nil {
 			rider.Pose.Position, rider.PoseAt = v.seatPose(seat).Position, max(v.PoseAt, rider.PoseAt)

@@ -37,12 +37,17 @@ type silence struct {
 	length, ended time.Duration
 }
 
-func (s *silence) hear(at time.Duration) {
-	const burst = time.Second
+// burst is the least time that the messages held up by a stall are given to arrive.
+const burst = time.Second
+
+// drain returns how long they are given: as long as the stall itself.
+func (s *silence) drain() time.Duration { return max(burst, min(s.length, maxStall)) }
+
+func (s *silence) hear(at, drain time.Duration) {
 	switch gap := at - s.heard; {
 	case gap > burst: // it may have cut the burst of the last one short
 		s.length, s.ended = max(gap, min(s.length+gap, maxStall)), at
-	case gap >= s.length || at-s.ended > burst:
+	case gap >= s.length || at-s.ended > drain:
 		s.length, s.ended = max(gap, 0), at
 	}
 	s.heard = max(s.heard, at)
@@ -50,4 +55,4 @@ func (s *silence) hear(at time.Duration) {
 
 // Hear notes that a message of any kind has arrived from a player, before it is applied.
 // What a stalled connection explains raises no suspicion.
-func (p *Player) Hear(at time.Duration) { p.silence.hear(at) }
+func (p *Player) Hear(at time.Duration) { p.silence.hear(at, p.silence.drain()) }

@@ -172,7 +172,7 @@ func (w *World) HurtVehicle(v *Vehicle, d Damage) {
 func (w *World) destroy(v *Vehicle, fatal Damage) {
 	blast := Blast{
 		Position: v.Pose.Position.raised(v.Model.Size[2] / 2), Scope: v.Scope, Radius: wreckBlastRadius, Damage: wreckBlastDamage,
-		Attacker: fatal.Attacker,
+		Attacker: fatal.Attacker, wreck: v,
 	}
 	for _, p := range v.aboard() {
 		blast.doomed = append(blast.doomed, doomed{p, p.Life})

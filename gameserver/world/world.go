@@ -29,6 +29,8 @@ type Surroundings interface {
 	Sees(viewer, other PlayerID) bool
 	// Obstructed reports whether a segment meets one of the map's objects, grown by a margin that may be negative.
 	Obstructed(from, to Vec, margin float64) bool
+	// Drop returns how far a level disc can sink from a point before it meets a solid object, or 0 when none is within a depth.
+	Drop(from Vec, radius, depth float64) float64
 }
 
 // World is every admitted player and all that resources have put around them.
