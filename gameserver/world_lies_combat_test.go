@@ -141,6 +141,15 @@ func TestNoVictimIsInvulnerableAndNoHonestOneIsFramed(t *testing.T) {
 				y.must(y.ann.Shoot(y.bob, false))
 			}
 		}), health, "96", "bob denied_hits"},
+		{"a denier whose poses are few and late", "", answering(gameserver.AnswerDeny, func(y *yard) {
+			y.Advance(time.Second)
+			shot, leap := y.shot(y.ann, "pistol", y.bob), y.pose(y.bob, point{10, 9, 0}).(*protocol.Move)
+			leap.Time -= 500
+			y.bob.Do(leap)
+			// Snapshots put him at the start until 255 ms before, and at the end 150 ms before. This is a third of the way.
+			shot.Impacts[0].End[1], shot.Impacts[0].Seen = 3, shot.Impacts[0].Seen-220
+			y.ann.Do(shot)
+		}), health, "80", ""},
 		{"a background tab", "", func(y *yard) {
 			y.Advance(40 * time.Second)
 			y.fire("pistol", 4)

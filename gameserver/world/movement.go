@@ -109,7 +109,7 @@ func (w *World) Move(p *Player, claim Claim) {
 		return
 	}
 	p.Pose, p.PoseAt = pose, max(p.clock.place(claim.Stamp, claim.Arrived), since)
-	p.track.add(sample{at: p.PoseAt, stamp: claim.Stamp, position: pose.Position})
+	p.track.add(sample{at: p.PoseAt, shown: w.stepped, stamp: claim.Stamp, position: pose.Position})
 	w.fall(p, before[2]-pose.Position[2], p.PoseAt-since)
 }
 

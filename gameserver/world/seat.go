@@ -139,7 +139,7 @@ func (w *World) park(v *Vehicle) {
 	const clearance, least, most = 0.5, 1, 200 // metres
 	v.Pose.Flags = 0
 	if gap := w.around.Drop(v.Pose.Position.raised(clearance), v.Model.Size[0]/4, most) - clearance; gap > least {
-		v.carry(Pose{Position: v.Pose.Position.raised(-gap), Yaw: v.Pose.Yaw}, w.now)
+		w.carry(v, Pose{Position: v.Pose.Position.raised(-gap), Yaw: v.Pose.Yaw}, w.now)
 	}
 }
 
@@ -150,13 +150,13 @@ func (w *World) Drive(p *Player, claim Claim) {
 		return
 	}
 	v.moved, p.Pose.Yaw = w.now+newsTime, claim.Pose.Yaw
-	v.carry(claim.Pose, p.clock.place(claim.Stamp, claim.Arrived))
+	w.carry(v, claim.Pose, p.clock.place(claim.Stamp, claim.Arrived))
 }
 
 // carry moves a vehicle and its occupants within their epochs.
-func (v *Vehicle) carry(to Pose, at time.Duration) {
+func (w *World) carry(v *Vehicle, to Pose, at time.Duration) {
 	v.Pose, v.PoseAt = to, max(at, v.PoseAt)
-	v.track.add(sample{at: v.PoseAt, position: v.Pose.Position, yaw: v.Pose.Yaw})
+	v.track.add(sample{at: v.PoseAt, shown: w.stepped, position: v.Pose.Position, yaw: v.Pose.Yaw})
 	for seat, rider := range v.Occupants {
 		if rider != nil {
 			rider.Pose.Position, rider.PoseAt = v.seatPose(seat).Position, max(v.PoseAt, rider.PoseAt)

@@ -9,8 +9,8 @@ import (
 const (
 	// trackLength is how far back poses are kept.
 	trackLength = 2 * time.Second
-	// longestBlend is the longest time over which clients draw one pose turning into the next: a snapshot gives none a greater age.
-	longestBlend = 255 * time.Millisecond
+	// greatestAge is the most that a snapshot says of a pose. So clients draw an older one as held until that long ago.
+	greatestAge = 255 * time.Millisecond
 	// longestChord is the longest time between two poses for which the line between them is near enough to the path taken.
 	longestChord = 160 * time.Millisecond
 	speedWindow  = 250 * time.Millisecond
@@ -19,7 +19,8 @@ const (
 // sample is a pose of the past.
 type sample struct {
 	at       time.Duration
-	stamp    uint32 // the client's own time for it
+	shown    time.Duration // when clients were last sent the pose before it
+	stamp    uint32        // the client's own time for it
 	position Vec
 	yaw      float64
 	placed   bool // the server put it there, so it is a jump and has no stamp
@@ -61,7 +62,7 @@ func (t *track) at(moment time.Duration) sample {
 		return from
 	}
 	to := (*t)[i+1]
-	start := max(from.at, to.at-longestBlend)
+	start := max(from.at, to.shown-greatestAge)
 	if moment <= start {
 		return from
 	}

@@ -39,6 +39,7 @@ type World struct {
 
 	around  Surroundings
 	now     time.Duration
+	stepped time.Duration // the time of the last step, which clients have been told of
 	floor   float64
 	mapped  bool // the map has solid objects
 	players []*Player
@@ -82,6 +83,7 @@ func (w *World) Step() {
 		w.tendProp(prop)
 	}
 	w.tendTouches()
+	w.stepped = w.now
 }
 
 // SetFloor sets the height below which players die and vehicles are destroyed. It may be minus infinity.
