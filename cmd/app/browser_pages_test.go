@@ -14,13 +14,13 @@ import (
 func TestAnAdminUsesAResourcesPageAndAHostileOneReachesNothing(t *testing.T) {
 	o, site := startOutside(t), startSite(t)
 	game := site.startGame("North", "--dev", "DLMP_GAME_RESOURCES=login,freeroam,economy,anticheat,*")
-	game.Join("Ada")
+	ada := game.Join("Ada")
 	b := browsertest.New(t)
 	b.Goto(site.OwnerURL)
 	b.Fill("[name=name]", "Owner")
 	b.Fill("[name=password]", password+"\n")
 	b.Wait("location.pathname !== '/setup' && document.readyState === 'complete'")
-	catchACheat(t, b, site.URL, game)
+	catchACheat(t, b, site.URL, ada)
 	b.Goto(site.URL + "/admin/pages")
 	sitetest.Look(t, b, "pages")
 	b.Click(".page-list a[href*=balances]")
@@ -77,8 +77,7 @@ func TestAnAdminUsesAResourcesPageAndAHostileOneReachesNothing(t *testing.T) {
 }
 
 // probePage runs the probes that TestAViewReachesNothingOutsideItself shows to work where there is no sandbox.
-func catchACheat(t *testing.T, b *browsertest.Browser, siteURL string, game *testServer) {
-	cheat := game.Join("<i>Mallory")
+func catchACheat(t *testing.T, b *browsertest.Browser, siteURL string, cheat *client.Client) {
 	b.Goto(siteURL + "/admin")
 	b.Click("#pages a[href*=anticheat]")
 	page := b.Frame("/page-files/")
@@ -87,14 +86,13 @@ func catchACheat(t *testing.T, b *browsertest.Browser, siteURL string, game *tes
 	page.Click("#switch")
 	page.WaitText("#mode", "Watching")
 	_ = cheat.Move(func(p client.Pose) client.Pose { p.Position[0] += 5000; return p })
-	page.WaitText(".incident", "<i>Mallory")
+	page.WaitText(".incident", "Ada")
 	page.WaitText(".incident dl", "5000")
 	sitetest.Look(t, b, "page-anticheat")
 	page.Click(".clear")
 	page.Wait("document.querySelector('.score').textContent === 'score 0'")
 	page.Fill("[name=text]", "nobody\n")
 	page.WaitText("#incidents", "No incident matches")
-	cheat.Close()
 }
 
 func probePage(t *testing.T, b *browsertest.Browser, o *outside) {

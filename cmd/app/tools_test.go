@@ -30,7 +30,7 @@ func TestTheBundledResourcesPassTheirLuaTests(t *testing.T) {
 		t.Run(name, func(t *testing.T) { succeed(t, "test", name, "--dir", t.TempDir()) })
 	}
 	// The anticheat's cases on incidents run each of its statements.
-	for name, only := range map[string]string{"anticheat": "incidents", "economy": "", "shop": ""} {
+	for name, only := range map[string]string{"anticheat": "incidents", "deathmatch": "", "economy": "", "shop": ""} {
 		t.Run(name+" on PostgreSQL", func(t *testing.T) {
 			succeed(t, "test", name, "--dir", t.TempDir(), "--postgres", pgtest.URL(t), "--only="+only)
 		})
