@@ -104,7 +104,8 @@ func (g *Game) receiveLife(m protocol.Message) bool {
 			g.teleport(m)
 		}
 	case *protocol.Despawn:
-		g.self.Spawned, g.self.Vehicle, g.self.Weapon, g.arms.projectiles = false, 0, "", nil
+		g.self.Spawned, g.self.RespawnAt, g.arms.projectiles = false, 0, nil
+		g.self.Status = Status{Group: g.self.Group, Color: g.self.Color}
 		g.arms.disarm()
 	case *protocol.Grant:
 		if m.Life == g.life.id {
@@ -117,7 +118,9 @@ func (g *Game) receiveLife(m protocol.Message) bool {
 		}
 	case *protocol.Died:
 		if m.Life == g.life.id {
-			g.self.Dead, g.self.Health, g.arms.reloading = true, 0, nil
+			g.self = g.Self() // a corpse keeps the place of its seat, but not the seat
+			g.releaseWheel()
+			g.self.Dead, g.self.Health, g.self.Vehicle, g.self.Seat, g.arms.reloading = true, 0, 0, 0, nil
 			g.tally.Deaths++
 			g.note(Event{Kind: EventDied, Player: m.Killer, Cause: causeOf(m.Harm)})
 		}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/rand"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -17,7 +18,9 @@ import (
 func (c *Client) Spawn(ctx context.Context) error {
 	var failure error
 	err := c.await(ctx, func() bool {
-		failure = c.hidden.loadErr
+		if failure = c.hidden.loadErr; c.game.self.Player == 0 {
+			failure = errors.New("log in before spawning")
+		}
 		return failure != nil || c.hidden.world != nil && !c.game.loading
 	})
 	if err = cmp.Or(err, failure); err != nil {

@@ -11,9 +11,9 @@ import (
 )
 
 const (
-	// A search looks at no more than maxVisits places, and surveys no more than maxSurveys that are new.
-	// It then settles for the nearest so far, and the next one gets farther for what this one learned.
-	maxVisits, maxSurveys = 3000, 400
+	// A search surveys no more than maxSurveys new places. It then settles for the nearest so far,
+	// and the next one gets farther for what this one learned.
+	maxSurveys = 400
 	// maxPlaces is how many the atlas keeps before it starts afresh.
 	maxPlaces = 200_000
 	// haste overrates the distance left, which finds a fair way in far fewer visits than the best would take.
@@ -37,11 +37,12 @@ type place struct {
 	// These belong to the search that reached it last.
 	search   int
 	from     *place
-	distance float64
+	distance float64 // from the start
+	left     float64 // in a straight line to the goal
 }
 
-// route returns the way towards a goal, ending as near to it as the search got.
-func (a *atlas) route(t terrain, from, goal vec.V) []vec.V {
+// route returns the way towards a goal, ending as near to it as a search of so many places got.
+func (a *atlas) route(t terrain, from, goal vec.V, maxVisits int) []vec.V {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if a.solids != t.solids || a.places == nil || len(a.places) > maxPlaces {
@@ -51,8 +52,8 @@ func (a *atlas) route(t terrain, from, goal vec.V) []vec.V {
 	var open frontier
 	reach := func(p, before *place, distance float64) {
 		if p != nil && p.search != a.searches {
-			p.search, p.from, p.distance = a.searches, before, distance
-			heap.Push(&open, candidate{p, distance + haste*vec.Distance(p.at, goal)})
+			p.search, p.from, p.distance, p.left = a.searches, before, distance, vec.Distance(p.at, goal)
+			heap.Push(&open, p)
 		}
 	}
 	for _, corner := range []vec.V{{0, 0}, {0, 1}, {1, 0}, {1, 1}} {
@@ -60,19 +61,19 @@ func (a *atlas) route(t terrain, from, goal vec.V) []vec.V {
 	}
 	var best *place
 	for visits, surveys := 0, 0; len(open) > 0 && visits < maxVisits && surveys < maxSurveys; visits++ {
-		next, _ := heap.Pop(&open).(candidate)
-		if best == nil || vec.Distance(next.at, goal) < vec.Distance(best.at, goal) {
-			best = next.place
+		next, _ := heap.Pop(&open).(*place)
+		if best == nil || next.left < best.left {
+			best = next
 		}
-		if vec.Distance(best.at, goal) < 1 {
+		if best.left < 1 {
 			break
 		}
 		if !next.surveyed {
-			a.survey(t, next.place)
+			a.survey(t, next)
 			surveys++
 		}
 		for _, exit := range next.exits {
-			reach(exit, next.place, next.distance+1)
+			reach(exit, next, next.distance+1)
 		}
 	}
 	var way []vec.V
@@ -110,21 +111,18 @@ func (a *atlas) walk(t terrain, feet, point vec.V) *place {
 	return a.places[key]
 }
 
-type candidate struct {
-	*place
-	estimate float64
-}
+func (p *place) estimate() float64 { return p.distance + haste*p.left }
 
 // frontier is a heap with the lowest estimate first.
-type frontier []candidate
+type frontier []*place
 
 func (f *frontier) Len() int           { return len(*f) }
-func (f *frontier) Less(i, j int) bool { return (*f)[i].estimate < (*f)[j].estimate }
+func (f *frontier) Less(i, j int) bool { return (*f)[i].estimate() < (*f)[j].estimate() }
 func (f *frontier) Swap(i, j int)      { (*f)[i], (*f)[j] = (*f)[j], (*f)[i] }
 
 func (f *frontier) Push(x any) {
-	c, _ := x.(candidate)
-	*f = append(*f, c)
+	p, _ := x.(*place)
+	*f = append(*f, p)
 }
 
 func (f *frontier) Pop() any {

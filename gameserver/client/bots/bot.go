@@ -90,6 +90,7 @@ func (b *Bot) wander() {
 		goal := vec.Along(b.home, vec.Heading(b.between(-math.Pi, math.Pi), 0), b.radius*math.Sqrt(b.random.Float64()))
 		if floor, found := b.terrain.floor(vec.Raise(goal, 2), 2+maxDrop); found {
 			b.goTo(floor.at)
+			b.journey.visits = strollVisits
 		}
 	}
 	b.walk(b.heading(), strollSpeed)
