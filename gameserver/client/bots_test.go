@@ -24,7 +24,7 @@ func grounded(t *testing.T, bot *bots.Bot) func(*client.Game) {
 		if feet == before.Pose.Position {
 			return
 		}
-		_, supported := solids.Sweep(at(0.3), at(-0.1), 0.34, 0)
+		_, supported := solids.Sweep(at(1), at(0.6), 0.34, 0.66)
 		if solids.Obstructed(at(0.5), at(0.8), 0) || !supported && !self.Pose.Airborne && self.Vehicle == 0 {
 			t.Fatalf("at %v %s is at %.2f; supported is %v", g.Now(), self.Name, feet, supported)
 		}

@@ -33,7 +33,8 @@ func (t *trail) add(f footprint) {
 	for len(kept) >= maxFootprints || len(kept) > 1 && kept[1].at < f.at-trailLength {
 		kept = kept[1:]
 	}
-	*t = append(kept, f)
+	kept = append(kept, f)
+	*t = kept
 }
 
 // around returns where the feet were at a moment. Across a jump those are two places.

@@ -67,8 +67,11 @@ func (c *car) advance(t terrain, others iter.Seq[client.Vehicle], own uint32, wh
 	from := vec.Along(c.pose.Position, vec.Heading(c.pose.Yaw, c.pose.Pitch), lead)
 	to := vec.Along(next.Position, vec.Heading(next.Yaw, next.Pitch), lead)
 	k, met := c.collide(t, others, own, from, to)
-	front, frontFound := t.floor(vec.Raise(vec.Along(next.Position, forward, wheelbase/2), 1.5), 1.5+maxDrop)
-	back, backFound := t.floor(vec.Raise(vec.Along(next.Position, forward, -wheelbase/2), 1.5), 1.5+maxDrop)
+	underAxle := func(ahead float64) (footing, bool) {
+		return t.lower(vec.Raise(vec.Along(next.Position, forward, ahead), 1.5), 1.5+maxDrop, size[0]/3, 0)
+	}
+	front, frontFound := underAxle(wheelbase / 2)
+	back, backFound := underAxle(-wheelbase / 2)
 	if brink := !c.airborne && frontFound != backFound && frontFound == (c.speed < 0); met || brink {
 		c.speed, c.pose.Steer = 0, next.Steer
 		return k, true
