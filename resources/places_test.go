@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io/fs"
 	"math"
+	"strings"
 	"testing"
 
 	lua "github.com/yuin/gopher-lua"
@@ -36,11 +37,11 @@ func places(t *testing.T) (all []place) {
 		})
 		return 0
 	})
-	var script string
+	var script strings.Builder
 	for name, path := range map[string]string{"town": "freeroam/places.lua", "arena": "deathmatch/arena.lua", "models": "arsenal/models.lua"} {
-		script += fmt.Sprintf("local %s = (function() %s end)()\n", name, read(t, path))
+		fmt.Fprintf(&script, "local %s = (function() %s end)()\n", name, read(t, path))
 	}
-	if err := state.DoString(script + `
+	if err := state.DoString(script.String() + `
 		for _, v in ipairs(town.vehicles) do add(v.model, v.pose, models[v.model].size.x, models[v.model].size.y) end
 		for _, list in ipairs({ town.pickups, arena.pickups }) do
 			for _, pickup in ipairs(list) do add(pickup.supply, pickup.position) end

@@ -12,6 +12,7 @@ test.case("the panel follows health, armour, weapons and the vehicle, also throu
   end
   test.shoot_at(ada, 100, -50, 1)
   test.equal(test.text(ada, "vitals"), "Pistol 11 / 12 Club Pistol 50 100")
+  test.contains(test.html(ada, "vitals"), 'aria-current="true">Pistol')
   test.equip(ada, "club")
   test.console("restart hud")
   test.equal(test.text(ada, "vitals"), "Club Club Pistol 50 100")
