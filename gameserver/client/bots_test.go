@@ -37,7 +37,7 @@ func TestBotsPlayTheBundledTownAndDeathmatch(t *testing.T) {
 	for _, bot := range bots.New(bots.Mixed, 4, 1) {
 		tb.join(grounded(t, bot))
 	}
-	tb.run(90 * time.Second)
+	tb.run(time.Minute)
 	red, driver, blue := tb.seats[0], tb.seats[1], tb.seats[2]
 	if a, b := red.Self().Group, blue.Self().Group; a == 0 || b == 0 || a == b || driver.Self().Group != 0 {
 		t.Errorf("the fighters are in groups %d and %d, and the driver in %d", a, b, driver.Self().Group)

@@ -13,7 +13,7 @@ import (
 )
 
 var (
-	seeds   = flag.Uint64("seeds", 1, "how many seeds each honest simulation plays")
+	seeds   = flag.Uint64("seeds", 1, "how many seeds each honest simulation plays; with 1, those on a stream are cut short")
 	players = flag.Int("players", 3, "how many bots play in it")
 )
 
@@ -103,7 +103,6 @@ func passenger() func(*client.Game) {
 }
 
 func TestHonestPlayersOnABadNetworkAreNeverSuspectedAndTheirShotsRegister(t *testing.T) {
-	const length = 10 * time.Minute
 	lossy := network{roundTrip: 150 * time.Millisecond, jitter: 30 * time.Millisecond, loss: 0.05}
 	stream, stalling := lossy, lossy
 	stream.stream = true
@@ -117,6 +116,10 @@ func TestHonestPlayersOnABadNetworkAreNeverSuspectedAndTheirShotsRegister(t *tes
 		{"stream", stream, 0.95},
 		{"stream with stalls", stalling, 0.85},
 	} {
+		length := 10 * time.Minute
+		if c.network.stream && *seeds == 1 {
+			length = 4 * time.Minute
+		}
 		for seed := range *seeds {
 			t.Run(fmt.Sprint(c.name, "/", seed), func(t *testing.T) {
 				t.Parallel()

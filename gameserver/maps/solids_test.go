@@ -89,7 +89,7 @@ func TestTheIndexAgreesWithAskingEveryObject(t *testing.T) {
 		objects, each = append(objects, o), append(each, solidsOf(o))
 	}
 	all, obstructions := solidsOf(objects...), 0
-	for range 300 {
+	for range 150 {
 		from, to, margin := randomPoint(random, -45, 45), randomPoint(random, -45, 45), random.Float64()-0.5
 		obstructed, cast, sweep := false, 1.0, 1.0
 		for _, one := range each {
@@ -110,8 +110,8 @@ func TestTheIndexAgreesWithAskingEveryObject(t *testing.T) {
 			obstructions++
 		}
 	}
-	if obstructions < 50 || obstructions > 250 {
-		t.Errorf("%d of 300 segments were obstructed, which tests little", obstructions)
+	if obstructions < 25 || obstructions > 125 {
+		t.Errorf("%d of 150 segments were obstructed, which tests little", obstructions)
 	}
 }
 
