@@ -79,6 +79,11 @@ func TestNoLieAboutAShotDoesHarm(t *testing.T) {
 		{"while dying", "", shotCrossing(`P.kill(ann)`), facts, "100 12", ""},
 		{"from the last life", "", shotCrossing(`P.spawn(ann, at(0)) W.give(ann, "pistol", 12)`), facts, "100 12", ""},
 		{"while being frozen", "", shotCrossing(`P.freeze(ann, true)`), facts, "100 11", ""},
+		{"by one who is kicked between two pellets", `W.give(ann, "shotgun", 1) V.create("car", at(0, 10))
+			on.vehicle_damage_proposed = function() P.kick(ann) end`, func(y *yard) {
+			y.fire("shotgun", 1, func(s *protocol.Shoot) { s.Impacts[0] = protocol.Impact{End: point{0, 9, 1}, Vehicle: 1} })
+			same(y, "the number of questions to Bob", len(received[*protocol.Incoming](y.bob)), 0)
+		}, `P.health(bob)`, "100", ""},
 		{"at itself", "", func(y *yard) { y.ann.Do(y.shot(y.ann, "pistol", y.ann)) }, `P.health(ann)`, "100", ""},
 		{"at an occupant", `V.seat(bob, V.create("car", at(10)))`, shooting("pistol", 1), facts, "100 11", ""},
 		{"at a vehicle that is elsewhere", `V.create("car", at(0, 30))`, shooting("pistol", 1, func(s *protocol.Shoot) {

@@ -175,6 +175,11 @@ func TestNoLieAboutACrashNamesAKiller(t *testing.T) {
 		{"a driver far away", given + `V.seat(bob, V.create("car", at(10, 400)))`, crash(16, 2), facts, "150 nil", "ann false_collision"},
 		{"a vehicle that never was", given, crash(16, 77), facts, "150 nil", "ann false_collision"},
 		{"a vehicle that has just been removed", given + `V.remove(V.create("car", at(0, 12)))`, crash(16, 2), facts, "150 nil", ""},
+		{"a vehicle that the server has just moved", given + `V.teleport(V.create("car", at(0, 12)), at(0, 400))`,
+			func(y *yard) {
+				y.dash(50, 1, 0)
+				crash(16, 2)(y)
+			}, facts, "150 nil", ""},
 		{"a driver who stood still", given + `V.seat(bob, V.create("car", at(0, 12)))`, crash(16, 2), facts + `, V.info(2).health`, "150 nil 300", ""},
 		{"a driver who rammed it", given + `V.seat(bob, V.create("car", at(0, 20)))`, func(y *yard) {
 			_, err := y.bob.DriveTo(point{0, 4, 0}, 16)

@@ -26,7 +26,8 @@ type brawler struct {
 	outbox []posted
 
 	digest         hash.Hash64
-	known          map[uint32]bool // the players who have entered its view
+	known          map[uint32]bool   // the players who have entered its view
+	ceiling        map[uint32]uint32 // by weapon, the server's rounds at the last step and those granted since
 	markers        []world.EntityID
 	given, granted uint32 // in all: by the mode's account, and on the wire
 	heading        float64
@@ -78,6 +79,9 @@ func (p *brawler) Send(m protocol.Message) {
 		delete(p.known, m.Player)
 	case *protocol.Grant:
 		p.granted += m.Amount
+		p.ceiling[m.Weapon] += m.Amount
+	case *protocol.Spawn:
+		p.ceiling = map[uint32]uint32{}
 	case *protocol.Prop:
 		if marker, err := p.Core.Prop(world.Marker, world.EntityID(m.ID)); err == nil {
 			same(p.yard, "whose marker it was sent", marker.Only, p.ID)
@@ -147,6 +151,8 @@ func (p *brawler) judge() {
 	}
 	for _, held := range holdings {
 		own, has := p.Rounds[uint32(held.Weapon.ID)], uint32(held.Rounds)
+		same(p.yard, "whether rounds came from nowhere", has > p.ceiling[uint32(held.Weapon.ID)], false)
+		p.ceiling[uint32(held.Weapon.ID)] = has
 		if p.Alive && (has > own+unsent || (p.honest && has < own)) { // a shot that death overtook cost the server's count nothing
 			p.t.Errorf("%s counts %d rounds for its %s, and the server %d", p.name, own, held.Weapon.Name, has)
 		}
@@ -212,7 +218,7 @@ func (p *brawler) roam() {
 	case p.Vehicle != 0 && p.chance(30):
 		p.post(&protocol.Crash{Life: p.Placement.Life, Epoch: p.Placement.Epoch, Speed: 12})
 	case p.Vehicle == 0 && id != 0 && apart(at, p.Vehicles[id].Pose.Position) < 5 && p.chance(4):
-		p.post(boarding(p.Actor, id, protocol.AnySeat))
+		p.post(boarding(p.Actor, id, []uint8{0, 1, protocol.AnySeat}[p.random.IntN(3)]))
 	}
 }
 

@@ -22,7 +22,7 @@ local function gave(p, n) print("gave " .. names[p] .. " " .. n) end
 local function arm(p, weapon) if W.info(weapon) then gave(p, (W.give(p, weapon, random(0, 12)))) end end
 local props = {}
 local function keep(module, options)
-  options.position, options.radius = spot(), random(3)
+  options.position, options.radius = spot(), options.radius or random(3)
   table.insert(props, { module, module.create(options) })
   local old = #props > 12 and table.remove(props, random(#props))
   if old and old[1].exists(old[2]) then old[1].remove(old[2]) end
@@ -39,11 +39,12 @@ local upsets = {
   function(p) local w = any(W.all()) if w then W.take(p, w) arm(p, w) end end,
   function(p) gave(p, P.give_health(p, 30) + P.give_armour(p, 30)) end,
   function(p) keep(dlmp.markers, { player = p }) end,
-  function() keep(dlmp.zones, {}) end,
+  function() keep(dlmp.zones, { radius = random(12) }) end,
   function() keep(dlmp.pickups, { look = "health", respawn = 1 }) end,
   function() keep(dlmp.pickups, { look = "health" }) end,
   function(p) dlmp.world.explode(spot(), { attacker = p, damage = 60 }) end,
-  function(p, v) if v then V.seat(p, v) end end,
+  function(p, v) if v then V.seat(p, v, random(2)) end end,
+  function() if random(4) == 1 then for _, p in ipairs(P.all()) do P.kill(p) P.respawn(p, 0.2, spot()) end end end,
   function(_, v) if v then V.remove(v) end end,
   function(_, v) if v then V.respawn(v) end end,
   function(_, v) if v then V.teleport(v, spot()) end end,
@@ -134,7 +135,9 @@ func (b *brawl) judge() {
 		}
 	}
 	for place := range b.inside {
-		if words := strings.Fields(place); b.gone[words[1]] || (words[0] == "vehicle" && !occupied[place]) {
+		words := strings.Fields(place)
+		alive := slices.ContainsFunc(b.players, func(p *brawler) bool { return p.name == words[1] && p.Alive && p.Ended == nil })
+		if !alive || (words[0] == "vehicle" && !occupied[place]) {
 			b.t.Errorf("no event has ended %q", place)
 		}
 		delete(occupied, place)
@@ -207,7 +210,7 @@ func TestRandomPlayHoldsTheWorldsInvariants(t *testing.T) {
 
 func TestTheSameRandomPlayGivesTheSameEventsAndBytes(t *testing.T) {
 	t.Parallel()
-	first, second := playBrawl(t, 3, 600).record, playBrawl(t, 3, 600).record
+	first, second := playBrawl(t, 3, 1200).record, playBrawl(t, 3, 1200).record
 	for i := range min(len(first), len(second)) {
 		if first[i] != second[i] {
 			t.Fatalf("line %d was %q and then %q", i, first[i], second[i])
