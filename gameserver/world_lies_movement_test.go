@@ -63,9 +63,9 @@ func TestNoLieAboutMovementOutrunsTheLimits(t *testing.T) {
 		}, `where(ann)`, "0.0,32.0,0.0", ""},
 		{"a stall whose burst drains slowly", "", func(y *yard) {
 			y.stall(y.ann, 4*time.Second)
-			for _, gap := range []time.Duration{850, 250, 0} {
+			for _, gap := range []time.Duration{17 * tick, 5 * tick, 0} {
 				y.dash(1, 30, 0.4)
-				y.stall(y.ann, gap*time.Millisecond)
+				y.stall(y.ann, gap)
 			}
 		}, `where(ann)`, "0.0,36.0,0.0", ""},
 		{"a stall too long to make up for", "", func(y *yard) {

@@ -180,7 +180,7 @@ func (p *brawler) act() {
 	}
 	for ; len(p.outbox) > 0 && p.outbox[0].due <= p.Core.Now(); p.outbox = p.outbox[1:] {
 		m := p.outbox[0].message
-		p.Actor.Queue(m)
+		p.Queue(m)
 		if _, shot := m.(*protocol.Shoot); shot && p.chance(40) {
 			p.reached["quit mid-shot"]++
 			p.Quit()
@@ -215,14 +215,16 @@ func (p *brawler) roam() {
 	switch {
 	case p.Vehicle != 0 && p.chance(30):
 		p.post(&protocol.Alight{Life: p.Placement.Life, Position: point{at[0] + 2, at[1], at[2]}})
-	case p.Vehicle != 0 && p.chance(30):
+	case p.Vehicle != 0 && p.Seat == 0 && p.chance(30):
 		p.post(&protocol.Crash{Life: p.Placement.Life, Epoch: p.Placement.Epoch, Speed: 12})
 	case p.Vehicle == 0 && id != 0 && apart(at, p.Vehicles[id].Pose.Position) < 5 && p.chance(4):
 		p.post(boarding(p.Actor, id, []uint8{0, 1, protocol.AnySeat}[p.random.IntN(3)]))
 	}
 }
 
-func apart(a, b point) float64 { return math.Hypot(float64(a[0]-b[0]), float64(a[1]-b[1])) }
+func apart(a, b point) float64 {
+	return math.Hypot(math.Hypot(float64(a[0]-b[0]), float64(a[1]-b[1])), float64(a[2]-b[2]))
+}
 
 // fight fires seldom enough to have reloaded.
 func (p *brawler) fight() {
@@ -235,7 +237,7 @@ func (p *brawler) fight() {
 	if ride := p.Statuses[impact.Player].Vehicle; ride != 0 {
 		impact.Player, impact.Vehicle = 0, ride
 	}
-	far := apart(p.Feet(), impact.End)
+	far := apart(above(p.Feet(), 1.45), impact.End)
 	if far > float64(weapon.Range)-2 {
 		return
 	}

@@ -44,7 +44,6 @@ local upsets = {
   function() keep(dlmp.pickups, { look = "health" }) end,
   function(p) dlmp.world.explode(spot(), { attacker = p, damage = 60 }) end,
   function(p, v) if v then V.seat(p, v, random(2)) end end,
-  function() if random(4) == 1 then for _, p in ipairs(P.all()) do P.kill(p) P.respawn(p, 0.2, spot()) end end end,
   function(_, v) if v then V.remove(v) end end,
   function(_, v) if v then V.respawn(v) end end,
   function(_, v) if v then V.teleport(v, spot()) end end,
@@ -69,6 +68,7 @@ on.pickup_taken = function(p) gave(p, P.give_health(p, 20)) end
 on.spawn_requested = function(p) P.set_scope(p, 0) P.spawn(p, spot()) end
 on.player_spawned = function(p) for _, w in ipairs(weapons) do if random(4) > 1 then arm(p, w) end end end
 on.player_died = function(p) if random(2) == 1 then P.respawn(p, 0.5, spot()) end end
+dlmp.timers.every(7, function() for _, p in ipairs(P.all()) do P.kill(p) P.respawn(p, 0.2, spot()) end end)
 dlmp.timers.every(0.05, function()
   if random(4) == 1 then upset() end
   if #V.all() < 3 and #V.models() > 0 then V.create("car", spot(), { respawn = any({ 1, 2 }), abandon = 5 }) end
