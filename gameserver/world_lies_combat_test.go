@@ -52,6 +52,12 @@ func TestNoLieAboutAShotDoesHarm(t *testing.T) {
 			y.fire("pistol", 1)
 		}, facts, "79 11", ""},
 		{"from far away", `P.teleport(bob, at(0, 90))`, shooting("pistol", 1, func(s *protocol.Shoot) { s.Origin[1] = 85 }), facts, "100 11", "ann shot_origin"},
+		{"by a passenger whose news of the vehicle is old", `V.seat(bob, V.create("car", at(0))) V.seat(ann, 1)`, func(y *yard) {
+			shot := y.shot(y.ann, "pistol", y.bob)
+			_, err := y.bob.DriveTo(point{0, 120, 0}, 0)
+			y.must(err)
+			y.ann.Do(shot)
+		}, facts, "100 11", ""},
 		{"from a little way off", "", shooting("pistol", 1, func(s *protocol.Shoot) { s.Origin[0] = 8 }), facts, "100 11", ""},
 		{"from where a teleport has just taken it", "", shotCrossing(`P.teleport(ann, at(0, 30))`), facts, "80 11", ""},
 		{"beyond the range", `P.teleport(bob, at(0, 60))`, shooting("pistol", 1), facts, "100 11", "ann shot_range"},

@@ -123,7 +123,8 @@ func (w *World) inPlace(p *Player, weapon *Weapon, shot Shot) bool {
 	chest := p.track.nearest(shot.Origin.raised(-chestHeight), w.now-maxRewind).raised(chestHeight)
 	off := chest.distance(shot.Origin)
 	if lag := min(w.now-p.PoseAt+originLag/3, originLag); off > originReach+p.speedLimits().Speed*lag.Seconds() {
-		if shot.Epoch == p.Epoch && off > p.farOff() {
+		// A passenger fires from where it last heard that its vehicle was, and that news alone may have stalled.
+		if shot.Epoch == p.Epoch && p.Seat == 0 && off > p.farOff() {
 			w.suspect(p, OffenceShotOrigin, Evidence{"weapon": weapon.Name, "distance": off}, "Fired from %.0f m away from where it was.", off)
 		}
 		return false
