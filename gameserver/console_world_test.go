@@ -69,7 +69,7 @@ func TestTheConsoleSteersPlayersVehiclesAndTheSky(t *testing.T) {
 		kill Cy → Killed Cy.
 		heal Cy → error: Cy is dead
 		players → 100 health, 100 armour, frozen 1 of van 2 2 Bo
-		players → [30.0 0.0 0.0] dead -
+		players → 1 [30.0 0.0 0.0] dead -
 		vehicles → 1 van 1000/1000 1 [1.0 2.0 3.0] the console - 2 van 1000/1000 0 [-5.0 6.0 7.0] the console Ada
 		vehicle-remove 4294967297 → error: there is no vehicle 4294967297
 		vehicle-remove 1 → Removed vehicle 1.

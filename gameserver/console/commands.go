@@ -104,7 +104,7 @@ type playerRow struct {
 }
 
 func (c *Console) players(call Call) {
-	rows, data := [][]any{{"ID", "NAME", "PING", "ADDRESS", "POSITION", "LIFE", "SEAT"}}, []playerRow{}
+	rows, data := [][]any{{"ID", "NAME", "PING", "ADDRESS", "SCOPE", "POSITION", "LIFE", "SEAT"}}, []playerRow{}
 	for _, id := range c.core.Online() {
 		p, _ := c.core.Player(id)
 		if !call.Caller.May(link.PlayersAddresses) {
@@ -123,7 +123,7 @@ func (c *Console) players(call Call) {
 			row.Seat = p.Seat + 1
 			seat = fmt.Sprintf("%d of %s %d", row.Seat, v.Model.Name, v.ID)
 		}
-		rows = append(rows, []any{id, p.Name, fmt.Sprintf("%d ms", row.PingMS), cmp.Or(p.Address, "hidden"), where, lifeOf(p), seat})
+		rows = append(rows, []any{id, p.Name, fmt.Sprintf("%d ms", row.PingMS), cmp.Or(p.Address, "hidden"), p.Scope, where, lifeOf(p), seat})
 		data = append(data, row)
 	}
 	call.list(rows, data, "Nobody is online.")
