@@ -90,6 +90,8 @@ func TestNoLieAboutAShotDoesHarm(t *testing.T) {
 			y.fire("shotgun", 1, func(s *protocol.Shoot) { s.Impacts[0] = protocol.Impact{End: point{0, 9, 1}, Vehicle: 1} })
 			same(y, "the number of questions to Bob", len(received[*protocol.Incoming](y.bob)), 0)
 		}, `P.health(bob)`, "100", ""},
+		{"while driving", annDrives, shooting("pistol", 1), facts, "100 11", ""},
+		{"as a passenger", `V.seat(ann, V.create("car", at(0)), 2)`, shooting("pistol", 1), facts, "80 11", ""},
 		{"at itself", "", func(y *yard) { y.ann.Do(y.shot(y.ann, "pistol", y.ann)) }, `P.health(ann)`, "100", ""},
 		{"at an occupant", `V.seat(bob, V.create("car", at(10)))`, shooting("pistol", 1), facts, "100 11", ""},
 		{"at a vehicle that is elsewhere", `V.create("car", at(0, 30))`, shooting("pistol", 1, func(s *protocol.Shoot) {

@@ -93,8 +93,9 @@ func TestAStoppedResourceLeavesNothingInTheWorld(t *testing.T) {
 	y.lua(`P.teleport(bob, at(10, 0, -20))`)
 	y.is(`P.is_alive(bob), dlmp.zones.exists(3)`, "true false")
 
-	y.lua(`P.spawn(bob, at(10)) W.give(bob, "pistol", 1) P.kill(bob) W.give(ann, "launcher", 1) ` + annDrives)
+	y.lua(`P.spawn(bob, at(10)) W.give(bob, "pistol", 1) P.kill(bob) W.give(ann, "launcher", 1)`)
 	y.fire("launcher", 1)
+	y.lua(annDrives)
 	y.events = nil
 	y.console("stop gear")
 	y.ann.Do(&protocol.Detonate{Shot: y.shots, Flight: 300})
@@ -123,6 +124,7 @@ func TestTheWorldsSDKSaysWhatIsWrongAndChangesNothing(t *testing.T) {
 		{`W.define("Big Gun", gun({}))`, "lower-case letters"},
 		{`W.define("x", gun({ interval = 0 }))`, "interval"},
 		{`W.define("x", gun({ magazin = 3 }))`, "magazin"},
+		{`W.define("x", gun({ magazine = 3, max_rounds = 0 }))`, "able to hold a round"},
 		{`W.define("x", gun({ max_rounds = 3 }))`, "it has no magazine"},
 		{`W.define("x", gun({ range = 99, projectile = { speed = 1, radius = 1 } }))`, "would fly for over 20s"},
 		{`W.define("x", gun({ pellets = 2, projectile = { speed = 9, radius = 1 } }))`, "has 1 pellet, not 2"},
@@ -131,7 +133,7 @@ func TestTheWorldsSDKSaysWhatIsWrongAndChangesNothing(t *testing.T) {
 		{`V.define("x", van({ seats = { at(0) }, size = at(1) }))`, "must be above 0"},
 		{`V.create("cat", at(0))`, "did you mean car?"},
 		{`V.info(2)`, "there is no vehicle 2"},
-		{`V.seat(ann, 1, 3)`, "vehicle 1 has 2 seats"},
+		{`V.seat(ann, 1, 3)`, "vehicle 1 has no seat 3"},
 		{`dlmp.pickups.remove(2)`, "there is no pickup 2"},
 		{`dlmp.pickups.create({ position = at(0) })`, "look"},
 		{`dlmp.markers.update(2, {})`, "there is no marker 2"},

@@ -62,7 +62,7 @@ func modelOf(owner, name string, value any) world.Model {
 func (r *instance) seatOf(id world.EntityID, a args, i int) (facade.Vehicle, int, error) {
 	v, err := r.host.core.Vehicle(id)
 	if err == nil && count(a, i) > len(v.Occupants) {
-		err = fmt.Errorf("vehicle %d has %d seats", id, len(v.Occupants))
+		err = fmt.Errorf("vehicle %d has no seat %d", id, count(a, i))
 	}
 	if a[i] == nil {
 		return v, world.AnySeat, err

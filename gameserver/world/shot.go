@@ -52,7 +52,7 @@ func (w *World) Shoot(p *Player, shot Shot) {
 	if weapon == nil || weapon.Projectile != nil {
 		p.trigger.launched = max(p.trigger.launched, shot.Number)
 	}
-	if !p.in(shot.Life) || !w.spendRound(p, weapon, shot) || !w.inTime(p, weapon, shot) || p.Frozen || !w.inPlace(p, weapon, shot) {
+	if !p.in(shot.Life) || !w.spendRound(p, weapon, shot) || !w.inTime(p, weapon, shot) || !p.handsFree() || !w.inPlace(p, weapon, shot) {
 		return
 	}
 	ends := make([]Vec, len(shot.Impacts))
@@ -74,6 +74,9 @@ func (w *World) Shoot(p *Player, shot Shot) {
 		}
 	}
 }
+
+// handsFree reports whether the player may shoot. One who may not is no suspect, since a freeze or a seat may cross a shot.
+func (p *Player) handsFree() bool { return !p.Frozen && (p.Vehicle == nil || p.Seat != 0) }
 
 // spendRound takes a round even for a shot that is then refused, so that the client's count and the server's stay equal.
 func (w *World) spendRound(p *Player, weapon *Weapon, shot Shot) bool {

@@ -1,6 +1,7 @@
 package world
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -61,6 +62,8 @@ func (w *World) DefineWeapon(weapon Weapon) error {
 		return fmt.Errorf("its projectile would fly for over %v; raise the speed or lower the range", maxFlight)
 	case weapon.Projectile != nil && weapon.Pellets != 1:
 		return fmt.Errorf("a weapon with a projectile has 1 pellet, not %d", weapon.Pellets)
+	case weapon.Magazine > 0 && weapon.MaxRounds == 0:
+		return errors.New("it has a magazine, so it must be able to hold a round")
 	case weapon.Magazine == 0 && weapon.MaxRounds > 0:
 		return fmt.Errorf("it has no magazine, so it cannot hold %d rounds", weapon.MaxRounds)
 	}
