@@ -94,6 +94,9 @@ func TestNoLieAboutAShotDoesHarm(t *testing.T) {
 		{"as a passenger", `V.seat(ann, V.create("car", at(0)), 2)`, shooting("pistol", 1), facts, "80 11", ""},
 		{"at itself", "", func(y *yard) { y.ann.Do(y.shot(y.ann, "pistol", y.ann)) }, `P.health(ann)`, "100", ""},
 		{"at an occupant", `V.seat(bob, V.create("car", at(10)))`, shooting("pistol", 1), facts, "100 11", ""},
+		{"at a vehicle in another scope", `V.create("car", at(10), { scope = 1 })`, shooting("pistol", 1, func(s *protocol.Shoot) {
+			s.Impacts[0].Player, s.Impacts[0].Vehicle = 0, 1
+		}), `V.info(1).health`, "300", "ann wrong_scope"},
 		{"at a vehicle that is elsewhere", `V.create("car", at(0, 30))`, shooting("pistol", 1, func(s *protocol.Shoot) {
 			s.Impacts[0].Player, s.Impacts[0].Vehicle = 0, 1
 		}), `V.info(1).health`, "300", ""},
