@@ -235,6 +235,22 @@ func TestAResourceThatKeepsOverrunningIsStoppedWhileTheRestPlayOn(t *testing.T) 
 	}
 }
 
+func TestAResourceThatIsStoppedForOverrunningMayUndoWhatItSetButNotLinger(t *testing.T) {
+	g := play(t, files{"r/server.lua": `
+		local function forever() while true do end end
+		dlmp.events.on("player_joined", function(p) dlmp.players.set_scope(p, 7) dlmp.timers.every(0.1, forever) end)
+		dlmp.events.on("stop", function() dlmp.players.set_scope(1, 0) print("undone") dlmp.timers.sleep(0) print("waited") end)
+		dlmp.events.on("stop", forever)
+		dlmp.events.on("stop", function() print("after a failure") end)`})
+	a := g.join("Ada")
+	g.Advance(time.Second)
+	g.wantError("stopped after 3 overruns")
+	g.wantPrinted("undone")
+	if p, err := g.Core.Player(a.ID); err != nil || p.Scope != 0 {
+		t.Errorf("the player is in scope %d: %v", p.Scope, err)
+	}
+}
+
 func TestRareOverrunsStopNothing(t *testing.T) {
 	g := play(t, files{"r/server.lua": `dlmp.timers.every(31, function() while true do end end)`})
 	g.Advance(200 * time.Second)

@@ -51,7 +51,8 @@ var (
 		name: "view_dismissed", params: fields{playerParam, viewParam},
 		doc: "A player closed one of this resource's views that had taken focus.",
 	}
-	stopEvent = coreEvent{name: "stop", doc: "This resource is stopping. The handler may wait, and all that waits has five seconds to finish."}
+	stopEvent = coreEvent{name: "stop", doc: "This resource is stopping. The handler may wait, and all that waits has five seconds to finish, " +
+		"unless the resource is being stopped for overrunning."}
 
 	coreEvents = append([]coreEvent{
 		sessionStartedEvent, loginVerifiedEvent, playerJoinedEvent, spawnRequestedEvent, playerLeftEvent,

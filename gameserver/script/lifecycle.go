@@ -170,6 +170,19 @@ func (r *instance) warn() {
 	}
 }
 
+// expel stops a resource that keeps overrunning. It may still undo what it has set on players, but nothing waits for it:
+// its handlers of stop run on one new budget, each until it first waits, and none runs after one that fails.
+func (h *Host) expel(r *instance) {
+	r.budget = budget{}
+	faults := r.profile.errors
+	for _, fn := range r.handlers[topic{name: stopEvent.name}] {
+		if r.profile.errors == faults {
+			r.run(fn, nil)
+		}
+	}
+	h.Kill(r.name)
+}
+
 // Kill stops a resource at once, as a crash would: it gets no event, and its waiting handlers never go on.
 func (h *Host) Kill(name string) {
 	if r := h.find(name); r != nil {

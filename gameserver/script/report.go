@@ -40,7 +40,7 @@ func (r *instance) report(err error) {
 	if len(r.overruns) >= maxOverruns && r.phase == running {
 		r.phase = stopping
 		r.host.later(func() {
-			r.host.Kill(r.name)
+			r.host.expel(r)
 			r.host.fail(r.name, fmt.Errorf("stopped after %d overruns within a minute; the last was %w", maxOverruns, err))
 		})
 	}

@@ -175,7 +175,7 @@ dlmp.events.on("stop", function()
   end
 end)
 
--- A resource that is stopped for overrunning gets no `stop`, and leaves its players behind.
+-- An earlier run whose `stop` failed, for want of memory say, has left its players behind.
 dlmp.events.on("player_joined", function(player)
   if dlmp.players.scope(player) == settings.scope and not roster.find(player) then
     release(player)
