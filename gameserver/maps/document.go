@@ -3,6 +3,8 @@
 // [Solids] tells what a shot or a body meets in one. It does no I/O, and imports only spelling of ours.
 package maps
 
+import "dlmp/gameserver/games"
+
 // Version is the newest format that this package reads, and the one that it writes.
 const Version = 1
 
@@ -26,6 +28,30 @@ type Document struct {
 	Name        string
 	Objects     []Object
 	SpawnPoints []SpawnPoint
+	Pickups     []Pickup
+	Vehicles    []Vehicle
+	Games       []games.Definition
+}
+
+// Pickup is something that the map's owner gives to whoever touches it.
+type Pickup struct {
+	ID string
+	// Kind is its look, and what it means to the owner.
+	Kind     string
+	Position [3]float64
+	// Respawn is the seconds from its being taken to its return.
+	Respawn float64
+}
+
+// Vehicle is a parked vehicle, which returns there.
+type Vehicle struct {
+	ID    string
+	Model string
+	// Position is the middle of its footprint.
+	Position [3]float64
+	Yaw      float64
+	// Color is nil to leave the choice to clients.
+	Color *Color
 }
 
 // Object is one shape in the world.
