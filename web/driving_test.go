@@ -2,6 +2,7 @@ package web_test
 
 import (
 	"math"
+	"slices"
 	"testing"
 
 	"dlmp/web/browsertest"
@@ -37,6 +38,23 @@ const drivingSetUp = physicsSetUp + `
 			cruise: (speed, more) => () => ({throttle: +(g.speed < speed), ...more}),
 		};
 		return g;
+	};
+	// Two drivers, a gap apart, hold their speeds until they meet and then coast. Each sees the other some frames late.
+	// It returns how each moves along Y 0.6 s later, how hard each was hit, and how far apart they end.
+	window.collide = (models, speeds, late) => {
+		const pair = speeds.map((speed, i) => drive([plain], models[i], standing([0, 0, 0], speed < 0 ? Math.PI : 0)).reach(Math.abs(speed)));
+		const shift = pair[0].position[1] + 20 - pair[1].position[1], seen = [[], []];
+		const run = done => { for (let frames = 0; frames < 600 && !done(frames); frames++) pair.forEach((g, i) => {
+			seen[i].push({id: i + 1, model: models[i], driven: true, y: g.position[1], yaw: g.yaw, velocity: g.chassis.velocity});
+			const other = seen[1 - i].at(-late);
+			g.others = other ? [{...other, pose: standing([0, other.y + (i ? -shift : shift), 0], other.yaw)}] : [];
+			g.frame(g.knock.other ? {} : g.cruise(Math.abs(speeds[i])));
+		}); };
+		run(() => pair[0].knock.other);
+		run(frames => frames === 36);
+		const after = pair.map(g => g.chassis.velocity[1]);
+		run(frames => frames === 120);
+		return [...after, ...pair.map(g => g.knock.speed), pair[1].position[1] + shift - pair[0].position[1]];
 	};`
 
 // A figure is a script that returns numbers, each of which must lie in its range.
@@ -161,6 +179,16 @@ var collisionFigures = []figure{
 	{"running into the back of another is as hard as the difference in speed", `const g = drive([plain], car, standing([0, 0, 0]), 10).reach(31.99);
 		g.others = [{id: 7, model: car, pose: standing([0, g.position[1] + 8, 0]), velocity: [0, 28, 0]}];
 		return [g.hold(3, gas).speed, g.knock.speed, g.others[0].pose.position[1] - g.position[1]]`, []span{about(28, 0.3), about(4, 0.1), about(4.2, 0.3)}},
+	{"head-on, two drivers stop each other, however late they see it", `return [4, 15].flatMap(late => collide([car, car], [20, -20], late))`,
+		slices.Repeat([]span{{-4, 0}, {0, 4}, about(40, 1), about(40, 1), {4.2, 22}}, 2)},
+	{"a driver who is rammed is knocked on, and the other follows", `return collide([car, car], [24, 0], 6)`,
+		[]span{{3, 13}, {4, 16}, about(24, 1), {9, 25}, atLeast(4.1)}},
+	{"pushing on after a crash is no second crash", `const g = drive();
+		g.others = [{id: 7, model: car, driven: true, pose: standing([0, 10, 0]), velocity: [0, 0, 0]}];
+		const first = g.until(() => g.knock.other, gas).knock.speed;
+		g.knock = {speed: 0};
+		return [first, g.hold(4, gas).knock.speed, g.position[1]]`, []span{about(10, 1), atMost(6), {5.7, 6.6}}},
+	{"a truck wins against a car", `return collide([truck, car], [20, -20], 6)`, []span{{1, 6}, {7, 13}, about(40, 1), about(40, 1), atLeast(4.8)}},
 	{"a faster one shoves it, but not past its limit or into a wall", `const g = drive([plain, box([60.5, 0, 1], [1, 90, 2])], truck);
 		g.others = [{id: 7, model: rocket, pose: standing([-9, 0, 0], -Math.PI / 2), velocity: [70, 0, 0]}];
 		let fastest = 0;
@@ -195,7 +223,7 @@ const randomDriving = `
 		let travelled = 0;
 		for (let move = 0; move < 30; move++) {
 			const pedals = {throttle: random(0, 1) < 0.7 ? 1 : -1, steer: Math.round(random(-1.4, 1.4)), handbrake: random(0, 1) < 0.15};
-			g.others = [{id: 1, model: truck, pose: standing(add(g.position, [random(-9, 9), 9, 0]), random(0, 6)), velocity: [0, -random(0, 30), 0]}];
+			g.others = [{id: 1, model: truck, pose: standing(add(g.position, [random(-9, 9), 9, 0]), random(0, 6)), velocity: [0, -random(0, 30), 0], driven: move % 2}];
 			for (let frame = random(20, 100); frame > 0; frame--) {
 				const before = g.position, [x, y, z] = g.hold(1 / 60, pedals).position, stride = groundDistance(before, g.position);
 				const fault = Object.entries({

@@ -4,10 +4,10 @@
 import { axesOf, buildOf } from "./build.js";
 import { Handling } from "./handling.js";
 import { Hull } from "./hull.js";
-import { knock, STEEPEST, slide, turn } from "./impact.js";
+import { STEEPEST, slide, turn } from "./impact.js";
 import { Struggle } from "./struggle.js";
 import { feel, footing, spring } from "./suspension.js";
-import { overlap } from "./traffic.js";
+import { overlap, PARTING_SPEED, Traffic } from "./traffic.js";
 import {
   add,
   addScaled,
@@ -52,8 +52,6 @@ const SOFT_LANDING = 12;
 const LEAN = { pitch: 0.2, roll: 0.42 };
 /** How hard a hull that rests on a slope is turned to lie along it, for each radian between them. */
 const TIPPING = 50;
-/** How fast it leaves a vehicle or an object that it finds itself in. */
-const PARTING_SPEED = 4;
 
 export class Chassis {
   #model;
@@ -66,6 +64,7 @@ export class Chassis {
   /** What the hull touched in the last step. @type {Vec3[]} */
   #touching = [];
   #struggle;
+  #traffic;
   /** The hardest collision of this frame. @type {Knock} */
   knock = { speed: 0, other: 0 };
   airborne = false;
@@ -87,6 +86,7 @@ export class Chassis {
     this.#body = { centre, ...angles, velocity: [0, 0, 0], yawRate: 0, pitchRate: 0, rollRate: 0 };
     this.#previous = { ...this.#body };
     this.#struggle = new Struggle(centre);
+    this.#traffic = new Traffic(model);
   }
 
   /** @returns {Stance} */
@@ -221,13 +221,14 @@ export class Chassis {
     const body = this.#body;
     /** @type {Vec3} */
     let parting = [0, 0, 0];
+    this.#traffic.advance(STEP);
     for (const other of others) {
       const next = this.#stanceOf({ ...body, centre: addScaled(body.centre, body.velocity, STEP) });
       const met = overlap(this.#model, next, other, this.#unspent);
       if (!met) continue;
-      const closing = knock(body, met.normal, other.velocity);
-      this.#report(closing, other.id);
-      parting = addScaled(parting, met.normal, clamp(met.depth / STEP - closing, -closing, PARTING_SPEED));
+      const meeting = this.#traffic.meet(body, other, met, STEP);
+      this.#report(meeting.speed, other.id);
+      parting = addScaled(parting, met.normal, meeting.parting);
     }
     return parting;
   }
