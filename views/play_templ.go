@@ -97,7 +97,7 @@ func playHUD() templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 7, "<div id=\"hud\"><div id=\"hurt\"></div><div id=\"crosshair\"><b></b><i></i><i></i><i></i><i></i></div><div id=\"hit-marker\"><i></i><i></i><i></i><i></i></div><div id=\"damage\"></div><p id=\"prompt\" role=\"status\"></p><ol id=\"weapons\" aria-label=\"Weapons\"></ol><div id=\"death\"><p id=\"death-title\" role=\"alert\"></p><p id=\"death-next\"></p></div><div id=\"status\"><span id=\"ping\" title=\"Round trip to the server\" hidden></span> <button id=\"open-menu\" type=\"button\" tabindex=\"-1\">Menu <kbd>Esc</kbd></button></div><p id=\"click-to-play\" class=\"pointer-hint\">Click to play</p><p id=\"drag-to-look\" class=\"pointer-hint\">Drag to look around</p><ul id=\"key-hint\" aria-label=\"Keys\"></ul></div>")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 7, "<div id=\"hurt\"></div><div id=\"scope\"></div><div id=\"hud\"><div id=\"crosshair\"><b></b><i></i><i></i><i></i><i></i></div><div id=\"hit-marker\"><i></i><i></i><i></i><i></i></div><div id=\"damage\"></div><p id=\"prompt\" role=\"status\"></p><ol id=\"weapons\" aria-label=\"Weapons\"></ol><div id=\"death\"><p id=\"death-title\" role=\"alert\"></p><p id=\"death-next\"></p></div><div id=\"status\"><span id=\"ping\" title=\"Round trip to the server\" hidden></span> <button id=\"open-menu\" type=\"button\" tabindex=\"-1\">Menu <kbd>Esc</kbd></button></div><p id=\"click-to-play\" class=\"pointer-hint\">Click to play</p><p id=\"drag-to-look\" class=\"pointer-hint\">Drag to look around</p><ul id=\"key-hint\" aria-label=\"Keys\"></ul></div>")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -154,7 +154,7 @@ func playScreen(serverName string) templ.Component {
 		var templ_7745c5c3_Var6 string
 		templ_7745c5c3_Var6, templ_7745c5c3_Err = templ.JoinStringErrs(serverName)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/play.templ`, Line: 74, Col: 32}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/play.templ`, Line: 75, Col: 32}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var6))
 		if templ_7745c5c3_Err != nil {
@@ -192,7 +192,7 @@ func playMenu(serverName string) templ.Component {
 		var templ_7745c5c3_Var8 string
 		templ_7745c5c3_Var8, templ_7745c5c3_Err = templ.JoinStringErrs(serverName)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/play.templ`, Line: 88, Col: 36}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/play.templ`, Line: 89, Col: 36}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var8))
 		if templ_7745c5c3_Err != nil {

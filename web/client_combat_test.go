@@ -144,6 +144,8 @@ func liveAndDie(r *rig) {
 	r.WaitText("#death-title", "<i>Bo")
 	r.Wait("stage.view.forward[0] > 0.8")
 	r.WaitText("#death-next", "Respawn")
+	// Standings and a kill feed are views at the top, which a death must neither cover nor tint.
+	expectValue(r.t, r.Document, `[death.getBoundingClientRect().top > innerHeight / 2, hurt.checkVisibility(), hud.contains(hurt)]`, `[true, true, false]`)
 	r.Press("Space")
 	next[*protocol.SpawnRequest](r)
 	r.send(&protocol.Respawning{In: 3_600_000})

@@ -192,7 +192,8 @@ export class World {
     this.#surroundings.frame(ride !== undefined);
 
     if (controls.pressed.has("jump") && life.mayAskToRespawn(now)) send({ type: "SpawnRequest" });
-    prompts.showDeath(life, now);
+    // A frame's time can be earlier than a message's, which would start a countdown of 3 seconds at 4.
+    prompts.showDeath(life, performance.now());
     prompts.offer(life.alive && life.frozen ? [{ text: "You cannot move" }] : controls.aim ? [] : offers);
     const place = ride ? (ride.driving ? "driving" : "riding") : "walking";
     this.#hint.show(life.alive ? place : "dead", gunner.inventory.owned.length > 0);
