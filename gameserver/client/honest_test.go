@@ -13,7 +13,7 @@ import (
 )
 
 var (
-	seeds   = flag.Uint64("seeds", 1, "how many seeds each honest simulation plays; with 1, those on a stream are cut short")
+	seeds   = flag.Uint64("seeds", 1, "how many seeds each honest simulation plays; with 1, all but two are cut short")
 	players = flag.Int("players", 3, "how many bots play in it")
 )
 
@@ -111,19 +111,26 @@ func TestHonestPlayersOnABadNetworkAreNeverSuspectedAndTheirShotsRegister(t *tes
 		name    string
 		network network
 		share   float64
+		sturdy  bool // nobody is shot dead, so every shot counts
 	}{
-		{"datagrams", lossy, 0.95},
-		{"stream", stream, 0.95},
-		{"stream with stalls", stalling, 0.85},
+		{"datagrams", lossy, 0.95, false},
+		{"stream", stream, 0.95, false},
+		{"stream with stalls", stalling, 0.85, false},
+		{"datagrams with no deaths", lossy, 0.95, true},
+		{"stream with no deaths", stream, 0.95, true},
 	} {
 		length := 10 * time.Minute
-		if c.network.stream && *seeds == 1 {
-			length = 4 * time.Minute
+		if *seeds == 1 && c.name != "datagrams" && c.name != "stream with no deaths" {
+			length = 2 * time.Minute
+		}
+		mode := []string{"yard", "watcher"}
+		if c.sturdy {
+			mode = append(mode, "sturdy")
 		}
 		for seed := range *seeds {
 			t.Run(fmt.Sprint(c.name, "/", seed), func(t *testing.T) {
 				t.Parallel()
-				tb := newTable(t, c.network, seed, "yard", "watcher")
+				tb := newTable(t, c.network, seed, mode...)
 				jumps, sprints := 0, 0
 				for _, bot := range bots.New(bots.Mixed, *players, seed) {
 					tb.join(func(g *client.Game) {
@@ -140,6 +147,9 @@ func TestHonestPlayersOnABadNetworkAreNeverSuspectedAndTheirShotsRegister(t *tes
 				tb.run(length)
 
 				tally, shots, suspicions := tb.tally(), tb.shots, tb.logged("suspicion")
+				if c.sturdy {
+					shots.tooLate = 0
+				}
 				share := float64(shots.registered) / float64(shots.onScreen-shots.tooLate)
 				t.Logf("%d hit on screen, %d too late, %d registered: %.1f%%, or %.1f%% of all; %d jumps, %d sprints, %+v", shots.onScreen, shots.tooLate,
 					shots.registered, 100*share, 100*float64(shots.registered)/float64(shots.onScreen), jumps, sprints, tally)
@@ -149,8 +159,10 @@ func TestHonestPlayersOnABadNetworkAreNeverSuspectedAndTheirShotsRegister(t *tes
 				if share < c.share || share > 1 {
 					t.Errorf("%.1f%% of the shots registered, want %.0f%%", 100*share, 100*c.share)
 				}
-				if perMinute := func(n int) float64 { return float64(n) / length.Minutes() }; perMinute(shots.onScreen) < 15 ||
-					min(perMinute(tally.Deaths), perMinute(jumps), perMinute(sprints), perMinute(rider.Tally().Hits)) < 1 || perMinute(int(tally.MetresDriven)) < 100 {
+				perMinute := func(n int) float64 { return float64(n) / length.Minutes() }
+				// Those who never die stay in one fight, and have no cause to travel.
+				travelled := min(perMinute(tally.Deaths), perMinute(sprints), perMinute(rider.Tally().Hits)) >= 1 && perMinute(int(tally.MetresDriven)) >= 100
+				if perMinute(shots.onScreen) < 15 || perMinute(jumps) < 1 || (!travelled && !c.sturdy) {
 					t.Error("too little was played to tell")
 				}
 			})

@@ -34,7 +34,6 @@ type Player struct {
 	Health, Armour int
 	Group          world.Group
 	Color          protocol.Color
-	Limits         world.Limits
 	Weapon         string         // the name of the one in its hands, or ""
 	Vehicle        world.EntityID // or 0
 	Seat           int            // 0 drives
@@ -57,7 +56,7 @@ func (c *Core) Player(id world.PlayerID) (Player, error) {
 		Bot: s.login.Bot, Standing: s.standing.Standing,
 		JoinedAt: s.joinedAt, Ping: s.roundTrip,
 		Spawned: body.Spawned(), WantsSpawn: s.wantsSpawn, Scope: body.Scope, Pose: body.Pose,
-		Alive: body.Alive(), Frozen: body.Frozen, Health: body.Health, Armour: body.Armour, Group: body.Group, Color: body.Color, Limits: body.Limits,
+		Alive: body.Alive(), Frozen: body.Frozen, Health: body.Health, Armour: body.Armour, Group: body.Group, Color: body.Color,
 	}
 	if body.Equipped != nil {
 		p.Weapon = body.Equipped.Name
