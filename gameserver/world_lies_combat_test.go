@@ -81,6 +81,12 @@ func TestNoLieAboutAShotDoesHarm(t *testing.T) {
 			y.fire("pistol", 1)
 		}, facts, "100 11", "ann wrong_scope"},
 		{"at a victim who was changing scope", "", shotCrossing(`P.set_scope(bob, 1)`), facts, "100 11", ""},
+		{"at a victim whose change of scope it has not heard of", "", func(y *yard) {
+			y.ann.Deaf = true
+			y.crossing(y.ann, &protocol.Ping{}, `P.set_scope(bob, 1)`)
+			y.stand(8*time.Second, y.ann)
+			y.fire("pistol", 1)
+		}, facts, "100 11", ""},
 		{"while changing scope", "", shotCrossing(`P.set_scope(ann, 1)`), facts, "100 11", ""},
 		{"while dying", "", shotCrossing(`P.kill(ann)`), facts, "100 12", ""},
 		{"from the last life", "", shotCrossing(`P.spawn(ann, at(0)) W.give(ann, "pistol", 12)`), facts, "100 12", ""},

@@ -15,7 +15,7 @@ func (c *Core) Receive(id world.PlayerID, at time.Duration, m protocol.Message) 
 		return
 	}
 	if at = min(at, c.now); s.body != nil {
-		s.body.Hear(at)
+		s.body.Hear(at, max(c.now-s.answeredAt-pingInterval, 0))
 	}
 	switch {
 	case c.receiveAlways(s, at, m):

@@ -64,7 +64,7 @@ func (w *World) met(p *Player, v *Vehicle, id EntityID) *Vehicle {
 	}
 	far := p.farOff()
 	if last := other.track.last(); w.now < other.moved && !last.placed {
-		far += other.Model.limits().Speed * p.silence.length.Seconds()
+		far += other.Model.limits().Speed * p.outOfTouch().Seconds()
 	} else if w.now < other.moved {
 		return nil // it may have been there before the server moved it
 	}

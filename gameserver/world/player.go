@@ -35,6 +35,7 @@ type Player struct {
 
 	leaving   bool
 	silence   silence
+	deaf      time.Duration
 	clock     clientClock
 	allowance allowance
 	rescoped  time.Duration // until when its client, or another's, may not know of its scope

@@ -41,7 +41,7 @@ func (w *World) Board(p *Player, life LifeID, id EntityID, wanted int) {
 	}
 	p.boardable = w.now + boardInterval
 	if off := w.doorway(v, p.Pose.Position); off > doorPlay {
-		if off > p.farOff() && w.now-p.silence.length >= v.moved && !w.mayNotKnowItsPlace(p) {
+		if off > p.farOff() && w.now-p.outOfTouch() >= v.moved && !w.mayNotKnowItsPlace(p) {
 			w.suspect(p, OffenceOutOfReach, Evidence{"vehicle": v.Model.Name, "distance": off}, "Asked for a seat that was %.0f m out of reach.", off)
 		}
 		return

@@ -207,7 +207,7 @@ func (w *World) strikeVehicle(p *Player, weapon *Weapon, origin Vec, pellets []I
 
 // sharesScope suspects a player who acts on something in another scope, unless it may not have heard that either has moved.
 func (w *World) sharesScope(p *Player, scope Scope, newsUntil time.Duration) bool {
-	if scope != p.Scope && w.now-p.silence.length >= max(p.rescoped, newsUntil) {
+	if scope != p.Scope && w.now-p.outOfTouch() >= max(p.rescoped, newsUntil) {
 		w.suspect(p, OffenceWrongScope, Evidence{"scope": p.Scope, "target_scope": scope}, "Acted on something in scope %d from scope %d.", scope, p.Scope)
 	}
 	return scope == p.Scope

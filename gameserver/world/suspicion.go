@@ -55,7 +55,7 @@ func (w *World) suspect(p *Player, offence Offence, evidence Evidence, summary s
 // farOff is the distance beyond which lag does not explain the gap between where a player is and where it acts.
 func (p *Player) farOff() float64 {
 	const margin = 15
-	return margin + p.speedLimits().Speed*(p.silence.length+time.Second/2).Seconds()
+	return margin + p.speedLimits().Speed*(p.outOfTouch()+time.Second/2).Seconds()
 }
 
 // mayNotKnowItsPlace reports whether the player's client may not have heard of its scope or of where the server put it.

@@ -53,6 +53,12 @@ func (s *silence) hear(at, drain time.Duration) {
 	s.heard = max(s.heard, at)
 }
 
-// Hear notes that a message of any kind has arrived from a player, before it is applied.
-// What a stalled connection explains raises no suspicion.
-func (p *Player) Hear(at time.Duration) { p.silence.hear(at, p.silence.drain()) }
+// Hear notes that a message of any kind has arrived from a player, before it is applied, and for how long
+// its client has shown no sign of hearing the server. What a stalled connection explains raises no suspicion.
+func (p *Player) Hear(at, deaf time.Duration) {
+	p.silence.hear(at, p.silence.drain())
+	p.deaf = deaf
+}
+
+// outOfTouch returns by how long a stall, in either direction, may have put a client's claim behind the world.
+func (p *Player) outOfTouch() time.Duration { return max(p.silence.length, p.deaf) }
