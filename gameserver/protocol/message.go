@@ -54,6 +54,7 @@ var kinds = map[Kind]description{
 	9:  from[Snapshot](Server),
 	10: from[Drive](Client),
 	11: from[Gunfire](Server),
+	12: from[Missions](Server),
 
 	16: from[Login](Client),
 	17: from[SpawnRequest](Client),
@@ -104,6 +105,8 @@ var kinds = map[Kind]description{
 	92: from[Prop](Server),
 	93: from[Gone](Server),
 	94: from[Sky](Server),
+	95: from[Games](Server),
+	96: from[MissionEvent](Server),
 }
 
 var kindOfType = func() map[reflect.Type]Kind {

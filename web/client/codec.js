@@ -87,6 +87,18 @@ const model = struct({
   acceleration: coordinate,
   grip: coordinate,
 });
+const mission = struct({ session: varint, game: name, phase: u8, ends: u32, go: u32, players: varint, starter: varint });
+const part = struct({
+  session: varint,
+  place: varint,
+  progress: varint,
+  goal: varint,
+  lap: varint,
+  laps: varint,
+  finished: flag,
+  time: varint,
+  targets: list(4, struct({ kind: u8, center: position, radius: coordinate, halfZ: coordinate })),
+});
 const action = struct({ name, label, context: name, key: name, focuses: name, prefill: name });
 
 /**
@@ -114,6 +126,7 @@ const table = {
   }),
   Drive: row(10, "client", { life: varint, epoch: u8, pose: vehiclePose, seen: u32, time: u32 }),
   Gunfire: row(11, "server", { shots: list(64, tracer) }),
+  Missions: row(12, "server", { ring: name, sessions: list(256, mission), own: part }),
 
   Login: row(16, "client", { token: text(limits.loginToken) }),
   SpawnRequest: row(17, "client", {}),
@@ -217,6 +230,15 @@ const table = {
   }),
   Gone: row(93, "server", { id: varint, taken: flag }),
   Sky: row(94, "server", { clock: u32, rate: coordinate, cloud: u8, rain: u8, fog: u8, blend: varint }),
+  Games: row(95, "server", { version: varint, hash: name, types: list(256, name) }),
+  MissionEvent: row(96, "server", {
+    sequence: varint,
+    session: varint,
+    kind: u8,
+    player: varint,
+    value: varint,
+    time: varint,
+  }),
 };
 
 /** @typedef {{[T in keyof typeof table]: {type: T} & ReturnType<(typeof table)[T]["body"]["read"]>}} Messages */
