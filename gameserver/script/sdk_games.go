@@ -1,0 +1,3 @@
+package script
+
+func gamesModule() module { return module{Name: "games", Doc: "The missions of the map."} }
