@@ -1,6 +1,6 @@
-// Package maps defines the map document: a versioned JSON file of objects and spawn points.
-// [Parse] validates one, and [Document.Encode] writes the canonical form that clients download.
-// [Solids] tells what a shot or a body meets in one. It does no I/O, and imports only spelling of ours.
+// Package maps defines the map document: a versioned JSON file of objects, spawn points, pickups, vehicles and games.
+// [Parse] validates one, and [Document.Encode] writes the canonical form.
+// [Solids] tells what a shot or a body meets in one. It does no I/O, and imports only games and spelling of ours.
 package maps
 
 import "dlmp/gameserver/games"
@@ -13,6 +13,17 @@ const (
 	MaxBytes       = 16 << 20
 	MaxObjects     = 100_000
 	MaxSpawnPoints = 10_000
+	MaxPickups     = 4096
+	MaxVehicles    = 1024
+	MaxGames       = 256
+	// MaxPayloadDepth bounds the lists and objects that lie one within another in a game's payload, itself included.
+	MaxPayloadDepth = 16
+	// MaxPayloadValues bounds the values in all the payloads together. A cylinder is seven.
+	MaxPayloadValues = 250_000
+	// MaxPayloadText bounds a string in a payload, in bytes.
+	MaxPayloadText = 4096
+	// MaxRespawn bounds a pickup's time away, in seconds.
+	MaxRespawn = 86_400
 	// MaxCoordinate bounds positions either side of the origin, in metres.
 	MaxCoordinate = 100_000
 	// MaxSize bounds an object's extent along each of its axes, in metres.
@@ -23,9 +34,13 @@ const (
 	MaxTextLength = 128
 )
 
+// DefaultRespawn is the seconds that a pickup stays away when its map does not say.
+const DefaultRespawn = 30
+
 // Document is a valid map. Lengths are metres and Z is up. Ids are unique across the whole document.
 type Document struct {
 	Name        string
+	Author      string
 	Objects     []Object
 	SpawnPoints []SpawnPoint
 	Pickups     []Pickup
@@ -68,6 +83,8 @@ type Object struct {
 	Material Material
 	// Solid objects stop players.
 	Solid bool
+	// Model is what the object was in the game that it was imported from. The server and the browser only keep it.
+	Model string
 }
 
 // SpawnPoint is a place where a player may appear.
@@ -77,6 +94,8 @@ type SpawnPoint struct {
 	Position [3]float64
 	// Yaw is degrees: 0 faces +Y, and it grows anticlockwise seen from above.
 	Yaw float64
+	// Vehicle is what a player started in, in the game that the point was imported from. It is only kept.
+	Vehicle string
 }
 
 // Color is red, green and blue in sRGB.

@@ -8,14 +8,24 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// Encode returns the canonical JSON of the document: every key present and in a fixed order, one entry a line.
+// Encode returns the canonical JSON of the document: keys in a fixed order, with the defaults filled in, one entry a line.
 // Equal documents give equal bytes, so a hash of them names the map.
 func (d *Document) Encode() []byte {
+	b := appendGames(append(d.appendWorld(), ",\n\"games\":"...), d.Games)
+	return append(b, "\n}\n"...)
+}
+
+// EncodeWorld is [Document.Encode] without the games: what clients download as the map.
+func (d *Document) EncodeWorld() []byte { return append(d.appendWorld(), "\n}\n"...) }
+
+func (d *Document) appendWorld() []byte {
 	b := fmt.Appendf(nil, "{\n\"version\":%d,\n\"name\":", Version)
 	b = appendText(b, d.Name)
+	b = appendUnlessEmpty(b, ",\n\"author\":", d.Author)
 	b = appendList(append(b, ",\n\"objects\":"...), d.Objects, appendObject)
 	b = appendList(append(b, ",\n\"spawn_points\":"...), d.SpawnPoints, appendSpawnPoint)
-	return append(b, "\n}\n"...)
+	b = appendList(append(b, ",\n\"pickups\":"...), d.Pickups, appendPickup)
+	return appendList(append(b, ",\n\"vehicles\":"...), d.Vehicles, appendVehicle)
 }
 
 func appendObject(b []byte, o Object) []byte {
@@ -27,14 +37,40 @@ func appendObject(b []byte, o Object) []byte {
 	b = appendText(append(b, `,"color":`...), "#"+hex.EncodeToString(o.Color[:]))
 	b = appendText(append(b, `,"material":`...), string(o.Material))
 	b = strconv.AppendBool(append(b, `,"solid":`...), o.Solid)
-	return append(b, '}')
+	return append(appendUnlessEmpty(b, `,"model":`, o.Model), '}')
 }
 
 func appendSpawnPoint(b []byte, s SpawnPoint) []byte {
 	b = appendText(append(b, `{"id":`...), s.ID)
 	b = appendVector(append(b, `,"position":`...), s.Position)
 	b = appendNumber(append(b, `,"yaw":`...), s.Yaw)
+	return append(appendUnlessEmpty(b, `,"vehicle":`, s.Vehicle), '}')
+}
+
+func appendPickup(b []byte, p Pickup) []byte {
+	b = appendText(append(b, `{"id":`...), p.ID)
+	b = appendText(append(b, `,"kind":`...), p.Kind)
+	b = appendVector(append(b, `,"position":`...), p.Position)
+	b = appendNumber(append(b, `,"respawn":`...), p.Respawn)
 	return append(b, '}')
+}
+
+func appendVehicle(b []byte, v Vehicle) []byte {
+	b = appendText(append(b, `{"id":`...), v.ID)
+	b = appendText(append(b, `,"model":`...), v.Model)
+	b = appendVector(append(b, `,"position":`...), v.Position)
+	b = appendNumber(append(b, `,"yaw":`...), v.Yaw)
+	if v.Color != nil {
+		b = appendText(append(b, `,"color":`...), "#"+hex.EncodeToString(v.Color[:]))
+	}
+	return append(b, '}')
+}
+
+func appendUnlessEmpty(b []byte, key, text string) []byte {
+	if text == "" {
+		return b
+	}
+	return appendText(append(b, key...), text)
 }
 
 func appendList[T any](b []byte, entries []T, appendEntry func([]byte, T) []byte) []byte {

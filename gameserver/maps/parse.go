@@ -2,6 +2,7 @@ package maps
 
 import (
 	"encoding/hex"
+	"errors"
 	"fmt"
 	"math"
 	"strings"
@@ -53,6 +54,7 @@ func Parse(data []byte) (*Document, error) {
 var documentFields = []field[Document]{
 	{"version", required, func(r *reader, _ *Document) error { return readVersion(r) }},
 	{"name", optional, func(r *reader, d *Document) error { return r.text(&d.Name) }},
+	{"author", optional, func(r *reader, d *Document) error { return r.text(&d.Author) }},
 	{"objects", optional, func(r *reader, d *Document) error {
 		defaults := Object{Shape: ShapeBox, Color: Color{0xcc, 0xcc, 0xcc}, Material: MaterialPlain, Solid: true}
 		return readList(r, MaxObjects, objectFields, defaults, &d.Objects)
@@ -60,6 +62,13 @@ var documentFields = []field[Document]{
 	{"spawn_points", optional, func(r *reader, d *Document) error {
 		return readList(r, MaxSpawnPoints, spawnPointFields, SpawnPoint{}, &d.SpawnPoints)
 	}},
+	{"pickups", optional, func(r *reader, d *Document) error {
+		return readList(r, MaxPickups, pickupFields, Pickup{Respawn: DefaultRespawn}, &d.Pickups)
+	}},
+	{"vehicles", optional, func(r *reader, d *Document) error {
+		return readList(r, MaxVehicles, vehicleFields, Vehicle{}, &d.Vehicles)
+	}},
+	{"games", optional, func(r *reader, d *Document) error { return readFields(r, gamesFields, &d.Games) }},
 }
 
 var objectFields = []field[Object]{
@@ -71,12 +80,42 @@ var objectFields = []field[Object]{
 	{"color", optional, func(r *reader, o *Object) error { return readColor(r, &o.Color) }},
 	{"material", optional, func(r *reader, o *Object) error { return readName(r, Materials(), &o.Material) }},
 	{"solid", optional, func(r *reader, o *Object) error { return r.boolean(&o.Solid) }},
+	{"model", optional, func(r *reader, o *Object) error { return r.text(&o.Model) }},
 }
 
 var spawnPointFields = []field[SpawnPoint]{
 	{"id", required, func(r *reader, s *SpawnPoint) error { return r.id(&s.ID) }},
 	{"position", required, func(r *reader, s *SpawnPoint) error { return r.vector(checkCoordinate, &s.Position) }},
 	{"yaw", optional, func(r *reader, s *SpawnPoint) error { return r.number(checkAngle, &s.Yaw) }},
+	{"vehicle", optional, func(r *reader, s *SpawnPoint) error { return r.text(&s.Vehicle) }},
+}
+
+var pickupFields = []field[Pickup]{
+	{"id", required, func(r *reader, p *Pickup) error { return r.id(&p.ID) }},
+	{"kind", required, func(r *reader, p *Pickup) error { return r.word(&p.Kind) }},
+	{"position", required, func(r *reader, p *Pickup) error { return r.vector(checkCoordinate, &p.Position) }},
+	{"respawn", optional, func(r *reader, p *Pickup) error { return r.number(checkRespawn, &p.Respawn) }},
+}
+
+var vehicleFields = []field[Vehicle]{
+	{"id", required, func(r *reader, v *Vehicle) error { return r.id(&v.ID) }},
+	{"model", required, func(r *reader, v *Vehicle) error { return r.word(&v.Model) }},
+	{"position", required, func(r *reader, v *Vehicle) error { return r.vector(checkCoordinate, &v.Position) }},
+	{"yaw", optional, func(r *reader, v *Vehicle) error { return r.number(checkAngle, &v.Yaw) }},
+	{"color", optional, func(r *reader, v *Vehicle) error {
+		v.Color = new(Color)
+		return readColor(r, v.Color)
+	}},
+}
+
+// Validate checks a document that was built in memory, by the rules of [Parse]. Its [*Error] has no line.
+func (d *Document) Validate() error {
+	_, err := Parse(d.Encode())
+	if fault, ok := errors.AsType[*Error](err); ok {
+		fault.Line = 0
+		fault.Problem, _, _ = strings.Cut(fault.Problem, usedOnLine)
+	}
+	return err
 }
 
 func readVersion(r *reader) error {
@@ -125,6 +164,13 @@ func checkSize(v float64) string {
 	default:
 		return ""
 	}
+}
+
+func checkRespawn(v float64) string {
+	if v < 0 || v > MaxRespawn {
+		return fmt.Sprintf("must be from 0 to %d seconds", MaxRespawn)
+	}
+	return ""
 }
 
 func checkAngle(v float64) string {

@@ -39,7 +39,13 @@ func TestDefaultsAreFilledIn(t *testing.T) {
 ],
 "spawn_points":[
 {"id":"start","position":[0,0.5,100],"yaw":0}
-]
+],
+"pickups":[
+],
+"vehicles":[
+],
+"games":{"definitions":[
+]}
 }
 `
 	if got := string(doc.Encode()); got != want {
@@ -77,7 +83,7 @@ func TestAFaultIsNamedWithItsLineAndPath(t *testing.T) {
 		{"version as text", `{"version":"1"}`, "line 1: version: must be a number"},
 		{"newer version after its new keys", "{\"rivers\":[{}],\n\"version\":2}", "line 2: version: this map has version 2, but"},
 		{"typo", withObject(crate + `,"colour":"#ffffff"`), `line 2: objects[0]: unknown key "colour" (did you mean color?)`},
-		{"strange key", `{"version":1,"xyzzy":1}`, `line 1: unknown key "xyzzy" (use one of version, name, objects, spawn_points)`},
+		{"strange key", `{"version":1,"xyzzy":1}`, `line 1: unknown key "xyzzy" (use one of version, name, author, objects, spawn_points, pickups,`},
 		{"key in capitals", `{"version":1,"Name":""}`, `line 1: unknown key "Name"`},
 		{"key twice", withObject(crate + `,"\u0073ize":[2,2,2]`), "line 2: objects[0].size: the key is given twice"},
 		{"id twice", withObject(crate + "},\n{" + crate), `line 3: objects[1].id: the id "crate" is already used on line 2`},

@@ -24,6 +24,8 @@ type reader struct {
 	path    []step
 	// idOffsets holds where each id was first given.
 	idOffsets map[string]int64
+	// payloadValues counts the values of all payloads so far.
+	payloadValues int
 }
 
 // step is one part of a path: a key, or an index when the key is empty.
@@ -165,15 +167,25 @@ func (r *reader) text(into *string) error {
 	return nil
 }
 
-func (r *reader) id(into *string) error {
+// word reads text that is not empty.
+func (r *reader) word(into *string) error {
 	if err := r.text(into); err != nil {
 		return err
 	}
 	if *into == "" {
 		return r.fail("must not be empty")
 	}
+	return nil
+}
+
+const usedOnLine = " on line "
+
+func (r *reader) id(into *string) error {
+	if err := r.word(into); err != nil {
+		return err
+	}
 	if first, taken := r.idOffsets[*into]; taken {
-		return r.fail(fmt.Sprintf("the id %q is already used on line %d", *into, r.line(first)))
+		return r.fail(fmt.Sprintf("the id %q is already used%s%d", *into, usedOnLine, r.line(first)))
 	}
 	r.idOffsets[*into] = r.decoder.InputOffset()
 	return nil

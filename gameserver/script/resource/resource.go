@@ -135,7 +135,7 @@ func (l *loader) loadMap(r *Resource) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", l.label(name), err)
 	}
-	canonical := doc.Encode()
+	canonical := doc.EncodeWorld()
 	sum := sha256.Sum256(canonical)
 	r.Map = &Map{Document: doc, Solids: maps.NewSolids(doc), Hash: hex.EncodeToString(sum[:]), File: web.NewFile("map.json", canonical)}
 	return nil
