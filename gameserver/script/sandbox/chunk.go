@@ -15,11 +15,16 @@ type Chunk struct {
 }
 
 // Compile compiles source that has no byte order mark. Its error is an *Error that reads "name:line: message".
-// Any goroutine may call it.
+// Any goroutine may call it. A file that was compiled lately, and has not changed, is not compiled again.
 func Compile(name string, source []byte) (*Chunk, error) {
+	if chunk := recent.find(name, source); chunk != nil {
+		return chunk, nil
+	}
 	proto, err := compile.Source(name, source)
 	if err != nil {
 		return nil, &Error{Message: name + ":" + err.Error()}
 	}
-	return &Chunk{proto}, nil
+	chunk := &Chunk{proto}
+	recent.keep(name, source, chunk)
+	return chunk, nil
 }
