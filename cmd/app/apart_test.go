@@ -42,11 +42,11 @@ func (s *testServer) startGame(name string, options ...string) *testServer {
 // poll asks again until holds is true, for what no client is told of.
 func poll(t *testing.T, what string, holds func() bool) {
 	t.Helper()
-	ctx, again := patience(t), time.NewTicker(50*time.Millisecond)
-	defer again.Stop()
-	for !holds() {
+	ctx := patience(t)
+	// Asking can cost a whole command, so a long wait asks less often.
+	for pause := 50 * time.Millisecond; !holds(); pause = min(pause*3/2, 500*time.Millisecond) {
 		select {
-		case <-again.C:
+		case <-time.After(pause):
 		case <-ctx.Done():
 			t.Fatalf("gave up waiting for %s", what)
 		}
