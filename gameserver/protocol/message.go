@@ -73,6 +73,7 @@ var kinds = map[Kind]description{
 	30: from[Board](Client),
 	31: from[Alight](Client),
 	32: from[Crash](Client),
+	33: from[Aim](Client),
 
 	64: from[LoginRequest](Server),
 	65: from[Admitted](Server),
@@ -107,6 +108,8 @@ var kinds = map[Kind]description{
 	94: from[Sky](Server),
 	95: from[Games](Server),
 	96: from[MissionEvent](Server),
+	97: from[Editor](Server),
+	98: from[Draft](Server),
 }
 
 var kindOfType = func() map[reflect.Type]Kind {

@@ -114,6 +114,7 @@ type Teleport struct {
 	Vehicle     uint32 // that the player sits in, or 0
 	Seat        uint8
 	VehiclePose VehiclePose
+	Flying      bool // the player moves freely in all directions and through everything, and can neither shoot nor take a seat
 }
 
 func (m *Teleport) code(c *coder) {
@@ -123,6 +124,7 @@ func (m *Teleport) code(c *coder) {
 	c.varint(&m.Vehicle)
 	c.u8(&m.Seat)
 	m.VehiclePose.code(c)
+	c.flag(&m.Flying)
 }
 
 // Despawn takes the player out of the world.

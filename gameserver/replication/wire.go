@@ -56,7 +56,7 @@ func Placement(p *world.Player) protocol.Placement {
 
 // Teleport returns where and how the server holds a player.
 func Teleport(p *world.Player, keepCamera bool) *protocol.Teleport {
-	m := &protocol.Teleport{Placement: Placement(p), KeepCamera: keepCamera, Frozen: p.Frozen}
+	m := &protocol.Teleport{Placement: Placement(p), KeepCamera: keepCamera, Frozen: p.Frozen, Flying: p.Flying}
 	if v := p.Vehicle; v != nil {
 		m.Vehicle, m.Seat, m.VehiclePose = uint32(v.ID), uint8(p.Seat), vehiclePose(v.Pose)
 	}

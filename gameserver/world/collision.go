@@ -83,7 +83,7 @@ func (w *World) runOver(v *Vehicle) {
 	from, scope, driver := v.swept, v.Scope, v.Occupants[0].ID
 	near := v.Model.reach() + from.distance(now.position) + bodyHeight
 	for _, p := range w.players {
-		if p.Scope != scope || p.Pose.Position.DistanceSquared(now.position) > near*near || !p.Alive() || p.Vehicle != nil || w.now < p.rammable {
+		if p.Scope != scope || p.Pose.Position.DistanceSquared(now.position) > near*near || !p.tangible() || p.Vehicle != nil || w.now < p.rammable {
 			continue
 		}
 		hips := p.Pose.Position.raised(middleHeight)

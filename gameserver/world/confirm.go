@@ -55,7 +55,7 @@ type denial struct {
 
 func (w *World) strikePlayer(p *Player, weapon *Weapon, origin Vec, impacts []Impact) {
 	victim := w.present(impacts[0].Player)
-	if victim == nil || victim == p || !w.sharesScope(p, victim.Scope, victim.rescoped) || !victim.Alive() || !w.around.Sees(victim.ID, p.ID) {
+	if victim == nil || victim == p || !w.sharesScope(p, victim.Scope, victim.rescoped) || !victim.tangible() || !w.around.Sees(victim.ID, p.ID) {
 		return
 	}
 	moment := w.rewound(impacts[0].Seen)

@@ -53,7 +53,7 @@ func (w *World) friends(victim *Player, attacker PlayerID) bool {
 // propose applies damage that the rules have found, unless it is friendly or refused.
 func (w *World) propose(p *Player, d Damage) {
 	life := p.Life
-	if d.Amount > 0 && p.Alive() && !w.friends(p, d.Attacker) &&
+	if d.Amount > 0 && p.tangible() && !w.friends(p, d.Attacker) &&
 		w.around.Allow(DamageProposed{Player: p.ID, Damage: w.corroborated(d)}) && p.in(life) {
 		w.Hurt(p, d)
 	}
@@ -61,7 +61,7 @@ func (w *World) propose(p *Player, d Damage) {
 
 // Hurt applies damage without asking. Armour goes first, but is no help against falls and fire.
 func (w *World) Hurt(p *Player, d Damage) {
-	if !p.Alive() || d.Amount <= 0 {
+	if !p.tangible() || d.Amount <= 0 {
 		return
 	}
 	armour := min(p.Armour, d.Amount)

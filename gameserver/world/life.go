@@ -67,7 +67,7 @@ func (w *World) Kill(p *Player, harm protocol.Harm, killer PlayerID) {
 func (w *World) die(p *Player, last Damage) {
 	w.Unseat(p)
 	w.leaveZones(p)
-	p.Dead, p.Frozen, p.questions.open = true, false, nil
+	p.Dead, p.Frozen, p.Flying, p.questions.open = true, false, false, nil
 	w.around.Happened(Died{p.ID, w.credit(p.blame, last, p.ID)})
 }
 
@@ -75,7 +75,7 @@ func (w *World) tendLife(p *Player) {
 	switch {
 	case p.respawn != nil && w.now >= p.respawn.due:
 		w.Spawn(p, p.respawn.where())
-	case p.Vehicle == nil && p.Pose.Position[2] < w.floor:
+	case p.Vehicle == nil && !p.Flying && p.Pose.Position[2] < w.floor:
 		w.Kill(p, protocol.HarmAbyss, 0)
 	}
 }

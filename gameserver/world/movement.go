@@ -73,6 +73,9 @@ func (p *Player) speedLimits() Limits {
 	if p.Vehicle != nil {
 		return p.Vehicle.Model.limits()
 	}
+	if p.Flying {
+		return Limits{Speed: flightSpeed, Climb: flightSpeed, Fall: flightSpeed}
+	}
 	return p.Limits
 }
 
@@ -110,7 +113,9 @@ func (w *World) Move(p *Player, claim Claim) {
 	}
 	p.Pose, p.PoseAt = pose, max(p.clock.place(claim.Stamp, claim.Arrived), since)
 	p.track.add(sample{at: p.PoseAt, shown: w.stepped, stamp: claim.Stamp, position: pose.Position})
-	w.fall(p, before[2]-pose.Position[2], p.PoseAt-since)
+	if !p.Flying {
+		w.fall(p, before[2]-pose.Position[2], p.PoseAt-since)
+	}
 }
 
 // permit reports whether a player may move itself or its vehicle, and corrects it if not. It holds a frozen player's target in place.

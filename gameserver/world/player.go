@@ -52,6 +52,7 @@ type Player struct {
 type existence struct {
 	Life           LifeID
 	Dead, Frozen   bool
+	Flying         bool // see [World.Fly]
 	Health, Armour int
 	Holdings       []Holding
 	Equipped       *Weapon
@@ -62,6 +63,7 @@ type existence struct {
 	track     track
 	setDown   *Vec // where the server last chose to put it, until it has escaped from there
 	swept     Vec  // where it was when touches were last looked for
+	takeoff   Vec  // where its flight began
 	fallen    float64
 	blame     blame
 	respawn   *respawn

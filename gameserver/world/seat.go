@@ -35,7 +35,7 @@ func (w *World) doorway(v *Vehicle, point Vec) float64 {
 // Board takes a client's request for a seat. Of two requests for one seat, the first to arrive has it.
 func (w *World) Board(p *Player, life LifeID, id EntityID, wanted int) {
 	v := w.vehicles.find(id)
-	free := func() bool { return p.in(life) && p.Vehicle == nil && !p.Frozen }
+	free := func() bool { return p.in(life) && p.Vehicle == nil && !p.Frozen && !p.Flying }
 	if v == nil || !free() || w.now < p.boardable || !w.sharesScope(p, v.Scope, v.moved) {
 		return
 	}
@@ -65,7 +65,7 @@ func (w *World) stride(p *Player, v *Vehicle, point Vec) time.Duration {
 // Seat puts a living player in a free seat of a vehicle in its scope, from wherever it is, and reports whether it could.
 func (w *World) Seat(p *Player, v *Vehicle, wanted int) bool {
 	seat, ok := v.freeSeat(wanted)
-	if !ok || !p.Alive() || p.Scope != v.Scope {
+	if !ok || !p.tangible() || p.Scope != v.Scope {
 		return false
 	}
 	w.vacate(p)

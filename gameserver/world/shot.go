@@ -76,7 +76,7 @@ func (w *World) Shoot(p *Player, shot Shot) {
 }
 
 // handsFree reports whether the player may shoot. One who may not is no suspect, since a freeze or a seat may cross a shot.
-func (p *Player) handsFree() bool { return !p.Frozen && (p.Vehicle == nil || p.Seat != 0) }
+func (p *Player) handsFree() bool { return !p.Frozen && !p.Flying && (p.Vehicle == nil || p.Seat != 0) }
 
 // spendRound takes a round even for a shot that is then refused, so that the client's count and the server's stay equal.
 func (w *World) spendRound(p *Player, weapon *Weapon, shot Shot) bool {

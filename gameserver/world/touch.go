@@ -33,7 +33,7 @@ func (w *World) tendTouches() {
 	w.touchable.refresh(&w.props)
 	w.touches = w.touches[:0]
 	for _, p := range w.players {
-		if p.Alive() {
+		if p.tangible() {
 			w.sweep(p)
 		}
 	}

@@ -3,6 +3,8 @@ import { recall, remember } from "./settings.js";
 /** @import { ActionInfo } from "./codec.js" */
 
 const baseContext = "play";
+/** The context that the client itself lays over play while the player flies. */
+const flightContext = "free flight";
 
 /** How many weapons have a key of their own. */
 export const weaponSlots = 6;
@@ -36,12 +38,13 @@ const groups = {
     ["ride", "Get in as a passenger", "KeyG"],
     ["horn", "Horn", "KeyH"],
   ],
+  Flight: [["sink", "Fly down", "KeyC", flightContext]],
 };
 
 /** The group of each of the client's own actions. @type {Map<ActionInfo, string>} */
 export const builtInGroups = new Map(
   Object.entries(groups).flatMap(([group, actions]) =>
-    actions.map(([name, label, key]) => [{ name, label, key, context: baseContext, focuses: "", prefill: "" }, group]),
+    actions.map(([name, label, key, context = baseContext]) => [{ name, label, key, context, focuses: "", prefill: "" }, group]),
   ),
 );
 const builtIn = [...builtInGroups.keys()];
@@ -76,8 +79,9 @@ class Choices {
 export class Bindings extends EventTarget {
   /** @type {ActionInfo[]} */
   actions = builtIn;
-  /** Topmost first. */
-  #contexts = [baseContext];
+  /** The server's contexts, lowest first. @type {string[]} */
+  #stack = [];
+  #flying = false;
   #everywhere = new Choices("keys");
   #here;
 
@@ -95,8 +99,20 @@ export class Bindings extends EventTarget {
 
   /** @param {string[]} stack the contexts above play, lowest first */
   setContexts(stack) {
-    this.#contexts = [baseContext, ...stack].reverse();
+    this.#stack = stack;
     this.#changed();
+  }
+
+  /** @param {boolean} flying */
+  setFlying(flying) {
+    if (flying === this.#flying) return;
+    this.#flying = flying;
+    this.#changed();
+  }
+
+  /** Topmost first. */
+  get #contexts() {
+    return [baseContext, ...(this.#flying ? [flightContext] : []), ...this.#stack].reverse();
   }
 
   /** @param {ActionInfo} action */

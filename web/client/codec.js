@@ -99,6 +99,9 @@ const part = struct({
   time: varint,
   targets: list(4, struct({ kind: u8, center: position, radius: coordinate, halfZ: coordinate })),
 });
+const mapID = text(512);
+const held = struct({ kind: u8, source: mapID, look: mapID, material: name, color: u32, size: position, rotation: position });
+const ring = struct({ id: mapID, label, role: u8, center: position, radius: coordinate, halfZ: coordinate });
 const action = struct({ name, label, context: name, key: name, focuses: name, prefill: name });
 
 /**
@@ -157,6 +160,7 @@ const table = {
   Board: row(30, "client", { life: varint, vehicle: varint, seat: u8 }),
   Alight: row(31, "client", { life: varint, position }),
   Crash: row(32, "client", { life: varint, epoch: u8, speed: coordinate, other: varint }),
+  Aim: row(33, "client", { target: mapID, point: position, normal: position }),
 
   LoginRequest: row(64, "server", { url, nonce: name }),
   Admitted: row(65, "server", { player: varint, name }),
@@ -164,7 +168,15 @@ const table = {
   Actions: row(67, "server", { list: list(512, action) }),
   Contexts: row(68, "server", { stack: list(16, name) }),
   Spawn: row(69, "server", placement),
-  Teleport: row(70, "server", { ...placement, keepCamera: flag, frozen: flag, vehicle: varint, seat: u8, vehiclePose }),
+  Teleport: row(70, "server", {
+    ...placement,
+    keepCamera: flag,
+    frozen: flag,
+    vehicle: varint,
+    seat: u8,
+    vehiclePose,
+    flying: flag,
+  }),
   Despawn: row(71, "server", {}),
   Enter: row(72, "server", { player: varint, name }),
   Leave: row(73, "server", { player: varint }),
@@ -239,6 +251,8 @@ const table = {
     value: varint,
     time: varint,
   }),
+  Editor: row(97, "server", { open: flag, grid: coordinate, selected: mapID, held }),
+  Draft: row(98, "server", { rings: list(8192, ring) }),
 };
 
 /** @typedef {{[T in keyof typeof table]: {type: T} & ReturnType<(typeof table)[T]["body"]["read"]>}} Messages */

@@ -89,7 +89,7 @@ export class Combat {
     const { gunner } = this;
     const { view } = stage;
     const position = stage.pose()?.position;
-    const able = life.alive && !life.frozen && !ride?.driving;
+    const able = life.alive && !life.frozen && !life.flying && !ride?.driving;
     const footing = able &&
       view &&
       position && {

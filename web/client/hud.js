@@ -61,6 +61,11 @@ const placeHints = {
     ["Get out", "board"],
   ],
   riding: [["Get out", "board"]],
+  flying: [
+    ["Fly", ...steering],
+    ["Up, down", "jump", "sink"],
+    ["Faster", "sprint"],
+  ],
   dead: [],
 };
 /** @type {Hint[]} */
@@ -109,7 +114,7 @@ export class KeyHint {
     const hints = [
       ...placeHints[this.#place],
       ...(this.#armed && ["walking", "riding"].includes(this.#place) ? weaponHints : []),
-      ...declared.slice(0, maxHintedActions).map(({ label, name }) => [label || name, name]),
+      ...declared.slice(0, this.#place === "flying" ? 0 : maxHintedActions).map(({ label, name }) => [label || name, name]),
     ];
     byID("key-hint").replaceChildren(
       ...hints.flatMap(([label, ...names]) => {

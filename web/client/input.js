@@ -17,6 +17,8 @@ const maxRefusals = 2;
  */
 export class Input {
   sensitivity = 1;
+  /** Is called just before the listener hears of a press. @type {((action: ActionInfo) => void) | undefined} */
+  beforePress;
 
   #canvas;
   #bindings;
@@ -102,6 +104,7 @@ export class Input {
       forward: axis("forward", "back"),
       right: axis("right", "left"),
       jump: active("jump"),
+      sink: down.has("sink"),
       sprint: down.has("sprint"),
       fire: active("fire", "fire_too"),
       aim: active("aim", "aim_too"),
@@ -216,6 +219,7 @@ export class Input {
     this.#held.set(key, actions);
     for (const action of actions) {
       this.#tapped.add(action.name);
+      this.beforePress?.(action);
       this.#listener.action(action, true);
     }
   }

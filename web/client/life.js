@@ -16,6 +16,7 @@ export class Life {
   id = 0;
   epoch = 0;
   frozen = false;
+  flying = false;
   status = plainStatus;
   /** @type {{at: number, harm: number, killer: number, killerName: string, respawnAt?: number} | undefined} */
   death;
@@ -34,13 +35,14 @@ export class Life {
     this.id = placement.life;
     this.epoch = placement.epoch;
     this.frozen = placement.type === "Teleport" && placement.frozen;
+    this.flying = placement.type === "Teleport" && placement.flying;
     this.history.add(now >>> 0, placement.pose.position, true);
   }
 
   /** Takes the player out of the world. */
   end() {
     this.id = 0;
-    this.frozen = false;
+    this.frozen = this.flying = false;
     this.death = undefined;
     this.history.clear();
   }

@@ -48,7 +48,7 @@ export class Seat {
   frame(seconds, controls) {
     const { life, stage, sound, send } = this.#session;
     const { ride } = this;
-    if (!ride) return life.alive && !life.frozen ? this.#board(controls.pressed) : [];
+    if (!ride) return life.alive && !life.frozen && !life.flying ? this.#board(controls.pressed) : [];
     if (controls.pressed.has("board") && !life.frozen) ride.leave();
     ride.advance(stage.space, controls, seconds);
     for (const message of ride.outbox()) send(message);

@@ -1,6 +1,7 @@
 // The local player on the stage: their body on foot, in a seat or dead, and the camera that goes with each.
 
-import { clamp, ease, groundDistance, raise, subtract, wrapAngle } from "../physics/vector.js";
+import { Flyer } from "../physics/flyer.js";
+import { clamp, direction, ease, groundDistance, raise, subtract, wrapAngle } from "../physics/vector.js";
 import { Walker } from "../physics/walker.js";
 import { Actor, AIRBORNE, SPRINTING } from "./actor.js";
 import { anglesOf } from "./viewpoint.js";
@@ -18,6 +19,7 @@ import { anglesOf } from "./viewpoint.js";
  * @property {Stance} [stance]
  * @property {boolean} [facesAim] The body faces where the camera does, and strafes.
  * @property {boolean} [frozen]
+ * @property {boolean} [flying] The player moves freely, and sees from their own eyes.
  * @property {Vec3} [killer] Where the camera of a dead player turns.
  * @property {{view?: View, seat?: {position: Vec3, yaw: number}}} [ride] Stands in for the walker. A driver's has a view.
  * @property {Parameters<Walker["advance"]>[3]} [obstacles] What is solid besides the map.
@@ -33,10 +35,13 @@ const AIMING_PACE = 0.65;
 /** A passenger's camera follows a point this far below the roof, from this many times as far as on foot. */
 const BELOW_ROOF = 0.9;
 const PASSENGER_REACH = 1.6;
+const EYE_HEIGHT = 1.65;
 
 export class Avatar {
   #camera;
   #walker;
+  /** Stands in for the walker in flight. @type {Flyer | undefined} */
+  #flyer;
   /** @type {Self} */
   #self = {};
   /** The way the player's seat faced in the last frame. @type {number | undefined} */
@@ -61,6 +66,7 @@ export class Avatar {
    */
   moveTo({ position, yaw }) {
     this.#walker = new Walker(position, yaw);
+    this.#flyer = undefined;
     this.#self = {};
     this.#seatYaw = undefined;
   }
@@ -71,12 +77,14 @@ export class Avatar {
     const aiming = facesAim ? AIMING : 0;
     const { yaw: looking, pitch } = this.#camera;
     if (ride?.seat) return { position: ride.seat.position, yaw: wrapAngle(looking), pitch, flags: aiming };
+    if (this.#flyer) return { position: this.#flyer.position, yaw: wrapAngle(looking), pitch, flags: AIRBORNE };
     const { position, yaw, airborne, sprinting } = this.#walker;
     const flags = (airborne ? AIRBORNE : 0) | (sprinting ? SPRINTING : 0) | aiming;
     return { position, yaw, pitch, flags };
   }
 
   get visible() {
+    if (this.#flyer) return false;
     return this.#self.ride?.view !== undefined || this.#camera.boom > CLOSEST_BOOM;
   }
 
@@ -89,9 +97,12 @@ export class Avatar {
    * @returns {View}
    */
   advance(space, seconds, controls, self) {
-    this.#self = self;
     const { ride, appearance, stance } = self;
     const camera = this.#camera;
+    const flying = self.flying && !appearance?.dead;
+    if (this.#flyer && !flying) this.moveTo(this.pose);
+    this.#self = self;
+    if (flying) return this.#fly(controls, seconds);
     if (!ride?.view) camera.turn(controls);
     if (appearance?.dead) this.#mourn(controls, seconds);
     else if (ride) this.#sit(ride);
@@ -110,6 +121,20 @@ export class Avatar {
       { position: pose.position, sprinting, stance: appearance?.dead ? "dead" : stance },
       seconds,
     );
+  }
+
+  /**
+   * @param {Controls & {sink?: boolean}} controls
+   * @param {number} seconds
+   * @returns {View}
+   */
+  #fly(controls, seconds) {
+    const camera = this.#camera;
+    camera.turnFreely(controls);
+    this.#flyer ??= new Flyer(this.#walker.position);
+    if (!this.#self.frozen) this.#flyer.advance(camera, controls, seconds);
+    const eye = raise(this.#flyer.position, EYE_HEIGHT);
+    return { eye, forward: direction(camera.yaw, camera.pitch), fieldOfView: 1.1, near: 0.2 };
   }
 
   /** @param {NonNullable<Self["ride"]>} ride */

@@ -79,6 +79,15 @@ export class OrbitCamera {
   }
 
   /**
+   * Turns as a flyer does, who can look all but straight up and down.
+   * @param {{lookX: number, lookY: number}} controls
+   */
+  turnFreely({ lookX, lookY }) {
+    this.yaw -= lookX;
+    this.pitch = clamp(this.pitch + lookY, -1.55, 1.55);
+  }
+
+  /**
    * Throws the view up, from where it settles back, and aside, where it stays.
    * @param {number} up
    * @param {number} aside

@@ -39,6 +39,7 @@ import { Target } from "./target.js";
  * @property {Actor[]} actors
  * @property {DrawnVehicle[]} [vehicles]
  * @property {Prop[]} [props]
+ * @property {Placement[]} [previews] Objects that are no part of the map yet, and may move in each frame.
  * @property {Effects} [effects]
  * @property {Space} [space] Finds the ground under vehicles and props. Without it each stands on level ground.
  * @property {number} time Seconds, for water and clouds.
@@ -88,6 +89,7 @@ export class Renderer {
   #kit;
   #outdoors;
   #scenery;
+  #previews;
   #crowd;
   #showing;
   #sceneryDepth;
@@ -105,6 +107,7 @@ export class Renderer {
     this.#kit = equip(gl, level, this.#variant);
     this.#outdoors = new Outdoors(gl);
     this.#scenery = new Scenery(gl);
+    this.#previews = new Scenery(gl);
     this.#crowd = new Crowd(gl);
     this.#showing = new Showing(gl);
     this.#sceneryDepth = new Program(gl, SCENERY_VERTEX, DEPTH_ONLY);
@@ -171,6 +174,10 @@ export class Renderer {
       models.draw("solid");
     }
     kit.scenery.use(uniforms);
+    if (frame.previews?.length) {
+      this.#previews.load(frame.previews);
+      this.#previews.draw(projection);
+    }
     this.#scenery.draw(projection);
     kit.sky.use(uniforms);
     gl.bindVertexArray(null);

@@ -1,0 +1,3 @@
+package script
+
+func editorModule() module { return module{Name: "editor", Doc: "The map editor."} }
