@@ -200,6 +200,7 @@ func TestAWrongArgumentSaysWhatAndWhere(t *testing.T) {
 	g.wantError("r/server.lua:11: dlmp.timers.after: seconds must be from 0")
 }
 
+//ci:norace
 func TestAResourceThatKeepsOverrunningIsStoppedWhileTheRestPlayOn(t *testing.T) {
 	for name, c := range map[string]struct{ script, limit string }{
 		"a loop":              {`dlmp.timers.every(0.1, function() while true do end end)`, "instruction limit"},
@@ -251,6 +252,7 @@ func TestAResourceThatIsStoppedForOverrunningMayUndoWhatItSetButNotLinger(t *tes
 	}
 }
 
+//ci:norace
 func TestRareOverrunsStopNothing(t *testing.T) {
 	g := play(t, files{"r/server.lua": `dlmp.timers.every(31, function() while true do end end)`})
 	g.Advance(200 * time.Second)

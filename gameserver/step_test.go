@@ -263,6 +263,7 @@ func (*pongs) Backlog() int { return 0 }
 
 func (*pongs) Close(protocol.Disconnect) {}
 
+//ci:norace
 func TestTheSameInputsGiveTheSameOutputs(t *testing.T) {
 	content := files{"dice/server.lua": `dlmp.commands.add("roll", { help = "" }, function()
 		local order = {}

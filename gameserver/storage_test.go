@@ -163,7 +163,18 @@ func TestTimersWaitUntilTheScriptsHaveRun(t *testing.T) {
 	g.wantPrinted("script", "timer")
 }
 
+//ci:norace
 func TestAThousandRestartsOfTheShopLeaveGoroutinesAndHeapFlat(t *testing.T) {
+	restartTheShop(t, 1000)
+}
+
+// These are few enough to run under the race detector, which watches the database's goroutines come and go.
+func TestRestartsOfTheShopLeaveNoGoroutine(t *testing.T) {
+	restartTheShop(t, 20)
+}
+
+func restartTheShop(t *testing.T, restarts int) {
+	t.Helper()
 	g := play(t, nil, withStorage(t, ""))
 	g.console("start shop")
 	a := g.join("Ada")
@@ -185,7 +196,7 @@ func TestAThousandRestartsOfTheShopLeaveGoroutinesAndHeapFlat(t *testing.T) {
 		return runtime.NumGoroutine(), stats.HeapAlloc
 	}
 	goroutines, heap := cycle(20)
-	goroutinesAfter, heapAfter := cycle(1000)
+	goroutinesAfter, heapAfter := cycle(restarts)
 	t.Logf("goroutines %d → %d, heap %d → %d KiB", goroutines, goroutinesAfter, heap>>10, heapAfter>>10)
 	// One run of the shop holds over 50 KiB, so this margin is less than ten leaked runs.
 	if goroutinesAfter > goroutines+2 || heapAfter > heap+512<<10 {

@@ -189,6 +189,7 @@ func (b *brawl) judgeEvent(line string) {
 	}
 }
 
+//ci:norace
 func TestRandomPlayHoldsTheWorldsInvariants(t *testing.T) {
 	t.Parallel()
 	for _, seed := range []uint64{1, 2} {
@@ -208,6 +209,7 @@ func TestRandomPlayHoldsTheWorldsInvariants(t *testing.T) {
 	}
 }
 
+//ci:norace
 func TestTheSameRandomPlayGivesTheSameEventsAndBytes(t *testing.T) {
 	t.Parallel()
 	first, second := playBrawl(t, 3, 1200).record, playBrawl(t, 3, 1200).record

@@ -24,6 +24,7 @@ func succeed(t *testing.T, args ...string) string {
 	return stdout
 }
 
+//ci:norace
 func TestTheBundledResourcesPassTheirLuaTests(t *testing.T) {
 	for _, tests := range must(fs.Glob(resources.Files(), "*/tests")) {
 		name := filepath.Dir(tests)
@@ -35,6 +36,12 @@ func TestTheBundledResourcesPassTheirLuaTests(t *testing.T) {
 			succeed(t, "test", name, "--dir", t.TempDir(), "--postgres", pgtest.URL(t), "--only="+only)
 		})
 	}
+}
+
+// A Lua test has one goroutine but for those of its databases. Here the race detector watches them, on both backends.
+func TestLuaTestsWaitForEitherDatabase(t *testing.T) {
+	succeed(t, "test", "economy", "--dir", t.TempDir())
+	succeed(t, "test", "economy", "--dir", t.TempDir(), "--postgres", pgtest.URL(t))
 }
 
 func TestANewResourcePassesItsCheckAndItsTests(t *testing.T) {
