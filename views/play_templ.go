@@ -44,11 +44,19 @@ func Play(serverName string) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
+		templ_7745c5c3_Err = playMission().Render(ctx, templ_7745c5c3_Buffer)
+		if templ_7745c5c3_Err != nil {
+			return templ_7745c5c3_Err
+		}
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 3, "<canvas id=\"radar\" role=\"img\" aria-label=\"Radar\"></canvas>")
+		if templ_7745c5c3_Err != nil {
+			return templ_7745c5c3_Err
+		}
 		templ_7745c5c3_Err = playHUD().Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 3, "<div id=\"views\">")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 4, "<div id=\"views\">")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -56,7 +64,7 @@ func Play(serverName string) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 4, "</div>")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 5, "</div>")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -64,7 +72,7 @@ func Play(serverName string) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 5, "<div id=\"banner\" dir=\"auto\" role=\"status\" hidden></div><div id=\"toasts\" role=\"log\"></div>")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 6, "<div id=\"banner\" dir=\"auto\" role=\"status\" hidden></div><div id=\"toasts\" role=\"log\"></div>")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -72,7 +80,7 @@ func Play(serverName string) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 6, "</body></html>")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 7, "</body></html>")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -97,7 +105,32 @@ func playHUD() templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 7, "<div id=\"hurt\"></div><div id=\"scope\"></div><div id=\"hud\"><div id=\"crosshair\"><b></b><i></i><i></i><i></i><i></i></div><div id=\"hit-marker\"><i></i><i></i><i></i><i></i></div><div id=\"damage\"></div><p id=\"prompt\" role=\"status\"></p><ol id=\"weapons\" aria-label=\"Weapons\"></ol><div id=\"death\"><p id=\"death-title\" role=\"alert\"></p><p id=\"death-next\"></p></div><div id=\"status\"><span id=\"ping\" title=\"Round trip to the server\" hidden></span> <button id=\"open-menu\" type=\"button\" tabindex=\"-1\">Menu <kbd>Esc</kbd></button></div><p id=\"click-to-play\" class=\"pointer-hint\">Click to play</p><p id=\"drag-to-look\" class=\"pointer-hint\">Drag to look around</p><ul id=\"key-hint\" aria-label=\"Keys\"></ul></div>")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 8, "<div id=\"hurt\"></div><div id=\"scope\"></div><div id=\"hud\"><div id=\"crosshair\"><b></b><i></i><i></i><i></i><i></i></div><div id=\"hit-marker\"><i></i><i></i><i></i><i></i></div><div id=\"damage\"></div><p id=\"prompt\" role=\"status\"></p><ol id=\"weapons\" aria-label=\"Weapons\"></ol><div id=\"death\"><p id=\"death-title\" role=\"alert\"></p><p id=\"death-next\"></p></div><div id=\"status\"><span id=\"ping\" title=\"Round trip to the server\" hidden></span> <button id=\"open-menu\" type=\"button\" tabindex=\"-1\">Menu <kbd>Esc</kbd></button></div><p id=\"click-to-play\" class=\"pointer-hint\">Click to play</p><p id=\"drag-to-look\" class=\"pointer-hint\">Drag to look around</p><ul id=\"key-hint\" aria-label=\"Keys\"></ul></div>")
+		if templ_7745c5c3_Err != nil {
+			return templ_7745c5c3_Err
+		}
+		return nil
+	})
+}
+
+func playMission() templ.Component {
+	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
+		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
+		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
+			return templ_7745c5c3_CtxErr
+		}
+		templ_7745c5c3_Buffer, templ_7745c5c3_IsBuffer := templruntime.GetBuffer(templ_7745c5c3_W)
+		if !templ_7745c5c3_IsBuffer {
+			defer func() {
+				templ_7745c5c3_BufErr := templruntime.ReleaseBuffer(templ_7745c5c3_Buffer)
+				if templ_7745c5c3_Err == nil {
+					templ_7745c5c3_Err = templ_7745c5c3_BufErr
+				}
+			}()
+		}
+		ctx = templ.InitializeContext(ctx)
+		ctx = templ.ClearChildren(ctx)
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 9, "<div id=\"mission\" hidden><div id=\"mission-flash\"></div><div id=\"mission-pointer\" hidden><svg viewBox=\"-13 -13 26 26\" aria-hidden=\"true\"><path d=\"M0-11 10 10 0 5-10 10Z\" fill=\"currentColor\" stroke=\"#0a0f19\" stroke-width=\"2\" stroke-linejoin=\"round\"></path></svg> <span id=\"mission-distance\"></span></div><div id=\"mission-bar\"><span id=\"mission-place\" data-label=\"Place\"></span> <span id=\"mission-timer\" data-label=\"Time\" role=\"timer\"></span> <span id=\"mission-progress\"></span> <span id=\"mission-lap\" data-label=\"Lap\"></span></div><p id=\"mission-split\"></p><p id=\"mission-call\" dir=\"auto\" role=\"status\"></p><p id=\"mission-note\"></p></div>")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -122,7 +155,7 @@ func playLogin() templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 8, "<section id=\"login\" aria-label=\"Log in\" hidden><p id=\"login-site\"><svg viewBox=\"0 0 16 16\" width=\"14\" height=\"14\" aria-hidden=\"true\"><path fill=\"currentColor\" d=\"M4 7V5a4 4 0 0 1 8 0v2h1v8H3V7zm2 0h4V5a2 2 0 0 0-4 0z\"></path></svg> <span>Your password goes to <strong id=\"login-origin\"></strong></span></p><p id=\"login-trouble\" hidden>The login form has not loaded. <a target=\"_blank\" rel=\"noopener\">Open the site</a> to see why, then reload this page.</p></section>")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 10, "<section id=\"login\" aria-label=\"Log in\" hidden><p id=\"login-site\"><svg viewBox=\"0 0 16 16\" width=\"14\" height=\"14\" aria-hidden=\"true\"><path fill=\"currentColor\" d=\"M4 7V5a4 4 0 0 1 8 0v2h1v8H3V7zm2 0h4V5a2 2 0 0 0-4 0z\"></path></svg> <span>Your password goes to <strong id=\"login-origin\"></strong></span></p><p id=\"login-trouble\" hidden>The login form has not loaded. <a target=\"_blank\" rel=\"noopener\">Open the site</a> to see why, then reload this page.</p></section>")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -147,20 +180,20 @@ func playScreen(serverName string) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 9, "<main id=\"screen\" tabindex=\"-1\"><div class=\"card\" role=\"alert\"><div id=\"screen-mark\"></div><p class=\"muted\">")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 11, "<main id=\"screen\" tabindex=\"-1\"><div class=\"card\" role=\"alert\"><div id=\"screen-mark\"></div><p class=\"muted\">")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		var templ_7745c5c3_Var6 string
-		templ_7745c5c3_Var6, templ_7745c5c3_Err = templ.JoinStringErrs(serverName)
+		var templ_7745c5c3_Var7 string
+		templ_7745c5c3_Var7, templ_7745c5c3_Err = templ.JoinStringErrs(serverName)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/play.templ`, Line: 75, Col: 32}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/play.templ`, Line: 98, Col: 32}
 		}
-		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var6))
+		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var7))
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 10, "</p><h1 id=\"screen-title\">Connecting</h1><p id=\"screen-reason\" dir=\"auto\"></p><noscript>This game needs JavaScript. Allow it for this page, then reload.</noscript><button id=\"retry\" type=\"button\" class=\"primary\" hidden>Try again</button><p id=\"retry-note\" class=\"error\" hidden>The server is not answering yet.</p></div></main>")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 12, "</p><h1 id=\"screen-title\">Connecting</h1><p id=\"screen-reason\" dir=\"auto\"></p><noscript>This game needs JavaScript. Allow it for this page, then reload.</noscript><button id=\"retry\" type=\"button\" class=\"primary\" hidden>Try again</button><p id=\"retry-note\" class=\"error\" hidden>The server is not answering yet.</p></div></main>")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -185,20 +218,20 @@ func playMenu(serverName string) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 11, "<dialog id=\"menu\" aria-labelledby=\"menu-title\"><section id=\"menu-main\" class=\"stack\"><header><h1 id=\"menu-title\">")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 13, "<dialog id=\"menu\" aria-labelledby=\"menu-title\"><section id=\"menu-main\" class=\"stack\"><header><h1 id=\"menu-title\">")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		var templ_7745c5c3_Var8 string
-		templ_7745c5c3_Var8, templ_7745c5c3_Err = templ.JoinStringErrs(serverName)
+		var templ_7745c5c3_Var9 string
+		templ_7745c5c3_Var9, templ_7745c5c3_Err = templ.JoinStringErrs(serverName)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/play.templ`, Line: 89, Col: 36}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/play.templ`, Line: 112, Col: 36}
 		}
-		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var8))
+		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var9))
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 12, "</h1><p class=\"muted\">Playing as <bdi id=\"menu-player\"></bdi></p></header><button id=\"resume\" type=\"button\" class=\"primary\" autofocus>Back to the game</button> <button id=\"open-keys\" type=\"button\">Key bindings</button><div class=\"field\"><label for=\"sensitivity\">Mouse sensitivity <output id=\"sensitivity-value\" for=\"sensitivity\"></output></label> <input id=\"sensitivity\" type=\"range\" min=\"0.2\" max=\"3\" step=\"0.1\"></div><div class=\"field\"><label for=\"volume\">Volume <output id=\"volume-value\" for=\"volume\"></output></label> <input id=\"volume\" type=\"range\" min=\"0\" max=\"1\" step=\"0.05\"></div><div class=\"field\"><label for=\"quality\">Graphics</label> <select id=\"quality\"><option value=\"auto\">Automatic</option> <option value=\"low\">Low</option> <option value=\"high\">High</option></select></div><button id=\"leave\" type=\"button\" class=\"danger\">Leave the server</button></section><section id=\"menu-keys\" class=\"stack\" hidden><header><h1>Key bindings</h1><p class=\"muted\">Choose an action, then press a key, or click it with a mouse button. Backspace unbinds and Esc cancels.</p></header><div id=\"bindings\"></div><footer class=\"row\"><button id=\"reset-keys\" type=\"button\">Reset all</button> <button id=\"close-keys\" type=\"button\" class=\"primary\">Done</button></footer></section></dialog>")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 14, "</h1><p class=\"muted\">Playing as <bdi id=\"menu-player\"></bdi></p></header><button id=\"resume\" type=\"button\" class=\"primary\" autofocus>Back to the game</button> <button id=\"open-keys\" type=\"button\">Key bindings</button><div class=\"field\"><label for=\"sensitivity\">Mouse sensitivity <output id=\"sensitivity-value\" for=\"sensitivity\"></output></label> <input id=\"sensitivity\" type=\"range\" min=\"0.2\" max=\"3\" step=\"0.1\"></div><div class=\"field\"><label for=\"volume\">Volume <output id=\"volume-value\" for=\"volume\"></output></label> <input id=\"volume\" type=\"range\" min=\"0\" max=\"1\" step=\"0.05\"></div><div class=\"field\"><label for=\"quality\">Graphics</label> <select id=\"quality\"><option value=\"auto\">Automatic</option> <option value=\"low\">Low</option> <option value=\"high\">High</option></select></div><div class=\"field\"><label for=\"radar-choice\">Radar</label> <select id=\"radar-choice\"><option value=\"on\">On</option> <option value=\"off\">Off</option></select></div><button id=\"leave\" type=\"button\" class=\"danger\">Leave the server</button></section><section id=\"menu-keys\" class=\"stack\" hidden><header><h1>Key bindings</h1><p class=\"muted\">Choose an action, then press a key, or click it with a mouse button. Backspace unbinds and Esc cancels.</p></header><div id=\"bindings\"></div><footer class=\"row\"><button id=\"reset-keys\" type=\"button\">Reset all</button> <button id=\"close-keys\" type=\"button\" class=\"primary\">Done</button></footer></section></dialog>")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -2,12 +2,15 @@
 // the server where the player is.
 
 import { AIMING } from "../scene/avatar.js";
+import { blipsOf } from "./blips.js";
 import { Combat } from "./combat.js";
 import { Fleet } from "./fleet.js";
 import { KeyHint } from "./hud.js";
 import { Life } from "./life.js";
+import { Missions } from "./missions.js";
 import { Others } from "./others.js";
 import { Prompts } from "./prompts.js";
+import { Radar } from "./radar.js";
 import { Seat } from "./seat.js";
 import { Surroundings } from "./surroundings.js";
 
@@ -50,6 +53,8 @@ export class World {
   #combat;
   #seat;
   #surroundings;
+  #missions;
+  #radar = new Radar();
   #seen = 0;
   #moveDue = 0;
   #request = 0;
@@ -78,6 +83,7 @@ export class World {
     this.#combat = new Combat(this.#session);
     this.#seat = new Seat(this.#session);
     this.#surroundings = new Surroundings(this.#session);
+    this.#missions = new Missions(this.#session, connection.clock);
   }
 
   /** @param {Message} message */
@@ -87,6 +93,7 @@ export class World {
     this.#seat.handle(message);
     this.#combat.handle(message);
     this.#surroundings.handle(message);
+    this.#missions.handle(message);
   }
 
   /**
@@ -180,21 +187,27 @@ export class World {
       appearance: this.#appearance(other, (other.flags & AIMING) !== 0),
       friend: life.isFriend(other.group),
     }));
+    const missions = this.#missions;
+    const { props } = this.#surroundings;
+    missions.advance();
     stage.frame(seconds, controls, figures, {
       self: this.#self(now, controls),
       vehicles: fleet.vehicles,
-      props: this.#surroundings.props,
+      props: [...props, ...missions.markers],
       screened: (eye, path) => fleet.trace(eye, path, ride?.vehicle)?.vehicle,
     });
     this.#drawnAt = performance.now();
     this.#report(now);
     this.#combat.frame(now, seconds, controls, ride);
     this.#surroundings.frame(ride !== undefined);
+    missions.point();
+    this.#radar.frame(now, stage, ride !== undefined, () => blipsOf(figures, fleet.vehicles, props, missions));
 
     if (controls.pressed.has("jump") && life.mayAskToRespawn(now)) send({ type: "SpawnRequest" });
     // A frame's time can be earlier than a message's, which would start a countdown of 3 seconds at 4.
     prompts.showDeath(life, performance.now());
-    prompts.offer(life.alive && life.frozen ? [{ text: "You cannot move" }] : controls.aim ? [] : offers);
+    const stuck = life.alive && life.frozen;
+    prompts.offer(missions.playing ? [] : stuck ? [{ text: "You cannot move" }] : controls.aim ? [] : offers);
     const place = ride ? (ride.driving ? "driving" : "riding") : "walking";
     this.#hint.show(life.alive ? place : "dead", gunner.inventory.owned.length > 0);
   }

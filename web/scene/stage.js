@@ -72,6 +72,8 @@ const FOOTING_RANGE = 20;
 export class Stage {
   sky = new Sky();
   effects = new Effects();
+  /** How the last frame lay on the page. @type {import("./tags.js").Screen | undefined} */
+  screen;
 
   #display;
   #tags;
@@ -100,6 +102,11 @@ export class Stage {
   /** The solid part of the map. */
   get space() {
     return this.#map.space;
+  }
+
+  /** All of the map. It is another array once the map has changed. */
+  get placements() {
+    return this.#map.placements;
   }
 
   /** What the last frame was seen from. */
@@ -214,6 +221,7 @@ export class Stage {
       time: this.#time,
     });
     const screen = { eye: view.eye, projection, width, height };
+    this.screen = screen;
     const named = others.map((other) => ({
       ...other,
       position: this.#actors.get(other.id)?.position ?? other.position,
@@ -229,7 +237,7 @@ export class Stage {
     const space = new Space(placements);
     const spawns = document?.spawn_points.map(({ position }) => position) ?? [];
     this.#display.load(placements);
-    return { space, flyover: new Flyover(space, spawns) };
+    return { placements, space, flyover: new Flyover(space, spawns) };
   }
 
   /**
