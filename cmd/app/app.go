@@ -73,6 +73,9 @@ type commandLine struct {
 	Preview previewCommand `cmd:"" group:"Writing resources" help:"Show views in a browser with sample state, and no game server."`
 	Lua     luaCommand     `cmd:"" group:"Writing resources" help:"Run one Lua file in the resource sandbox."`
 	Stubs   stubsCommand   `cmd:"" group:"Writing resources" help:"Write this version's SDK definitions for the Lua language server."`
+
+	Import importCommand `cmd:"" group:"Converting maps" help:"Make a map from an MTA race map or a run.json."`
+	Export exportCommand `cmd:"" group:"Converting maps" help:"Write a map's games to a run.json."`
 }
 
 // invocation is one run of a command.

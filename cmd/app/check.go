@@ -39,6 +39,9 @@ func (checkCommand) Run(in *invocation) error {
 		if entry.Resource != nil {
 			faults = append(faults, entry.Resource.Warnings...)
 		}
+		if entry.Resource != nil && entry.Resource.Map != nil {
+			warnings = append(warnings, entry.Resource.Map.Notes...)
+		}
 	}
 	problems := []string{}
 	for _, fault := range faults {

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"dlmp/gameserver/facade"
+	"dlmp/gameserver/mapfile"
 	"dlmp/gameserver/maps"
 	"dlmp/gameserver/script/sandbox"
 	"dlmp/gameserver/storage"
@@ -58,6 +59,8 @@ type Map struct {
 	Solids   *maps.Solids
 	Hash     string
 	File     *web.File
+	// Notes say what a conversion left out, and which games need a type that is not built in. They are no mistakes.
+	Notes []string
 }
 
 // loader reads one resource.
@@ -124,20 +127,25 @@ func (l *loader) loadMap(r *Resource) error {
 	if err != nil {
 		return l.source.Errorf([]string{"map"}, "%w", err)
 	}
-	data, err := l.readText(name)
+	data, err := l.read(name)
 	if err != nil {
 		return err
 	}
-	doc, err := maps.Parse(data)
-	if fault, ok := errors.AsType[*maps.Error](err); ok && fault.Line > 0 {
-		return fmt.Errorf("%s:%d: %w", l.label(name), fault.Line, &maps.Error{Path: fault.Path, Problem: fault.Problem})
+	var options mapfile.Options
+	if !strings.EqualFold(path.Ext(name), ".json") {
+		options.Meta, _ = l.read(path.Join(path.Dir(name), mapfile.MetaFile)) // an MTA map needs none
 	}
+	loaded, err := mapfile.Load(data, options)
 	if err != nil {
-		return fmt.Errorf("%s: %w", l.label(name), err)
+		return mapfile.Named(l.label(name), err)
 	}
+	doc := loaded.Document
 	canonical := doc.EncodeWorld()
 	sum := sha256.Sum256(canonical)
 	r.Map = &Map{Document: doc, Solids: maps.NewSolids(doc), Hash: hex.EncodeToString(sum[:]), File: web.NewFile("map.json", canonical)}
+	for _, warning := range loaded.Warnings {
+		r.Map.Notes = append(r.Map.Notes, l.label(name)+": "+warning)
+	}
 	return nil
 }
 
