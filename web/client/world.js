@@ -4,6 +4,7 @@
 import { AIMING } from "../scene/avatar.js";
 import { blipsOf } from "./blips.js";
 import { Combat } from "./combat.js";
+import { Editor } from "./editor.js";
 import { Fleet } from "./fleet.js";
 import { KeyHint } from "./hud.js";
 import { Life } from "./life.js";
@@ -54,6 +55,7 @@ export class World {
   #seat;
   #surroundings;
   #missions;
+  #editor;
   #radar = new Radar();
   #seen = 0;
   #moveDue = 0;
@@ -84,6 +86,7 @@ export class World {
     this.#seat = new Seat(this.#session);
     this.#surroundings = new Surroundings(this.#session);
     this.#missions = new Missions(this.#session, connection.clock);
+    this.#editor = new Editor(this.#session, input, bindings);
   }
 
   /** @param {Message} message */
@@ -94,6 +97,7 @@ export class World {
     this.#combat.handle(message);
     this.#surroundings.handle(message);
     this.#missions.handle(message);
+    this.#editor.handle(message);
   }
 
   /**
@@ -194,6 +198,7 @@ export class World {
       self: this.#self(now, controls),
       vehicles: fleet.vehicles,
       props: [...props, ...missions.markers],
+      sketch: (view, map) => this.#editor.sketch(view, map, controls),
       screened: (eye, path) => fleet.trace(eye, path, ride?.vehicle)?.vehicle,
     });
     this.#drawnAt = performance.now();
@@ -208,7 +213,7 @@ export class World {
     prompts.showDeath(life, performance.now());
     const stuck = life.alive && life.frozen;
     prompts.offer(missions.playing ? [] : stuck ? [{ text: "You cannot move" }] : controls.aim ? [] : offers);
-    const place = ride ? (ride.driving ? "driving" : "riding") : "walking";
+    const place = life.flying ? "flying" : ride ? (ride.driving ? "driving" : "riding") : "walking";
     this.#hint.show(life.alive ? place : "dead", gunner.inventory.owned.length > 0);
   }
 
@@ -221,7 +226,7 @@ export class World {
     const { life, others, fleet, stage } = this.#session;
     const { gunner } = this.#combat;
     const { ride } = this.#seat;
-    const armed = life.alive && !ride?.driving;
+    const armed = life.alive && !life.flying && !ride?.driving;
     const bearing = armed ? gunner.bearing(controls, now) : undefined;
     const status = {
       ...life.status,
@@ -235,6 +240,7 @@ export class World {
       ...bearing,
       appearance: { ...this.#appearance(status, bearing?.facesAim ?? false), reloading },
       frozen: life.frozen,
+      flying: life.flying,
       killer: others.drawn.find(({ id }) => id === life.death?.killer)?.position,
       ride,
       obstacles: position && fleet.solidsNear(position),

@@ -50,6 +50,8 @@ import { Viewpoint } from "./viewpoint.js";
  * @property {import("./vehicles.js").DrawnVehicle[]} [vehicles]
  * @property {import("./props.js").Prop[]} [props]
  * @property {import("./tags.js").Screened} [screened]
+ * @property {(view: import("./matrix.js").View, map: MapDocument | null) => import("../client/editor.js").Sketch | undefined} [sketch]
+ *   What an author is about to place.
  */
 
 /** The canonical map document. @typedef {{objects: MapObject[], spawn_points: {position: Vec3}[]}} MapDocument */
@@ -191,7 +193,7 @@ export class Stage {
    * @param {Other[]} others
    * @param {Scene} scene
    */
-  frame(seconds, controls, others, { self = {}, vehicles = [], props = [], screened } = {}) {
+  frame(seconds, controls, others, { self = {}, vehicles = [], props = [], screened, sketch } = {}) {
     const elapsed = Math.max(seconds, 0);
     const { sky, effects, space } = this;
     const avatar = this.#player?.avatar;
@@ -199,6 +201,7 @@ export class Stage {
     this.#display.quality.observe(elapsed);
     const wanted = avatar?.advance(space, elapsed, controls, self) ?? this.#map.flyover.viewAt(this.#time);
     const view = this.#viewpoint.show(wanted, elapsed);
+    const sketched = sketch?.(view, this.#map.document);
     const actors = this.#animate(others, elapsed, view.eye);
     if (avatar?.visible) actors.push(avatar.actor);
     sky.advance(elapsed);
@@ -214,8 +217,9 @@ export class Stage {
       aspect,
       atmosphere,
       actors,
-      vehicles,
-      props,
+      vehicles: [...vehicles, ...(sketched?.vehicles ?? [])],
+      props: [...props, ...(sketched?.props ?? [])],
+      previews: sketched?.previews,
       effects,
       space,
       time: this.#time,
@@ -237,7 +241,7 @@ export class Stage {
     const space = new Space(placements);
     const spawns = document?.spawn_points.map(({ position }) => position) ?? [];
     this.#display.load(placements);
-    return { placements, space, flyover: new Flyover(space, spawns) };
+    return { document, placements, space, flyover: new Flyover(space, spawns) };
   }
 
   /**
