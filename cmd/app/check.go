@@ -87,6 +87,9 @@ func checkNames(cfg config.Config, catalog *resource.Catalog) error {
 // checkAuthResource says when nobody could get in because the auth resource would not be started.
 func checkAuthResource(cfg config.Config, catalog *resource.Catalog) error {
 	auth := cfg.Game.AuthResource
+	if slices.Contains(catalog.Expand(cfg.Game.Resources), auth) {
+		return nil // no need to load every resource for its dependencies
+	}
 	if slices.ContainsFunc(catalog.Plan(cfg.Game.Resources, nil), func(e resource.Entry) bool { return e.Name == auth }) {
 		return nil
 	}
