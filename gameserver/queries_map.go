@@ -12,7 +12,6 @@ import (
 	"dlmp/authsite/link"
 	"dlmp/authsite/token"
 	"dlmp/gameserver/maps"
-	"dlmp/gameserver/script/resource"
 	"dlmp/gameserver/telemetry"
 )
 
@@ -32,8 +31,8 @@ func (s *Server) listPositions(ctx context.Context, _ token.Command) (any, error
 func (s *Server) samplePositions() link.Positions {
 	ids := s.sim.Core.Online()
 	sample := link.Positions{Players: make([]link.Position, 0, len(ids))}
-	if level := s.sim.Host.Map(); level != nil {
-		sample.Level, sample.LevelPages = level.Hash, pagesOf(level)
+	if level := s.sim.Core.MapEdition(); level != nil {
+		sample.Level, sample.LevelPages = level.World.Hash, pagesOf(level)
 	}
 	for _, id := range ids {
 		if p, _ := s.sim.Core.Player(id); p.Spawned {
@@ -75,16 +74,16 @@ func degrees(radians float64) float32 {
 	return telemetry.Round(math.Mod(radians, 2*math.Pi)*180/math.Pi, 0)
 }
 
-func pagesOf(level *resource.Map) int {
+func pagesOf(level *maps.Edition) int {
 	return (len(level.Document.Objects) + levelPage - 1) / levelPage
 }
 
 func (s *Server) levelPage(ctx context.Context, c token.Command) (any, error) {
-	level, err := await(ctx, s, func(reply func(*resource.Map, error)) { reply(s.sim.Host.Map(), nil) })
+	level, err := await(ctx, s, func(reply func(*maps.Edition, error)) { reply(s.sim.Core.MapEdition(), nil) })
 	if err != nil {
 		return nil, err
 	}
-	if level == nil || level.Hash != c.Args[0] {
+	if level == nil || level.World.Hash != c.Args[0] {
 		return nil, errors.New("that map is not in play")
 	}
 	page, err := strconv.Atoi(c.Args[1])

@@ -24,7 +24,8 @@ type Rules struct {
 	MaxPreAuth     int
 	PreAuthTimeout time.Duration
 	Seed           uint64
-	Scripts        script.Options // without Offload, Expect and Log, which the simulation fills in
+	Scripts        script.Options  // without Offload, Expect and Log, which the simulation fills in
+	Maps           facade.MapStore // with nil, edits of the map last as long as the simulation
 	Log            *slog.Logger
 }
 
@@ -48,7 +49,7 @@ type Outside interface {
 func NewSimulation(rules Rules, site admission.Site, outside Outside) *Simulation {
 	core := facade.New(facade.Options{
 		Name: rules.Name, MOTD: rules.MOTD, MaxPlayers: rules.MaxPlayers, ViewDistance: rules.ViewDistance, Seed: rules.Seed,
-		Gate: admission.NewGate(site, rules.MaxPreAuth, rules.PreAuthTimeout), Offload: outside.Offload, Log: rules.Log,
+		Gate: admission.NewGate(site, rules.MaxPreAuth, rules.PreAuthTimeout), Offload: outside.Offload, Maps: rules.Maps, Log: rules.Log,
 	})
 	con := console.New(core)
 	rules.Scripts.Offload, rules.Scripts.Expect, rules.Scripts.Log = outside.Offload, outside.Expect, rules.Log

@@ -12,6 +12,7 @@ const (
 	PlayersAllow     = "players.allow"
 	PlayersControl   = "players.control"
 	WorldControl     = "world.control"
+	MapsEdit         = "maps.edit"
 	AccountsReset    = "accounts.reset"
 	ServerView       = "server.view"
 	ServerAnnounce   = "server.announce"
@@ -46,6 +47,7 @@ var Permissions = []Permission{
 	{PlayersAllow, "Edit the allow-list"},
 	{PlayersControl, "Heal, arm, disarm, kill, freeze and teleport players from the console"},
 	{WorldControl, "Set the time and weather, and create, repair and remove vehicles from the console"},
+	{MapsEdit, "Edit the map in the game, and download, upload and revert it"},
 	{AccountsReset, "Issue links that reset an account's credentials"},
 	{ServerView, "See the dashboard's charts and warnings"},
 	{ServerAnnounce, "Make announcements"},

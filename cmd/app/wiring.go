@@ -90,6 +90,9 @@ func siteSource(dir string, cfg config.Config) database.Source {
 	return database.Source{Path: datadir.Path(dir, datadir.SiteDatabase), PostgresURL: cfg.Site.PostgresURL}
 }
 
+// passwordMemoryKiB is zero, for the recommended size. Only this package's tests can change it.
+var passwordMemoryKiB uint32
+
 func (s *server) openSite(ctx context.Context, backups *backups) (err error) {
 	cfg, ownServer := s.cfg, ""
 	if s.hasGame {
@@ -102,8 +105,9 @@ func (s *server) openSite(ctx context.Context, backups *backups) (err error) {
 	s.site, err = authsite.Open(ctx, authsite.Options{
 		Database: s.source, PublicURL: s.web.origins[0], Name: cfg.Server.Name,
 		Log: s.log, Exempt: s.exempts, Warnings: s.warnings, Backup: backups, OwnServer: ownServer,
-		Steam:  steam.Options{URL: cfg.Steam.URL, Key: cfg.Steam.APIKey, AppID: uint32(cfg.Steam.AppID), Identity: cfg.Steam.Identity},
-		Limits: authsite.Limits{RegistrationsPerHour: cfg.Limits.RegistrationsPerHour, FailedLoginsPerMinute: cfg.Limits.FailedLoginsPerMinute},
+		Steam:             steam.Options{URL: cfg.Steam.URL, Key: cfg.Steam.APIKey, AppID: uint32(cfg.Steam.AppID), Identity: cfg.Steam.Identity},
+		Limits:            authsite.Limits{RegistrationsPerHour: cfg.Limits.RegistrationsPerHour, FailedLoginsPerMinute: cfg.Limits.FailedLoginsPerMinute},
+		PasswordMemoryKiB: passwordMemoryKiB,
 	})
 	if err != nil {
 		s.failedDatabase = cfg.Site.PostgresURL

@@ -49,6 +49,7 @@ type Options struct {
 	Seed         uint64
 	Gate         Gate
 	Offload      bridge.Offload
+	Maps         MapStore // with nil, edits last as long as the core
 	Log          *slog.Logger
 }
 
@@ -68,6 +69,9 @@ type Core struct {
 	replicator *replication.Replicator
 	views      *bridge.Bridge
 	level      level
+	mapQueue   mapQueue
+	furniture  furniture
+	missions   missions
 	actions    []Action
 
 	sessions  map[world.PlayerID]*session
@@ -78,7 +82,11 @@ type Core struct {
 
 // New returns an empty game. [Core.Listen] must be called before its first step.
 func New(o Options) *Core {
+	if o.Maps == nil {
+		o.Maps = memoryMaps{}
+	}
 	c := &Core{
+		mapQueue:   mapQueue{waiting: map[Author]int{}},
 		options:    o,
 		random:     rand.New(rand.NewPCG(o.Seed, 0)),
 		replicator: replication.New(o.ViewDistance),
@@ -124,8 +132,11 @@ func (c *Core) BeginStep(now time.Duration) {
 func (c *Core) EndStep() {
 	c.keepAlive()
 	c.endServedMutes()
+	c.furnish()
 	c.Settle()
 	c.world.Step()
+	c.Settle()
+	c.stepMissions()
 	c.Settle()
 	for _, p := range c.world.Players() {
 		if s := c.sessions[p.ID]; s.vitalsChanged {

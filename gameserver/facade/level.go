@@ -2,8 +2,11 @@ package facade
 
 import (
 	"errors"
+	"fmt"
 	"math"
+	"slices"
 
+	"dlmp/gameserver/games"
 	"dlmp/gameserver/maps"
 	"dlmp/gameserver/protocol"
 	"dlmp/gameserver/world"
@@ -12,11 +15,19 @@ import (
 // abyssDepth is how far below everything solid the world ends.
 const abyssDepth = 30
 
-// level is what the core keeps of the map. Its solids say only what a shot or a blast can reach; nothing moves by them.
+// level is the map in use. Its solids say only what a shot or a blast can reach; nothing moves by them.
 type level struct {
-	hash   string
-	spawns []world.Pose
-	solids *maps.Solids // nil without a map
+	edition *maps.Edition // nil without a map
+	source  mapSource
+	hash    string
+	spawns  []world.Pose
+	solids  *maps.Solids // nil without a map
+
+	revision, gamesVersion uint32
+	changed                map[string]lastChange // by id, for the revisions after remembersFrom
+	remembersFrom          uint32
+	ownerAway              bool // it has stopped, and may be about to start again
+	offer                  func(*maps.Edition)
 }
 
 // floorSetting is a floor that a resource has put in place of the map's.
@@ -25,22 +36,114 @@ type floorSetting struct {
 	z     float64
 }
 
-// SetMap changes the map, which clients fetch by its hash. A nil document leaves the world empty.
-func (c *Core) SetMap(doc *maps.Document, solids *maps.Solids, hash string) {
-	if hash == c.level.hash {
+// OfferMaps sets who serves each map's files. It hears of them before any client does, and of nil when the map is dropped.
+func (c *Core) OfferMaps(offer func(*maps.Edition)) { c.level.offer = offer }
+
+// Map returns the map in use, or nil, and its revision. Revisions count up for as long as the server runs.
+// A document never changes, so any goroutine may read it.
+func (c *Core) Map() (doc *maps.Document, revision uint32) {
+	if c.level.edition != nil {
+		doc = c.level.edition.Document
+	}
+	return doc, c.level.revision
+}
+
+// MapEdition returns the map in use with its solids and its index, or nil.
+func (c *Core) MapEdition() *maps.Edition { return c.level.edition }
+
+// Games returns the map's definitions, and the hash by which clients fetch them: "" when there are none.
+// The version changes only when they do.
+func (c *Core) Games() (definitions []games.Definition, version uint32, hash string) {
+	if e := c.level.edition; e != nil {
+		definitions, hash = e.Document.Games, e.Games.Hash
+	}
+	return definitions, c.level.gamesVersion, hash
+}
+
+// replace puts another map in use, unless it equals the one that is.
+func (c *Core) replace(source mapSource, edition *maps.Edition, by Author) {
+	l := &c.level
+	if source.owner == l.source.owner && (edition == nil || edition.Digest() == l.edition.Digest()) {
+		l.source, c.furniture.stale = source, true
 		return
 	}
-	c.level = level{hash: hash, solids: solids}
-	if doc != nil {
-		for _, point := range doc.SpawnPoints {
-			c.level.spawns = append(c.level.spawns, world.Pose{Position: point.Position, Yaw: point.Yaw * math.Pi / 180})
+	c.stopMissions("The map was replaced.")
+	if source.owner != l.source.owner {
+		c.furniture = furniture{} // it went with its owner
+	}
+	c.install(source, edition)
+	l.changed, l.remembersFrom = map[string]lastChange{}, l.revision
+	c.Post(MapChanged{Revision: l.revision, Author: by})
+}
+
+// install makes an edition, or nil, the next revision.
+func (c *Core) install(source mapSource, edition *maps.Edition) {
+	l := &c.level
+	l.offer(edition)
+	_, _, gamesWere := c.Games()
+	hashWas, solidsWere := l.hash, l.solids
+	l.edition, l.source, l.hash, l.solids, l.spawns = edition, source, "", nil, nil
+	l.revision++
+	if edition != nil {
+		l.hash, l.solids = edition.World.Hash, edition.Solids
+		for _, point := range edition.Document.SpawnPoints {
+			l.spawns = append(l.spawns, world.Pose{Position: point.Position, Yaw: point.Yaw * math.Pi / 180})
 		}
 	}
-	_, solid := c.level.lowest()
-	c.world.MapChanged(solid)
-	c.applyFloor()
-	c.broadcast(&protocol.World{Map: hash})
+	if _, _, gamesAre := c.Games(); gamesAre != gamesWere {
+		l.gamesVersion++
+	}
+	if l.hash != hashWas && l.solids != solidsWere {
+		_, solid := l.lowest()
+		c.world.MapChanged(solid)
+		c.applyFloor()
+	}
+	if l.hash != hashWas {
+		c.broadcast(&protocol.World{Map: l.hash})
+	}
+	c.furniture.stale = true
+	c.furnish()
 }
+
+// MapStatus describes the map in use to resources and admins.
+type MapStatus struct {
+	Edition  *maps.Edition // nil without a map
+	Owner    string
+	Revision uint32
+	// Saved says that edits or an upload win over the owner's own file, and Damaged that they would if they could be read.
+	Saved, Damaged bool
+	Warnings       []string
+}
+
+// MapStatus takes time in proportion to the map's games.
+func (c *Core) MapStatus() MapStatus {
+	l := &c.level
+	status := MapStatus{Edition: l.edition, Owner: l.source.owner, Revision: l.revision, Saved: l.source.saved, Damaged: l.source.damage != nil}
+	if l.edition == nil {
+		return status
+	}
+	if status.Damaged {
+		status.Warnings = append(status.Warnings, fmt.Sprintf("the saved map is damaged, so %s's own is in use and edits are refused: %v", status.Owner, l.source.damage))
+	}
+	if status.Saved && l.source.base != "" && l.source.base != l.source.own.Digest() {
+		status.Warnings = append(status.Warnings, OwnMapChanged(status.Owner))
+	}
+	c.furnish()
+	unknown, err := l.edition.Document.CheckGames(c.GameForms())
+	if err != nil {
+		unknown = []string{err.Error()}
+	}
+	status.Warnings = slices.Concat(status.Warnings, c.furniture.warnings, unknown)
+	return status
+}
+
+// OwnMapChanged is the warning for an author whose changes to a resource's map file have no effect.
+func OwnMapChanged(owner string) string {
+	return fmt.Sprintf("%s's own map file has changed, but the saved map wins over it; to use the file, run revertmap in the console", owner)
+}
+
+// MapOwner returns the name of the resource whose map is in use, or "".
+func (c *Core) MapOwner() string { return c.level.source.owner }
 
 func (l *level) lowest() (z float64, ok bool) {
 	if l.solids == nil {

@@ -13,7 +13,7 @@ func (c *Core) DefineModel(model world.Model) error {
 	if err := complete(&model.Definition); err != nil {
 		return err
 	}
-	c.news.models = true
+	c.news.models, c.furniture.stale = true, true
 	return c.world.DefineModel(model)
 }
 

@@ -56,7 +56,7 @@ var (
 
 	coreEvents = append([]coreEvent{
 		sessionStartedEvent, loginVerifiedEvent, playerJoinedEvent, spawnRequestedEvent, playerLeftEvent,
-		standingChangedEvent, chatProposedEvent, chatEvent, viewDismissedEvent, accountDeletedEvent, stopEvent,
+		standingChangedEvent, chatProposedEvent, chatEvent, viewDismissedEvent, accountDeletedEvent, stopEvent, mapEditProposedEvent, mapChangedEvent,
 	}, worldEvents...)
 )
 
@@ -87,6 +87,8 @@ func (h *Host) Handle(event facade.Event) {
 			h.emit(playerLeftEvent.name, e.Player, e.Why.Cause.String(), e.Why.Reason)
 		}
 		h.timers.cancelWhere(func(t *timer) bool { return t.player == e.Player })
+	case facade.MapChanged:
+		h.mapChanged(e)
 	case facade.ChatSent:
 		h.emit(chatEvent.name, e.Player, e.Text)
 	case facade.CommandGiven:
@@ -145,6 +147,9 @@ func (r *instance) catchUp() {
 
 // Allow asks every resource about a proposal, and fails closed.
 func (h *Host) Allow(proposal facade.Proposal) bool {
+	if edit, ok := proposal.(facade.EditProposed); ok {
+		return h.allowEdit(edit)
+	}
 	chat, known := proposal.(facade.ChatProposed)
 	if !known {
 		return h.allowInWorld(proposal)

@@ -54,18 +54,19 @@ type Host struct {
 	console *console.Console
 	shelf   Shelf
 
-	instances []*instance // in the order in which they started
-	failures  map[string]error
-	wanted    map[string]bool          // true once asked to run, whether or not it does; false once an operator has stopped it
-	dbClosed  map[string]chan struct{} // closed when the database of a resource's last run is
-	known     []string                 // the catalog's names, as of the last look
-	jobs      []job                    // the first is under way
-	timers    timers
-	commands  map[string]*command
-	pages     pages
-	verdicts  map[world.PlayerID]*verdict // of sessions whose login_verified is being handled
-	closing   bool                        // the server is shutting down, so nothing starts any more
-	unguarded map[string]bool             // refusable events that lost a handler in the job under way
+	instances   []*instance // in the order in which they started
+	failures    map[string]error
+	wanted      map[string]bool          // true once asked to run, whether or not it does; false once an operator has stopped it
+	dbClosed    map[string]chan struct{} // closed when the database of a resource's last run is
+	known       []string                 // the catalog's names, as of the last look
+	jobs        []job                    // the first is under way
+	timers      timers
+	commands    map[string]*command
+	pages       pages
+	mapWarnings []string                    // those that have been logged and still hold
+	verdicts    map[world.PlayerID]*verdict // of sessions whose login_verified is being handled
+	closing     bool                        // the server is shutting down, so nothing starts any more
+	unguarded   map[string]bool             // refusable events that lost a handler in the job under way
 
 	depth     int    // how many resources are running Lua: more than one inside an export
 	messages  uint64 // counts players' messages
@@ -84,6 +85,7 @@ func New(core *facade.Core, con *console.Console, o Options) *Host {
 	}
 	h.pages.bridge = bridge.New(o.Offload, func(view *bridge.View, err error) { core.Post(facade.RenderFailed{View: view, Err: err}) })
 	core.Listen(h)
+	core.OfferMaps(h.shelf.maps.offer)
 	for _, c := range h.consoleCommands() {
 		if err := con.Add(c); err != nil {
 			panic(err) // two built-in commands share a name

@@ -43,14 +43,6 @@ func (h *Host) Statuses() []Status {
 	return all
 }
 
-// Map returns the map of whichever resource has one, or nil. It never changes, so any goroutine may read it.
-func (h *Host) Map() *resource.Map {
-	if owner := h.mapOwner(); owner != nil {
-		return owner.def.Map
-	}
-	return nil
-}
-
 // Traceback returns an error's Lua traceback, or "".
 func Traceback(err error) string {
 	if fault, ok := errors.AsType[*sandbox.Error](err); ok {

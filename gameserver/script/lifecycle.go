@@ -31,9 +31,11 @@ func (h *Host) start(def *resource.Resource, done func(error)) {
 			done(err)
 			return
 		}
-		r := h.newInstance(def)
-		r.db = db
-		h.launch(r, done)
+		h.loadMap(def, func() {
+			r := h.newInstance(def)
+			r.db = db
+			h.launch(r, done)
+		})
 	})
 }
 
@@ -42,9 +44,6 @@ func (h *Host) launch(r *instance, done func(error)) {
 	def := r.def
 	h.instances = append(h.instances, r)
 	h.shelf.resources.Store(r.name, def)
-	if def.Map != nil {
-		h.syncMap()
-	}
 	var (
 		deadline *timer
 		settled  bool
@@ -230,21 +229,4 @@ func (h *Host) fail(name string, err error) {
 	}
 	h.options.Log.Error(message, append([]any{"resource", name, "error", err.Error()}, traceback(err)...)...)
 	h.show(name, err)
-}
-
-func (h *Host) mapOwner() *instance {
-	if i := slices.IndexFunc(h.instances, func(r *instance) bool { return r.def.Map != nil }); i >= 0 {
-		return h.instances[i]
-	}
-	return nil
-}
-
-// syncMap gives the core the map of whichever resource has one. It is not called in the middle of a restart,
-// so players keep the ground under their feet.
-func (h *Host) syncMap() {
-	if owner := h.mapOwner(); owner != nil {
-		h.core.SetMap(owner.def.Map.Document, owner.def.Map.Solids, owner.def.Map.Hash)
-	} else {
-		h.core.SetMap(nil, nil, "")
-	}
 }

@@ -26,7 +26,8 @@ var sdk []module
 func init() {
 	sdk = []module{
 		rootModule(), eventsModule(), timersModule(), timeModule(), playersModule(),
-		weaponsModule(), vehiclesModule(), pickupsModule(), zonesModule(), markersModule(), worldModule(), skyModule(), chatModule(), commandsModule(),
+		weaponsModule(), vehiclesModule(), pickupsModule(), zonesModule(), markersModule(), worldModule(), skyModule(), gamesModule(),
+		chatModule(), commandsModule(),
 		actionsModule(), viewsModule(), pagesModule(), dbModule(), jsonModule(), logModule(), serverModule(), consoleModule(), authModule(),
 	}
 }

@@ -13,6 +13,7 @@ import (
 // Shelf holds the resources that have started, for the HTTP side. Any goroutine may read it.
 type Shelf struct {
 	resources sync.Map // name → *resource.Resource
+	maps      mapShelf
 }
 
 // View returns a player's view of a started resource, or nil.
@@ -47,12 +48,5 @@ func (s *Shelf) Pages() []link.Page {
 	return pages
 }
 
-// Map returns the map with that hash, or nil.
-func (s *Shelf) Map(hash string) *web.File {
-	for _, value := range s.resources.Range {
-		if r, ok := value.(*resource.Resource); ok && r.Map != nil && r.Map.Hash == hash {
-			return r.Map.File
-		}
-	}
-	return nil
-}
+// Map returns the map or the definitions with that hash, or nil.
+func (s *Shelf) Map(hash string) *web.File { return s.maps.find(hash) }

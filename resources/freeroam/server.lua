@@ -61,3 +61,8 @@ dlmp.commands.add("goto", {
 end)
 
 dlmp.export("is_fighting", town.is_fighting)
+
+-- The core has checked the author's permission and each entry. A map's owner that has no such handler accepts no edits.
+dlmp.events.on("map_edit_proposed", function()
+  return true
+end)
