@@ -102,6 +102,7 @@ func (s *session) setContexts(stack []context) {
 
 // Release frees what a stopped resource had in the core: its actions, contexts, open views and all that it put in the world.
 func (c *Core) Release(resource string) {
+	c.releaseEditors(resource)
 	c.releaseGames(resource)
 	c.releaseFurniture(resource)
 	weapons, models := len(c.world.Weapons()), len(c.world.Models())

@@ -71,6 +71,7 @@ type Core struct {
 	level      level
 	mapQueue   mapQueue
 	furniture  furniture
+	editors    editors
 	missions   missions
 	actions    []Action
 
@@ -133,6 +134,7 @@ func (c *Core) EndStep() {
 	c.keepAlive()
 	c.endServedMutes()
 	c.furnish()
+	c.stepEditors()
 	c.Settle()
 	c.world.Step()
 	c.Settle()

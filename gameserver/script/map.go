@@ -42,6 +42,9 @@ func (h *Host) loadMap(def *resource.Resource, then func()) {
 	}
 	content, _ := def.Map.File.Content()
 	h.mapWarnings = nil
+	for _, note := range def.Map.Notes {
+		h.options.Log.Warn("map: "+note, "resource", def.Name)
+	}
 	h.core.LoadMap(def.Name, &maps.Edition{Document: def.Map.Document, Solids: def.Map.Solids, World: maps.Download{Hash: def.Map.Hash, Content: content}}, then)
 }
 
