@@ -44,13 +44,13 @@ export class MissionState {
       if (before?.session === own.session && own.progress > before.progress) this.#scoredAt = now;
       this.#latest = message;
     }
-    if (message.type !== "MissionEvent" || message.sequence <= this.#sequence) return;
+    if (message.type !== "MissionEvent" || message.sequence <= this.#sequence) return undefined;
     this.#sequence = message.sequence;
-    if (message.player !== player) return;
+    if (message.player !== player) return undefined;
     if (message.kind === EVENT.finish) return { kind: "finish", time: message.time };
     // An area scores every second, which would be a flash every second.
     const holding = this.#latest?.own.targets[0]?.kind === TARGET.area;
-    if (message.kind === EVENT.checkpoint && !holding) return { kind: "checkpoint", time: message.time };
+    return message.kind === EVENT.checkpoint && !holding ? { kind: "checkpoint", time: message.time } : undefined;
   }
 
   /**
@@ -70,7 +70,7 @@ export class MissionState {
   at(now) {
     const own = this.#latest?.own;
     const session = this.#latest?.sessions.find(({ session }) => session === own?.session);
-    if (!own || !session || session.phase < PHASE.intro) return;
+    if (!own || !session || session.phase < PHASE.intro) return undefined;
     const since = now - this.#clock.toLocal(session.go, now);
     const count = Math.ceil(-since / 1000);
     const over = session.phase === PHASE.finished;

@@ -35,7 +35,8 @@ function drawPlan(pen, placements, middle) {
       .map((axis, i) => [axis, axes[(i + 1) % 3]])
       .reduce((best, pair) => (area(pair) > area(best) ? pair : best));
     const [x, y] = [0, 1].map((i) => object.position[i] - middle[i] + planReach);
-    pen.setTransform(...[a[0], a[1], b[0], b[1], x, y].map((value) => value * planScale));
+    pen.scale(planScale, planScale);
+    pen.transform(a[0], a[1], b[0], b[1], x, y);
     pen.beginPath();
     if (rounded.includes(object.shape)) pen.arc(0, 0, 0.5, 0, 2 * Math.PI);
     else pen.rect(-0.5, -0.5, 1, 1);

@@ -138,8 +138,14 @@ export const SOUNDS = {
   },
   count: { reach: 5, layers: [soft(440, 440, 0.5, 0.4, { attack: 0.005 }), sine(880, 880, 0.3, 0.12)] },
   go: { reach: 5, layers: [soft(880, 880, 1.3, 0.4, { attack: 0.005 }), sine(1760, 1760, 0.8, 0.12)] },
-  checkpoint: { reach: 5, layers: [...chime([988, 1480], 0.06, 0.45, 0.3), band(900, 4000, 0.25, 0.2, { attack: 0.05 })] },
-  finish: { reach: 5, layers: [...chime([523, 659, 784, 1047], 0.11, 1.2, 0.2), soft(262, 262, 1.4, 0.2, { at: 0.33 })] },
+  checkpoint: {
+    reach: 5,
+    layers: [...chime([988, 1480], 0.06, 0.45, 0.3), band(900, 4000, 0.25, 0.2, { attack: 0.05 })],
+  },
+  finish: {
+    reach: 5,
+    layers: [...chime([523, 659, 784, 1047], 0.11, 1.2, 0.2), soft(262, 262, 1.4, 0.2, { at: 0.33 })],
+  },
   pickup: { reach: 5, layers: chime([880, 1319], 0.07, 0.35, 0.25) },
   step: { reach: 2, vary: 0.2, layers: [band(850, 450, 0.09, 0.5, { attack: 0.006 }), sine(120, 70, 0.07, 0.14)] },
   splash: { reach: 2, vary: 0.2, layers: [band(1800, 3400, 0.17, 0.22, { attack: 0.015 }), sine(120, 70, 0.07, 0.14)] },
