@@ -30,6 +30,7 @@ type Actor struct {
 	Behind    int                   // the reliable bytes that it claims not to have acknowledged
 	Deaf      bool                  // it answers no ping
 	Answers   ShotAnswer            // what it says of a shot at it
+	Missions  protocol.Missions     // as last told
 	ActorLife
 	ActorScene
 
@@ -83,6 +84,8 @@ func (a *Actor) Send(sent protocol.Message) {
 		for _, action := range m.List {
 			a.Actions = append(a.Actions, action.Name)
 		}
+	case *protocol.Missions:
+		a.Missions = *m
 	case *protocol.Incoming:
 		a.answer(m)
 	case *protocol.ChatLine:

@@ -12,11 +12,11 @@ import (
 func (c *Core) receiveClaim(p *world.Player, at time.Duration, m protocol.Message) bool {
 	switch m := m.(type) {
 	case *protocol.Move:
-		c.world.Move(p, world.Claim{
+		c.claimPose(c.world.Move, p, world.Claim{
 			Life: world.LifeID(m.Life), Epoch: world.Epoch(m.Epoch), Pose: replication.FromWire(m.Pose), Stamp: m.Time, Arrived: at,
 		})
 	case *protocol.Drive:
-		c.world.Drive(p, world.Claim{
+		c.claimPose(c.world.Drive, p, world.Claim{
 			Life: world.LifeID(m.Life), Epoch: world.Epoch(m.Epoch), Pose: replication.FromDriver(m.Pose), Stamp: m.Time, Arrived: at,
 		})
 	case *protocol.Board:
@@ -26,7 +26,9 @@ func (c *Core) receiveClaim(p *world.Player, at time.Duration, m protocol.Messag
 		}
 		c.world.Board(p, world.LifeID(m.Life), world.EntityID(m.Vehicle), seat)
 	case *protocol.Alight:
-		c.world.Alight(p, world.LifeID(m.Life), replication.Vec(m.Position))
+		if !c.beltedIn(p.ID) {
+			c.world.Alight(p, world.LifeID(m.Life), replication.Vec(m.Position))
+		}
 	case *protocol.Crash:
 		c.world.Crash(p, world.LifeID(m.Life), world.Epoch(m.Epoch), float64(m.Speed), world.EntityID(m.Other))
 	case *protocol.Shoot:

@@ -106,6 +106,7 @@ func (c *Core) Remove(id world.PlayerID, why protocol.Disconnect) {
 	s.peer.Close(why)
 	c.options.Gate.Leave(id)
 	if s.body != nil {
+		c.quitMissions(id)
 		c.world.Withdraw(s.body)
 	}
 	c.Post(SessionEnded{Player: id, Admitted: s.body != nil, Why: why})

@@ -71,11 +71,11 @@ var (
 		doc: "A client claimed what an honest one would not, and gained nothing by it. [The world](world.md#suspicion) lists the kinds and their evidence.",
 	}
 
-	worldEvents = []coreEvent{
+	worldEvents = append([]coreEvent{
 		playerSpawnedEvent, damageProposedEvent, playerDamagedEvent, playerDiedEvent, vitalsChangedEvent, weaponFiredEvent, scopeChangedEvent, explosionEvent,
 		entryProposedEvent, enteredEvent, exitedEvent, vehicleDamageProposedEvent, vehicleDamagedEvent, vehicleDestroyedEvent, vehicleRespawnedEvent,
 		vehicleRemovedEvent, pickupProposedEvent, pickupTakenEvent, zoneEnteredEvent, zoneLeftEvent, suspicionEvent,
-	}
+	}, gameEvents...)
 )
 
 func luaDamage(d world.Damage) map[string]any {
@@ -127,6 +127,8 @@ func (h *Host) handleWorld(event facade.Event) {
 		h.running(e.Owner).notify(topic{name: zoneLeftEvent.name}, e.Player, e.Prop)
 	case world.Suspected:
 		h.emit(suspicionEvent.name, e.Player, string(e.Offence), map[string]any(e.Evidence))
+	default:
+		h.handleGames(event)
 	}
 }
 

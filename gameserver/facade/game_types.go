@@ -1,0 +1,13 @@
+package facade
+
+import (
+	"dlmp/gameserver/games/race"
+)
+
+// known returns the types of game. Those that are built in come first.
+func (k *catalog) known() []gameType {
+	if k.types == nil {
+		k.types = []gameType{{Type: race.Type()}}
+	}
+	return k.types
+}
