@@ -96,7 +96,7 @@ func gamesModule() module {
 	}, {
 		Name: "ring", Doc: "Returns the id of the game in whose ring a player stands.", Params: fields{playerParam}, Results: maybe("game", binding.String),
 		Run: forPlayer(func(c *facade.Core, id world.PlayerID, _ args) any { return unlessZero(c.Ring(id)) }),
-	}}, gameActs()...)}
+	}}, append(gameActs(), gameTypeFunctions()...)...)}
 }
 
 func gameActs() []function {
