@@ -23,7 +23,7 @@ type botsCommand struct {
 	Count     int           `default:"10" help:"How many bots."`
 	Duration  time.Duration `default:"30s" help:"How long they play, from the last spawn."`
 	Transport string        `default:"ws" enum:"ws" help:"The carrier: ${enum}."`
-	Scenario  bots.Scenario `default:"roam" enum:"roam,crowd,drive,fight,mixed" help:"roam spreads them out; crowd keeps them all in view; drive takes vehicles; fight joins the deathmatch; mixed has some fight, drive and roam."`
+	Scenario  bots.Scenario `default:"roam" enum:"roam,crowd,drive,fight,race,mixed" help:"roam spreads them out; crowd keeps them all in view; drive takes vehicles; fight joins the deathmatch; race joins a lobby that a player has opened; mixed has some fight, drive and roam."`
 }
 
 func (c botsCommand) Validate() error {

@@ -89,7 +89,7 @@ func Dial(ctx context.Context, origin string, o Options) (*Client, error) {
 	}
 	c := &Client{base: base, site: site, http: cmp.Or(o.HTTPClient, http.DefaultClient), began: time.Now(), done: make(chan struct{})}
 	c.state.Views = map[string]View{}
-	c.hidden = hidden{results: map[string]*protocol.ViewResult{}, stopLoading: func() {}}
+	c.hidden = hidden{results: map[string]*protocol.ViewResult{}, stopLoading: func() {}, stopDefinitions: func() {}}
 	data, err := c.get(ctx, protocol.ServerInfoPath, 1<<16)
 	if err != nil {
 		return nil, err
@@ -179,6 +179,7 @@ func (c *Client) read() {
 		c.conn.Close()
 		c.ticker.Stop()
 		c.hidden.stopLoading() // only this goroutine sets it
+		c.hidden.stopDefinitions()
 		c.loaders.Wait()
 	}()
 	for {

@@ -1,6 +1,10 @@
 package client
 
-import "dlmp/gameserver/protocol"
+import (
+	"time"
+
+	"dlmp/gameserver/protocol"
+)
 
 // maxEvents is how many events wait to be asked for. Past it the oldest are dropped.
 const maxEvents = 256
@@ -15,6 +19,13 @@ const (
 	EventHit       EventKind = "hit"       // this player did damage: Player or Vehicle, Amount, Head, Fatal
 	EventGunfire   EventKind = "gunfire"   // Player, Weapon, Position
 	EventExplosion EventKind = "explosion" // Player (whose projectile), Position, Radius
+
+	EventPhase      EventKind = "phase"      // of this player's session: Phase
+	EventJoined     EventKind = "joined"     // Player did
+	EventLeft       EventKind = "left"       // Player did
+	EventCheckpoint EventKind = "checkpoint" // this player passed one: Amount (its progress), Time
+	EventFinish     EventKind = "finish"     // Player, Amount (its place), Time
+	EventRecovered  EventKind = "recovered"  // this player was put back on the course: Time
 )
 
 // Event is something that happened, and that leaves no other trace.
@@ -27,6 +38,8 @@ type Event struct {
 	Head, Fatal     bool
 	Position        [3]float64
 	Radius          float64
+	Phase           Phase
+	Time            time.Duration // since GO
 }
 
 // Events returns what has happened since the last call, oldest first. None is kept before the first call.

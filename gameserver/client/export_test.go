@@ -16,6 +16,8 @@ func (g *Game) Advance(now time.Duration)     { g.advance(now) }
 func (g *Game) Receive(m protocol.Message)    { g.receive(m) }
 func (g *Game) SetSolids(solids *maps.Solids) { g.solids = solids }
 
+func (g *Game) Define(document []byte) error { return g.define(document) }
+
 func (g *Game) Drain() ([]protocol.Message, error) {
 	out, err := g.drain()
 	return slices.Clone(out), err

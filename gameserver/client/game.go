@@ -40,6 +40,7 @@ type Game struct {
 	props    []Prop
 	models   map[uint32]*Model
 	sky      sky
+	missions missions
 	events   []Event // nil until somebody asks for them
 }
 
@@ -104,7 +105,7 @@ func (g *Game) receive(m protocol.Message) bool {
 	case *protocol.Admitted:
 		g.self.Player, g.self.Name = m.Player, m.Name
 	default:
-		return g.receiveOthers(m) || g.receiveLife(m) || g.receiveArms(m) || g.receiveVehicles(m) || g.receiveScenery(m)
+		return g.receiveOthers(m) || g.receiveLife(m) || g.receiveArms(m) || g.receiveVehicles(m) || g.receiveScenery(m) || g.receiveMissions(m)
 	}
 	return true
 }

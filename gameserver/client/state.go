@@ -22,6 +22,7 @@ type State struct {
 	Props    map[uint32]Prop
 	Sky      Sky
 	Tally    Tally
+	Missions Missions
 
 	Lines   []Line          // the newest chat lines and server messages, oldest first
 	Views   map[string]View // the open views, by "resource.view"
@@ -55,12 +56,14 @@ type View struct {
 
 // hidden is what the client keeps for itself.
 type hidden struct {
-	login       *protocol.LoginRequest
-	world       *protocol.World
-	level       *level // held so that other clients find it
-	stopLoading func()
-	loadErr     error
-	results     map[string]*protocol.ViewResult // by the ids that Submit waits for
+	login           *protocol.LoginRequest
+	world           *protocol.World
+	level           *level // held so that other clients find it
+	stopLoading     func()
+	loadErr         error
+	definitions     string // the hash of those that are loaded or loading
+	stopDefinitions func()
+	results         map[string]*protocol.ViewResult // by the ids that Submit waits for
 }
 
 // State returns a copy of what the client knows.
@@ -76,6 +79,7 @@ func (c *Client) State() State {
 func (c *Client) compose() State {
 	s, g := c.state, c.game
 	s.Self, s.Inventory, s.Sky, s.Tally = g.Self(), g.Inventory(), g.Sky(), g.tally
+	s.Missions = g.Missions()
 	s.Others, s.Vehicles, s.Props = make(map[uint32]Other, len(g.others)), map[uint32]Vehicle{}, map[uint32]Prop{}
 	for i := range g.others {
 		o := &g.others[i]
@@ -141,6 +145,9 @@ func (c *Client) take(messages []protocol.Message) {
 		}
 		if !c.game.receive(m) {
 			c.apply(m)
+		}
+		if games, is := m.(*protocol.Games); is {
+			c.loadDefinitions(games.Hash)
 		}
 	}
 	c.state.Bytes = c.conn.BytesReceived()

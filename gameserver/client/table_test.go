@@ -58,6 +58,10 @@ type seat struct {
 
 // newTable starts the login resource, and others from testdata or those bundled.
 func newTable(t testing.TB, n network, seed uint64, names ...string) *table {
+	return newTableIn(t, "testdata", n, seed, names...)
+}
+
+func newTableIn(t testing.TB, dir string, n network, seed uint64, names ...string) *table {
 	tb := &table{t: t, network: n, random: rand.New(rand.NewPCG(seed, 0)), solids: map[string]*maps.Solids{}, answers: make(chan func(), 1024)}
 	store, err := storage.Open(t.Context(), storage.Options{Dir: t.TempDir(), Server: "test", Secret: []byte("a secret for tests")})
 	if err != nil {
@@ -68,7 +72,7 @@ func newTable(t testing.TB, n network, seed uint64, names ...string) *table {
 		Name: "Test", MaxPlayers: 64, ViewDistance: 200, MaxPreAuth: 64, PreAuthTimeout: time.Minute, Seed: seed,
 		Log: slog.New(slog.NewTextHandler(&tb.log, nil)),
 		Scripts: script.Options{
-			Catalog: &resource.Catalog{Dir: "testdata", Bundled: resources.Files(), Components: resources.Components()},
+			Catalog: &resource.Catalog{Dir: dir, Bundled: resources.Files(), Components: resources.Components()},
 			Storage: store, AuthResource: "login", Epoch: time.Unix(1_800_000_000, 0),
 			OnError: func(name string, err error) { t.Errorf("%s: %v", name, err) },
 		},
@@ -220,6 +224,12 @@ func (s *seat) listen(until time.Duration) {
 			s.link.send(&s.link.up, p.due, []protocol.Message{&protocol.Login{Token: s.name}})
 		case *protocol.World:
 			s.SetSolids(s.table.solidsOf(m.Map))
+		case *protocol.Games:
+			s.Receive(m)
+			data, _ := s.table.sim.Host.Shelf().Map(m.Hash).Content()
+			if err := s.Define(data); err != nil {
+				s.table.t.Fatal(err)
+			}
 		default:
 			s.Receive(m)
 		}

@@ -3,11 +3,22 @@ package luatest
 import (
 	"dlmp/gameserver"
 	"dlmp/gameserver/games/session"
+	"dlmp/gameserver/maps"
 	"dlmp/gameserver/script/binding"
 )
 
 func missionFunctions() []function {
 	return []function{{
+		Name: "use_map", Doc: "Replaces the map in use, as an upload would. A resource that has a map must be running.",
+		Params: fields{{Name: "json", Type: binding.String, Doc: "A map document."}},
+		Run: func(r *runner, a args) (any, error) {
+			doc, err := maps.Parse([]byte(text(a, 0)))
+			if err == nil {
+				err = r.game.Await(func(done func(error)) { r.game.Core.ReplaceMap("test", doc, done) })
+			}
+			return nil, err
+		},
+	}, {
 		Name: "mission", Params: fields{playerParam}, Results: fields{{Name: "state", Type: binding.Object}},
 		Doc: "Returns what a player's client knows of missions: `ring`, `game`, `phase`, `place`, `progress`, `goal`, `finished`, `time` and `targets`.",
 		Run: ofActor(func(_ *runner, actor *gameserver.Actor, _ args) (any, error) {

@@ -42,6 +42,7 @@ type Bot struct {
 	hazards hazards
 	drive   driver
 	fight   fighter
+	race    racer
 }
 
 // Step plays one step. Pass it to [client.Client.Play] once a step interval.
@@ -61,6 +62,8 @@ func (b *Bot) Step(g *client.Game) {
 	b.terrain = terrainOf(solids, b.home[2])
 	switch {
 	case !loaded || b.self.Frozen || b.seconds <= 0:
+	case b.scenario == Race:
+		b.compete()
 	case b.self.Vehicle != 0:
 		b.ride()
 	case b.scenario == Fight:
@@ -81,6 +84,7 @@ func (b *Bot) startOver() {
 	b.placements, b.corrections = b.self.Placements, corrections
 	b.walker, b.journey, b.hazards = walker{pose: b.self.Pose}, journey{}, hazards{}
 	b.fight.target, b.fight.pickup = 0, 0
+	b.race.checkAt = 0
 	b.takeSeat()
 }
 

@@ -18,6 +18,8 @@ const (
 	Drive Scenario = "drive"
 	// Fight has them join the bundled deathmatch, and attack whoever is not of their group.
 	Fight Scenario = "fight"
+	// Race has them join any lobby that another player has opened, and play its game.
+	Race Scenario = "race"
 	// Mixed has half of them fight, a quarter drive and a quarter roam.
 	Mixed Scenario = "mixed"
 )
