@@ -141,6 +141,21 @@ func TestNoLieAndNoTeleportGainsAPlace(t *testing.T) {
 	}
 }
 
+func TestFeigningALongDelayBuysNoHeadStart(t *testing.T) {
+	g := field(t)
+	liar := g.enter("dash", "Liar")[0]
+	grid := liar.Feet()
+	for liar.Deaf = true; liar.Frozen; {
+		liar.Do(&protocol.Pong{Echo: uint32(g.Core.Now().Milliseconds()) - 1000})
+	}
+	if early := g.mission("dash").Go - g.Core.Now(); early != 250*time.Millisecond {
+		t.Fatalf("it was let go %v early", early)
+	}
+	if liar.MoveTo(grid[0], grid[1]+2, 0); liar.Feet() != grid || !liar.Frozen {
+		t.Errorf("before GO it got to %v", liar.Feet())
+	}
+}
+
 func TestEveryInterruptionBringsThePlayersBack(t *testing.T) {
 	g := field(t)
 	ada := g.enter("rally", "Ada")[0]

@@ -12,7 +12,7 @@ import (
 	"dlmp/gameserver/world"
 )
 
-// firstMissionScope and those above it are for sessions.
+// firstMissionScope and those above it are for sessions. Each has two: the one in which it is played, and the next for its sidelines.
 const firstMissionScope = 1 << 31
 
 type (
@@ -171,7 +171,7 @@ func (c *Core) JoinMission(id world.PlayerID, game string) error {
 	}
 	t, _ := c.missions.typeNamed(g.Type)
 	c.missions.lastID++
-	r = &round{core: c, game: g, owner: t.owner, scope: world.Scope(firstMissionScope + c.missions.lastID), names: map[games.Player]Entrant{}}
+	r = &round{core: c, game: g, owner: t.owner, scope: world.Scope(firstMissionScope + 2*c.missions.lastID), names: map[games.Player]Entrant{}}
 	if _, err := mission.Open(c.missions.lastID, g.Definition, t.Type, r, games.Player(id), c.now); err != nil {
 		return fmt.Errorf("the game is faulty: %w", err)
 	}
@@ -234,10 +234,12 @@ func (c *Core) quitMissions(id world.PlayerID) {
 	delete(c.missions.players, id)
 }
 
+func (r *round) holds(p *world.Player) bool { return p.Scope == r.scope || p.Scope == r.scope+1 }
+
 // dropStrays takes out those whom something else has claimed.
 func (r *round) dropStrays() {
 	for _, p := range r.Players() {
-		if body := r.body(p); (r.Phase() == mission.Lobby && !inTown(body)) || (r.Phase() != mission.Lobby && body.Scope != r.scope) {
+		if body := r.body(p); (r.Phase() == mission.Lobby && !inTown(body)) || (r.Phase() != mission.Lobby && !r.holds(body)) {
 			r.Leave(p, mission.Moved, r.core.now)
 		}
 	}

@@ -129,7 +129,7 @@ func (r *round) bringBack(body *world.Player, why mission.Why) {
 	}
 	part.staged = false
 	c.scrap(part)
-	if why == mission.Quit || body.Scope != r.scope {
+	if why == mission.Quit || !r.holds(body) {
 		c.world.Freeze(body, false)
 		return
 	}
@@ -137,18 +137,11 @@ func (r *round) bringBack(body *world.Player, why mission.Why) {
 	at, ring := part.kit.pose, r.game.Marker
 	if r.stranded && len(c.level.spawns) > 0 {
 		at = c.world.PickSpawn(body, c.level.spawns, c.random)
-	} else if !touches(ring, at.Position) {
+	} else if !ring.ForFeet().Contains(at.Position) {
 		at = poseAt(ring.Around(r, min(ring.Radius/2, places), places)[int(body.ID)%places])
 	}
 	c.world.SetScope(body, 0)
 	c.repay(body, world.Pose{Position: at.Position, Yaw: at.Yaw})
-}
-
-// touches reports whether a body that stands on feet reaches into a cylinder.
-func touches(c games.Cylinder, feet [3]float64) bool {
-	const height = 1.8
-	_, meets := c.Entry(feet, [3]float64{feet[0], feet[1], feet[2] + height})
-	return meets
 }
 
 func (r *round) Ground(near [3]float64, depth float64) ([3]float64, bool) {

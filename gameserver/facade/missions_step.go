@@ -89,6 +89,7 @@ func (c *Core) stepMissions() {
 	for _, r := range slices.Clone(c.missions.rounds) {
 		if r.dropStrays(); r.Phase() != mission.Idle {
 			r.Step(c.now)
+			r.clearFinish()
 		}
 	}
 	offered := c.Offered()
@@ -112,6 +113,20 @@ func (c *Core) stepMissions() {
 	}
 }
 
+// clearFinish takes finishers' vehicles to the sidelines, where they block nobody who still races.
+func (r *round) clearFinish() {
+	const rollOut = 2 * time.Second
+	c := r.core
+	_, goAt := r.Times()
+	for _, e := range r.Entries() {
+		if r.Phase() == mission.Running && e.Present && e.Finished && c.now >= goAt+e.Time+rollOut {
+			if v := r.body(e.Player).Vehicle; v != nil {
+				c.world.SetVehicleScope(v, r.scope+1)
+			}
+		}
+	}
+}
+
 func (a *audience) due(state protocol.Missions, now time.Duration) bool {
 	if state.Ring != a.state.Ring || !slices.Equal(state.Sessions, a.state.Sessions) ||
 		(state.Own.Session|a.state.Own.Session != 0 && !reflect.DeepEqual(state.Own, a.state.Own)) {
@@ -129,7 +144,7 @@ func (c *Core) findRing(p *world.Player, part *participant, offered []Game) {
 	var nearest *Game
 	for i := 0; i < len(offered) && inTown(p) && p.Alive(); i++ {
 		at, g := whereabouts(p), &offered[i]
-		if touches(g.Marker, at) && (nearest == nil || games.Distance(at, g.Marker.Center) < games.Distance(at, nearest.Marker.Center)) {
+		if g.Marker.ForFeet().Contains(at) && (nearest == nil || games.Distance(at, g.Marker.Center) < games.Distance(at, nearest.Marker.Center)) {
 			nearest = g
 		}
 	}

@@ -15,6 +15,14 @@ func (c Cylinder) Contains(p [3]float64) bool {
 	return inside
 }
 
+// ForFeet returns the cylinder in which a player's feet are while its body reaches into this one.
+func (c Cylinder) ForFeet() Cylinder {
+	const bodyHeight = 1.8
+	c.Center[2] -= bodyHeight / 2
+	c.HalfZ += bodyHeight / 2
+	return c
+}
+
 // Entry returns the share of the way along a segment at which it first is in the cylinder: 0 when it starts there.
 func (c Cylinder) Entry(from, to [3]float64) (share float64, meets bool) {
 	x, y, z := from[0]-c.Center[0], from[1]-c.Center[1], from[2]-c.Center[2]

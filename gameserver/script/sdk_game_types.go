@@ -59,10 +59,10 @@ func gameTypeFunctions() []function {
 			}})
 		},
 	}, {
-		Name: "crosses", Doc: "Says whether a straight move is in a cylinder at any point.",
+		Name: "crosses", Doc: "Says whether a player's body reaches into a cylinder at any point of a straight move.",
 		Params: fields{need("cylinder", cylinderType, ""), need("from", poseType, ""), need("to", poseType, "")}, Results: returns("crosses", binding.Boolean),
 		Run: func(_ *instance, a args) (any, error) {
-			_, meets := cylinderOf(a[0]).Entry(poseOf(a[1]).Position, poseOf(a[2]).Position)
+			_, meets := cylinderOf(a[0]).ForFeet().Entry(poseOf(a[1]).Position, poseOf(a[2]).Position)
 			return meets, nil
 		},
 	}}

@@ -42,7 +42,7 @@ func (*hill) Moved(games.Player, games.Move) {}
 func (h *hill) Step(elapsed time.Duration, bodies []games.Body) (over bool, err error) {
 	var on []games.Player
 	for _, body := range bodies {
-		if h.area.Contains(body.Position) {
+		if h.area.ForFeet().Contains(body.Position) {
 			on = append(on, body.Player)
 		}
 	}

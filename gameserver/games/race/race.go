@@ -46,7 +46,7 @@ func begin(setup games.Setup) (games.Rules, games.Plan) {
 	starts := r.grid(places[Start][0], len(setup.Players))
 	for i, p := range setup.Players {
 		at := starts[i].Position
-		r.racers[p] = &racer{start: starts[i], at: at, blocked: len(r.gates) == 1 && r.gates[0].Contains(at)}
+		r.racers[p] = &racer{start: starts[i], at: at, blocked: len(r.gates) == 1 && r.gates[0].ForFeet().Contains(at)}
 	}
 	return r, games.Plan{Starts: starts, Vehicle: vehicle, TimeLimit: time.Duration(limit * float64(time.Second))}
 }
@@ -59,11 +59,11 @@ func (r *race) gate(n int) games.Cylinder { return r.gates[n%len(r.gates)] }
 func (r *race) Moved(p games.Player, m games.Move) {
 	me := r.racers[p]
 	if m.From != me.at {
-		me.blocked = r.gate(me.passed).Contains(m.From)
+		me.blocked = r.gate(me.passed).ForFeet().Contains(m.From)
 	}
 	me.at = m.To
 	for first := me.passed; me.passed < r.goal() && !me.blocked; {
-		share, meets := r.gate(me.passed).Entry(m.From, m.To)
+		share, meets := r.gate(me.passed).ForFeet().Entry(m.From, m.To)
 		if !meets {
 			return
 		}
@@ -74,7 +74,7 @@ func (r *race) Moved(p games.Player, m games.Move) {
 		me.passed, me.time, me.met = me.passed+1, m.Began, m.From
 		me.blocked = me.passed-first == len(r.gates) // or a lap whose gates all overlap would be run by standing still
 	}
-	me.blocked = me.blocked && r.gate(me.passed).Contains(m.To)
+	me.blocked = me.blocked && r.gate(me.passed).ForFeet().Contains(m.To)
 }
 
 func (*race) Step(time.Duration, []games.Body) (bool, error) { return false, nil }
@@ -112,7 +112,7 @@ func (r *race) Recover(p games.Player) (games.Spot, time.Duration) {
 		spot = games.Spot{Position: at, Yaw: r.heading(at, me.passed)}
 		hold += time.Duration(games.Distance(me.met, at) / pace * float64(time.Second))
 	}
-	me.at, me.blocked = spot.Position, len(r.gates) == 1 && r.gates[0].Contains(spot.Position)
+	me.at, me.blocked = spot.Position, len(r.gates) == 1 && r.gates[0].ForFeet().Contains(spot.Position)
 	return spot, hold
 }
 

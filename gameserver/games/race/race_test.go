@@ -23,7 +23,8 @@ func at(y float64) [3]float64 { return [3]float64{0, y, 101} }
 func begin(terrain strip, laps float64, racers int, ys ...float64) (games.Rules, games.Plan) {
 	var gates []games.Cylinder
 	for _, y := range ys {
-		gates = append(gates, games.Cylinder{Center: at(y), Radius: 5, HalfZ: 3})
+		// Each hangs above the racers' feet.
+		gates = append(gates, games.Cylinder{Center: [3]float64{0, y, 102.5}, Radius: 5, HalfZ: 1})
 	}
 	setup := games.Setup{Terrain: terrain, Layout: games.Layout{
 		Places:  map[string][]games.Cylinder{race.Start: {{Center: at(0), Radius: 4, HalfZ: 2}}, race.Checkpoints: gates[:len(gates)-1], race.Finish: gates[len(gates)-1:]},
