@@ -11,7 +11,7 @@ func TestAMapIsImportedExportedAndCheckedAndAFaultLosesNothing(t *testing.T) {
 	t.Parallel()
 	const samples = "../../gameserver/mapfile/testdata/"
 	dir := files{
-		"server.toml":                   "[game]\nresources = [\"auth\", \"trial\"]\n",
+		"server.toml":                   "[game]\nresources = [\"login\", \"trial\"]\n",
 		"resources/trial/resource.toml": `map = "run.json"`,
 		"resources/trial/run.json":      string(must(os.ReadFile(samples + "trial.json"))),
 		"bad.map":                       "<map>\n<object posX='NaN'/></map>",

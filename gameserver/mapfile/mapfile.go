@@ -56,6 +56,9 @@ func Load(data []byte, o Options) (l Loaded, err error) {
 	if err != nil {
 		return l, err
 	}
+	if len(bytes.TrimSpace(text)) == 0 {
+		return l, &maps.Error{Problem: "the file is empty"}
+	}
 	switch l.Format = FormatOf(text); l.Format {
 	case MTA:
 		l.Document, l.Warnings, err = importMTA(text, o.Meta)

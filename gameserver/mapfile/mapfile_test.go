@@ -175,6 +175,7 @@ var faults = []struct{ input, want string }{
 	{modern("<object"), "line 2: not valid XML"},
 	{`<!DOCTYPE map [<!ENTITY e "x">]>` + modern(`<object id="&e;"`+at+`/>`), "line 2: not valid XML: invalid character entity &e;"},
 	{"<map>" + gate("a", "") + "</map>", "line 1: the map has checkpoints but no spawnpoint"},
+	{" \r\n", "the file is empty"},
 	{"<html/>", "line 1: an MTA map is one <map> element, and this is <html>"},
 	{"<map>\n\xe9</map>", "line 2: the file is not UTF-8"},
 	{trial(`"start_circle":` + cylinder), "config: a time trial needs finish_circle or finish_aabb"},

@@ -43,7 +43,9 @@ func (p *plan) add(s slab) {
 // join paves a straight stretch with a disc at each end.
 func (p *plan) join(from, to point) {
 	for _, end := range []point{from, to} {
-		if key := [2]point{end, end}; !p.laid[key] {
+		// One disc serves ends that all but coincide, which bounds how many can overlap.
+		spot := point{math.Round(end[0] * 2), math.Round(end[1] * 2), math.Inf(1)}
+		if key := [2]point{spot, spot}; !p.laid[key] {
 			p.laid[key] = true
 			p.add(slab{at: end, heading: [2]float64{0, 1}})
 		}
