@@ -64,6 +64,8 @@ func (c *Core) receiveInPlay(s *session, m protocol.Message) {
 		c.command(s, m.Line)
 	case *protocol.Acknowledge:
 		s.standing.acknowledge(m.ID)
+	case *protocol.Aim:
+		c.takeAim(s, m)
 	case *protocol.Action:
 		c.act(s, m)
 	default:

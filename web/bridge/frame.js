@@ -58,6 +58,8 @@ export class ViewFrame {
   /** Whether the view may still be acting on an offer of focus that has since been withdrawn. */
   #invited = false;
 
+  /** @type {Record<string, string>} */
+  #keys = {};
   #sends = new Bucket(10, 20);
   // A view that exhausts either of these is stopped.
   #messages = new Bucket(500, 1000);
@@ -239,6 +241,7 @@ export class ViewFrame {
     // An opaque origin has no name to address.
     view.postMessage({ type: "dlmp.port" }, "*", [port2]);
     if (this.spec.styles !== this.#stylesAtLoad) this.#post({ type: "styles", version: this.spec.styles });
+    this.#post({ type: "keys", labels: this.#keys });
     this.#postState();
     for (const line of this.#lines) this.#post({ type: "chat", line });
   }
@@ -294,6 +297,12 @@ export class ViewFrame {
       type: "chat",
       line: { kind: "error", text: problem, name: "", player: 0, own: false, time: Date.now() },
     });
+  }
+
+  /** @param {Record<string, string>} labels the names of the player's keys, by action */
+  setKeys(labels) {
+    this.#keys = labels;
+    this.#post({ type: "keys", labels });
   }
 
   #postState() {

@@ -26,6 +26,7 @@
  * @typedef {{type: "state", content: string, static: boolean, modal: boolean}
  *   | {type: "result", call: number, result: Result}
  *   | {type: "chat", line: ChatLine}
+ *   | {type: "keys", labels: Record<string, string>}
  *   | {type: "styles", version: string}
  *   | {type: "focus", prefill: string}
  *   | {type: "typed", key: string}

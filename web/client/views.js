@@ -2,6 +2,7 @@ import { Bucket } from "../bridge/bucket.js";
 import { cost } from "../bridge/calls.js";
 import { ViewFrame } from "../bridge/frame.js";
 import { typedKey } from "../bridge/messages.js";
+import { keyLabel } from "./keys.js";
 
 /** @import { Message, Messages } from "./codec.js" */
 
@@ -31,6 +32,8 @@ export class Views {
   /** @type {ViewFrame | undefined} */
   #focused;
   #suspended = false;
+  /** @type {import("./bindings.js").Bindings | undefined} */
+  #bindings;
   /** @type {Element | null} what last had the keyboard by right */
   #rightful = null;
   /** @type {ViewFrame | undefined} a clickable view whose word of a click may still be on its way */
@@ -58,6 +61,26 @@ export class Views {
   /** Whether a view has the controls. */
   get hasFocus() {
     return this.#stack.length > 0;
+  }
+
+  /**
+   * Keeps each view told of the keys of its own resource's actions.
+   * @param {import("./bindings.js").Bindings} bindings
+   */
+  showKeys(bindings) {
+    this.#bindings = bindings;
+    bindings.addEventListener("change", () => {
+      for (const frame of this.#frames.values()) this.#tellKeys(frame);
+    });
+  }
+
+  /** @param {ViewFrame} frame */
+  #tellKeys(frame) {
+    const bindings = this.#bindings;
+    if (!bindings) return;
+    const prefix = frame.spec.name.replace(/[^.]*$/, "");
+    const own = bindings.actions.filter(({ name }) => prefix && name.startsWith(prefix));
+    frame.setKeys(Object.fromEntries(own.map((a) => [a.name.slice(prefix.length), keyLabel(bindings.keyOf(a))])));
   }
 
   /** @param {boolean} clickable */
@@ -140,6 +163,7 @@ export class Views {
       close: (byEscape) => this.#dismiss(frame, byEscape),
     });
     this.#frames.set(view, frame);
+    this.#tellKeys(frame);
     return frame;
   }
 
