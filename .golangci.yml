@@ -9,13 +9,15 @@ issues:
 
 formatters:
   enable: [gofmt, goimports]
+  exclusions:
+    paths: [_templ\.go$]
   settings:
     goimports:
       local-prefixes: [dlmp/]
 
 linters:
   default: standard
-  enable:
+  enable: &added
     - asasalint
     - bidichk
     - bodyclose
@@ -55,7 +57,13 @@ linters:
 
   exclusions:
     presets: [std-error-handling]
+    # govet stands in for go vet, so it alone reads templ's output too.
+    generated: disable
     rules:
+      - path: _templ\.go$
+        linters: *added
+      - path: _templ\.go$
+        linters: [errcheck, ineffassign, staticcheck, unused]
       - path: _test\.go$
         linters: [bodyclose, forbidigo, gocognit, gosec, noctx, unparam]
       - path-except: ^gameserver/(world|games|replication|facade|maps|script)/

@@ -44,7 +44,6 @@ clean:
 lint: lint-go lint-js lint-lua check-generated check-tidy
 
 lint-go:
-	$(GO) vet $(PACKAGES)
 	$(GOLANGCI_LINT) run $(PACKAGES)
 
 lint-js: $(NPM_DONE)
