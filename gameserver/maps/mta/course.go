@@ -34,7 +34,7 @@ func (c checkpoint) errorf(format string, args ...any) error {
 func (im *importer) addCheckpoint(e *element, id string) {
 	size := float64(defaultSize)
 	if e.has("size") {
-		if size = e.number("size", 10_000, 0) * im.sizeScale; size < 0 {
+		if size = e.number("size", 10_000) * im.sizeScale; size < 0 {
 			e.fail("size", "must not be below 0")
 		}
 	}

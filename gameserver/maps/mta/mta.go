@@ -150,7 +150,7 @@ func (im *importer) add(e *element) {
 	case "checkpoint":
 		im.addCheckpoint(e, id)
 	default:
-		respawn := e.number("respawn", maps.MaxRespawn*1000, 0) / 1000
+		respawn := e.number("respawn", maps.MaxRespawn*1000) / 1000
 		if respawn < 0 {
 			e.fail("respawn", "must not be below 0")
 		}

@@ -123,10 +123,10 @@ func (e *element) parse(key, text string, limit float64) float64 {
 	return n
 }
 
-// number takes a number that is at most limit from 0.
-func (e *element) number(key string, limit, otherwise float64) float64 {
+// number takes a number that is at most limit from 0. An absent one is 0.
+func (e *element) number(key string, limit float64) float64 {
 	if !e.has(key) {
-		return otherwise
+		return 0
 	}
 	return e.parse(key, e.take(key), limit)
 }
@@ -157,7 +157,7 @@ func (e *element) position() (p [3]float64) {
 		if !e.has(key) {
 			e.fail(key, "is required")
 		}
-		p[i] = e.number(key, maps.MaxCoordinate, 0)
+		p[i] = e.number(key, maps.MaxCoordinate)
 	}
 	return p
 }
@@ -167,7 +167,7 @@ const maxAngle = 1e9
 
 // rotation takes degrees about X, Y and Z. A single number is about Z. With zyxRadians, a list is in that order and unit.
 func (e *element) rotation(zyxRadians bool) [3]float64 {
-	r := [3]float64{e.number("rotX", maxAngle, 0), e.number("rotY", maxAngle, 0), e.number("rotZ", maxAngle, 0)}
+	r := [3]float64{e.number("rotX", maxAngle), e.number("rotY", maxAngle), e.number("rotZ", maxAngle)}
 	switch list := e.numbers("rotation", maxAngle); {
 	case len(list) == 3 && zyxRadians:
 		r = [3]float64{list[2] * 180 / math.Pi, list[1] * 180 / math.Pi, list[0] * 180 / math.Pi}
