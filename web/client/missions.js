@@ -1,6 +1,6 @@
 // Missions as the player sees and hears them. All of it follows from the server's messages, and nothing is sent.
 
-import { raise } from "../physics/vector.js";
+import { distance, raise } from "../physics/vector.js";
 import { Catalog } from "./catalog.js";
 import { flash, showMission, showPointer } from "./mission-hud.js";
 import { ringMarkers, targetMarkers } from "./mission-props.js";
@@ -58,8 +58,11 @@ export class Missions {
   /** Comes after the stage's frame, whose camera it needs. */
   point() {
     const { stage, life } = this.#session;
-    const next = this.playing && life.alive ? this.markers[0] : undefined;
+    // The count has the middle of the screen, and nobody needs showing to where they stand.
+    const position = stage.pose()?.position;
+    const [first] = this.playing && life.alive && !this.#call ? this.markers : [];
+    const next = first && position && distance(position, first.position) > first.radius ? first : undefined;
     const goal = next && { spot: raise(next.position, pointerHeight), color: next.css };
-    showPointer(goal, stage.screen, stage.pose()?.position);
+    showPointer(goal, stage.screen, position);
   }
 }
