@@ -141,6 +141,19 @@ func TestNoLieAndNoTeleportGainsAPlace(t *testing.T) {
 	}
 }
 
+func TestARaceInWhichNobodyMovesEnds(t *testing.T) {
+	g := field(t)
+	ada := g.enter("rally", "Ada")[0]
+	g.awaitPhase("rally", session.Running)
+	g.Advance(time.Minute)
+	g.goTo(ada, 50, 10)
+	stopped := g.Core.Now()
+	if g.awaitPhase("rally", session.Finished); (g.Core.Now() - stopped - session.Patience).Abs() > time.Second {
+		t.Errorf("it ended %v after the last move", g.Core.Now()-stopped)
+	}
+	g.wantPrinted("1. Ada unfinished 0/2")
+}
+
 func TestFeigningALongDelayBuysNoHeadStart(t *testing.T) {
 	g := field(t)
 	liar := g.enter("dash", "Liar")[0]
@@ -162,7 +175,7 @@ func TestEveryInterruptionBringsThePlayersBack(t *testing.T) {
 	if text := g.console("games"); !slices.Equal(strings.Fields(strings.Split(text, "\n")[1]), []string{"rally", "race", "Race", "intro", "1"}) {
 		t.Errorf("games says:\n%s", text)
 	}
-	g.console("stopgame rally")
+	g.console("game-stop rally")
 	g.wantBack(ada, "rally")
 	g.wantPrinted("An admin stopped it.", "Ada ended")
 
@@ -182,11 +195,12 @@ func TestEveryInterruptionBringsThePlayersBack(t *testing.T) {
 	g.console("restart field")
 	g.awaitPhase("rally", session.Running)
 	replacement, _ := maps.Parse([]byte(courses(120)))
+	replacement.SpawnPoints[0].Position[0] = 100
 	if err := g.Await(func(done func(error)) { g.Core.ReplaceMap("test", replacement, done) }); err != nil {
 		t.Fatal(err)
 	}
 	g.wantPrinted("The map was replaced.", "Ada ended")
-	g.wantBack(ada, "dash") // the new map's spawn point is in that ring
+	g.wantBack(ada, "mound") // the new map's spawn point is in that ring
 }
 
 func TestASessionKeepsItsCourseThroughAnEditAndADeletion(t *testing.T) {

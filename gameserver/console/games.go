@@ -14,9 +14,9 @@ func (c *Console) gameCommands() []Command {
 		return ids
 	}
 	return []Command{{
-		Name: "games", Summary: "List the map's games, and who is playing them.", Permission: link.WorldControl, Run: c.listGames,
+		Name: "games", Summary: "List the map's games, and who is playing them.", Permission: link.PlayersView, Run: c.listGames,
 	}, {
-		Name: "stopgame", Summary: "Call a game's session off, and bring its players back.", Permission: link.WorldControl,
+		Name: "game-stop", Summary: "Call a game's session off, and bring its players back.", Permission: link.WorldControl,
 		Args: []Arg{{Name: "game", Kind: Word, Choices: busy}},
 		Run: func(call Call) {
 			if id := Value[string](call, 0); c.core.StopMission(id, "An admin stopped it.") {

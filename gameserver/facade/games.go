@@ -42,7 +42,7 @@ type catalog struct {
 
 // DefineGameType adds a type of game, until its owner stops.
 func (c *Core) DefineGameType(owner string, t games.Type) error {
-	if err := checkName("type", t.Form.Type); err != nil {
+	if err := checkName("type", t.Type); err != nil {
 		return err
 	}
 	if other, taken := c.missions.typeNamed(t.Type); taken {

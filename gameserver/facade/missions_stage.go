@@ -19,6 +19,7 @@ type kit struct {
 	health, armour int
 	holdings       []world.Holding
 	inHand         string
+	astray         bool // its map was replaced, so it is to be repaid at a spawn point of the new one
 }
 
 func kitOf(p *world.Player) *kit {
@@ -135,13 +136,26 @@ func (r *round) bringBack(body *world.Player, why mission.Why) {
 	}
 	const places = 12
 	at, ring := part.kit.pose, r.game.Marker
-	if r.stranded && len(c.level.spawns) > 0 {
-		at = c.world.PickSpawn(body, c.level.spawns, c.random)
-	} else if !ring.ForFeet().Contains(at.Position) {
+	if !ring.ForFeet().Contains(at.Position) {
 		at = poseAt(ring.Around(r, min(ring.Radius/2, places), places)[int(body.ID)%places])
 	}
 	c.world.SetScope(body, 0)
-	c.repay(body, world.Pose{Position: at.Position, Yaw: at.Yaw})
+	if part.kit.pose, part.kit.astray = at, r.stranded; !r.stranded {
+		c.repay(body, world.Pose{Position: at.Position, Yaw: at.Yaw})
+	}
+}
+
+// repayLate repays a player who could not be when it left its session.
+func (c *Core) repayLate(p *world.Player, part *participant) {
+	switch k := part.kit; {
+	case k == nil || part.staged || !inTown(p):
+	case k.astray && len(c.level.spawns) > 0:
+		c.repay(p, c.world.PickSpawn(p, c.level.spawns, c.random))
+	case k.astray:
+		c.repay(p, k.pose)
+	case p.Alive():
+		c.repay(p, p.Pose)
+	}
 }
 
 func (r *round) Ground(near [3]float64, depth float64) ([3]float64, bool) {

@@ -99,9 +99,7 @@ func (c *Core) stepMissions() {
 			continue
 		}
 		part, peer := c.participant(p.ID), c.sessions[p.ID].peer
-		if part.kit != nil && !part.staged && inTown(p) && p.Alive() {
-			c.repay(p, p.Pose)
-		}
+		c.repayLate(p, part)
 		c.findRing(p, part, offered)
 		if part.edition != c.missions.edition {
 			part.edition = c.missions.edition

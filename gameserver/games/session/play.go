@@ -17,6 +17,8 @@ const (
 	DownTime = 2 * time.Second
 	// Grace is the least time that the others get after the first finish. They get half the winner's time if that is more.
 	Grace = 30 * time.Second
+	// Patience is how long a game goes on while nobody moves or scores.
+	Patience = 2 * time.Minute
 )
 
 func (s *Session) setUp() {
@@ -46,6 +48,7 @@ func (s *Session) Moved(p games.Player, move games.Move) {
 	}
 	move.Began, move.Ended = max(move.Began-s.goAt, 0), max(move.Ended-s.goAt, 0)
 	if move.Ended <= s.plan.TimeLimit {
+		s.stirred = max(s.stirred, move.Ended)
 		s.rules.Moved(p, move)
 	}
 }
@@ -113,21 +116,24 @@ func (s *Session) judge(now time.Duration) {
 	if s.phase != Running { // a script's rules may have stopped it, too
 		return
 	}
-	s.score()
+	s.score(now - s.goAt)
 	if first := s.members[0]; first.Finished {
 		s.ends = min(s.ends, s.goAt+first.Time+max(Grace, first.Time/2))
 	}
-	if over || !slices.ContainsFunc(s.members, (*member).plays) {
+	if over || now-s.goAt-s.stirred >= Patience || !slices.ContainsFunc(s.members, (*member).plays) {
 		s.transition(decided, now)
 	}
 }
 
 // score takes the standings from the rules, and then tells of progress and finishes in the order of the new places.
-func (s *Session) score() {
+func (s *Session) score(elapsed time.Duration) {
 	before := map[*member]int{}
 	for _, m := range s.members {
 		if m.plays() {
 			before[m], m.Standing = m.Progress, s.rules.Standing(m.player)
+			if m.Progress != before[m] {
+				s.stirred = elapsed
+			}
 		}
 	}
 	s.rank()

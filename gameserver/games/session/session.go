@@ -82,6 +82,7 @@ type Session struct {
 	plan       games.Plan
 	phase      Phase
 	ends, goAt time.Duration
+	stirred    time.Duration // since GO, when somebody last moved or scored
 	reason     string
 	members    []*member // by place; in the lobby, in the order of joining
 }
