@@ -60,6 +60,11 @@ const placeHints = {
     ["Horn", "horn"],
     ["Get out", "board"],
   ],
+  racing: [
+    ["Drive", ...steering],
+    ["Handbrake", "jump"],
+    ["Horn", "horn"],
+  ],
   riding: [["Get out", "board"]],
   flying: [
     ["Fly", ...steering],
@@ -111,6 +116,7 @@ export class KeyHint {
   #draw() {
     const bindings = this.#bindings;
     const declared = bindings.actions.filter((action) => !isBuiltIn(action) && bindings.keyFor(action.name));
+    declared.sort((a, b) => Number(a.context === "play") - Number(b.context === "play"));
     const hints = [
       ...placeHints[this.#place],
       ...(this.#armed && ["walking", "riding"].includes(this.#place) ? weaponHints : []),
