@@ -74,7 +74,7 @@ var (
 	worldEvents = append([]coreEvent{
 		playerSpawnedEvent, damageProposedEvent, playerDamagedEvent, playerDiedEvent, vitalsChangedEvent, weaponFiredEvent, scopeChangedEvent, explosionEvent,
 		entryProposedEvent, enteredEvent, exitedEvent, vehicleDamageProposedEvent, vehicleDamagedEvent, vehicleDestroyedEvent, vehicleRespawnedEvent,
-		vehicleRemovedEvent, pickupProposedEvent, pickupTakenEvent, zoneEnteredEvent, zoneLeftEvent, suspicionEvent,
+		vehicleRemovedEvent, pickupProposedEvent, pickupTakenEvent, zoneEnteredEvent, zoneLeftEvent, suspicionEvent, editorChangedEvent,
 	}, gameEvents...)
 )
 
@@ -103,6 +103,8 @@ func (h *Host) handleWorld(event facade.Event) {
 		h.emit(playerDiedEvent.name, e.Player, luaDamage(e.Damage))
 	case facade.VitalsChanged: // each player's has a budget of its own, since a crowd can cause one each in every step
 		h.ForMessage(func() { h.emit(vitalsChangedEvent.name, e.Player) })
+	case facade.EditorChanged:
+		h.ForMessage(func() { h.emit(editorChangedEvent.name, e.Player) })
 	case world.Fired:
 		h.emit(weaponFiredEvent.name, e.Player, e.Weapon.Name)
 	case world.ScopeChanged:
