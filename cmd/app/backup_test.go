@@ -68,7 +68,7 @@ func TestALiveServersBackupBecomesTheSameServerElsewhere(t *testing.T) {
 			s.awaitLogged("start number 1", 1)
 			ada, file := s.Join("Ada"), filepath.Join(t.TempDir(), "backup.tar.gz")
 			// Neither command has the variables with which the server was started.
-			if got := succeed(t, "backup", file, "--json", "--dir", s.Dir); !containsAll(got, `"site":"`+backend, `"resources":["anticheat","deathmatch","tally"]`) || strings.Contains(got, "audit") {
+			if got := succeed(t, "backup", file, "--json", "--dir", s.Dir); !containsAll(got, `"site":"`+backend, `"resources":["anticheat","deathmatch","missions","tally"]`) || strings.Contains(got, "audit") {
 				t.Error(got)
 			}
 			if got := succeed(t, "admin", "promote", "ada", "--dir", s.Dir) + succeed(t, "admin", "owners", "--json", "--dir", s.Dir); !containsAll(got, "Ada is an owner", `"name":"Ada","credentials":["password"]`) {
