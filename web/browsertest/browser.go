@@ -78,6 +78,7 @@ func openTab(t testing.TB, parent context.Context) *Browser {
 
 // SlowFrames holds the pages that the tab opens from now on to about ten frames a second.
 // A world that is drawn in software otherwise takes every core from the server under test.
+// Unless screenshots are saved, their canvases are also coarse: all is still drawn, and the layout is the same.
 func (b *Browser) SlowFrames() {
 	b.t.Helper()
 	send(b, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: `{
@@ -88,6 +89,9 @@ func (b *Browser) SlowFrames() {
 		};
 		window.cancelAnimationFrame = (id) => (clearTimeout(id), cancel(frames.get(id) ?? 0));
 	}`})
+	if os.Getenv("DLMP_SCREENSHOTS") == "" {
+		send(b, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: "window.devicePixelRatio = 0.125"})
+	}
 }
 
 // acceptDialog presses OK in an alert or confirm box, which would block the page.
