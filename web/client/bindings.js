@@ -44,7 +44,10 @@ const groups = {
 /** The group of each of the client's own actions. @type {Map<ActionInfo, string>} */
 export const builtInGroups = new Map(
   Object.entries(groups).flatMap(([group, actions]) =>
-    actions.map(([name, label, key, context = baseContext]) => [{ name, label, key, context, focuses: "", prefill: "" }, group]),
+    actions.map(([name, label, key, context = baseContext]) => [
+      { name, label, key, context, focuses: "", prefill: "" },
+      group,
+    ]),
   ),
 );
 const builtIn = [...builtInGroups.keys()];

@@ -87,7 +87,15 @@ const model = struct({
   acceleration: coordinate,
   grip: coordinate,
 });
-const mission = struct({ session: varint, game: name, phase: u8, ends: u32, go: u32, players: varint, starter: varint });
+const mission = struct({
+  session: varint,
+  game: name,
+  phase: u8,
+  ends: u32,
+  go: u32,
+  players: varint,
+  starter: varint,
+});
 const part = struct({
   session: varint,
   place: varint,
@@ -100,7 +108,15 @@ const part = struct({
   targets: list(4, struct({ kind: u8, center: position, radius: coordinate, halfZ: coordinate })),
 });
 const mapID = text(512);
-const held = struct({ kind: u8, source: mapID, look: mapID, material: name, color: u32, size: position, rotation: position });
+const held = struct({
+  kind: u8,
+  source: mapID,
+  look: mapID,
+  material: name,
+  color: u32,
+  size: position,
+  rotation: position,
+});
 const ring = struct({ id: mapID, label, role: u8, center: position, radius: coordinate, halfZ: coordinate });
 const action = struct({ name, label, context: name, key: name, focuses: name, prefill: name });
 

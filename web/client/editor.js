@@ -91,7 +91,8 @@ export class Editor {
   sketch(view, map, { zoom }) {
     if (!this.#state) return undefined;
     const { held, selected, grid } = this.#state;
-    if (this.#targets?.map !== map || this.#targets.models !== this.#models) this.#targets = new Targets(map, this.#models);
+    if (this.#targets?.map !== map || this.#targets.models !== this.#models)
+      this.#targets = new Targets(map, this.#models);
     this.#overlay ??= new Overlay(byID("world"));
     const [targets, overlay] = [this.#targets, this.#overlay];
     this.#reach = clamp(this.#reach * 0.85 ** zoom, reach.least, reach.most);
@@ -141,8 +142,19 @@ export class Editor {
     const position = rest([1, 1, 0]);
     switch (kinds[kind]) {
       case "object": {
-        const object = { id: "", shape: look, size, rotation, color: wireColor(color) ?? "#cccccc", material, solid: false };
-        const placement = placementOf({ ...object, position: rest(placementOf({ ...object, position: [0, 0, 0] }).max) });
+        const object = {
+          id: "",
+          shape: look,
+          size,
+          rotation,
+          color: wireColor(color) ?? "#cccccc",
+          material,
+          solid: false,
+        };
+        const placement = placementOf({
+          ...object,
+          position: rest(placementOf({ ...object, position: [0, 0, 0] }).max),
+        });
         sketch.previews.push(placement);
         overlay.outline(placement, styles.held);
         return showAxes(overlay, placement);
@@ -173,14 +185,23 @@ function markerAt(position, radius, height, color) {
 /** @type {<T>(all: T[], placeOf: (item: T) => Vec3, eye: Vec3) => T[]} */
 function nearest(all, placeOf, eye) {
   const measured = all.map((item) => ({ item, away: distance(placeOf(item), eye) }));
-  return measured.sort((a, b) => a.away - b.away).slice(0, mostDrawn).map(({ item }) => item);
+  return measured
+    .sort((a, b) => a.away - b.away)
+    .slice(0, mostDrawn)
+    .map(({ item }) => item);
 }
 
 /** An arrow on the ground says which way a player would face. @type {(overlay: Overlay, spawn: Placement, style: {color: string}) => void} */
 function showSpawn(overlay, { object: { position, size }, axes: [right, front] }, style) {
   const feet = raise(position, -size[2] / 2);
   const [left, tip, other] = [addScaled(feet, right, -0.6), addScaled(feet, front, 1.5), addScaled(feet, right, 0.6)];
-  overlay.lines([[left, tip, other, left], [feet, raise(feet, size[2])]], style);
+  overlay.lines(
+    [
+      [left, tip, other, left],
+      [feet, raise(feet, size[2])],
+    ],
+    style,
+  );
 }
 
 /** Names the sides that the keys resize. @type {(overlay: Overlay, placement: Placement) => void} */

@@ -120,7 +120,9 @@ export class KeyHint {
     const hints = [
       ...placeHints[this.#place],
       ...(this.#armed && ["walking", "riding"].includes(this.#place) ? weaponHints : []),
-      ...declared.slice(0, this.#place === "flying" ? 0 : maxHintedActions).map(({ label, name }) => [label || name, name]),
+      ...declared
+        .slice(0, this.#place === "flying" ? 0 : maxHintedActions)
+        .map(({ label, name }) => [label || name, name]),
     ];
     byID("key-hint").replaceChildren(
       ...hints.flatMap(([label, ...names]) => {
