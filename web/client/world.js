@@ -213,7 +213,8 @@ export class World {
     prompts.showDeath(life, performance.now());
     const stuck = life.alive && life.frozen;
     prompts.offer(missions.playing ? [] : stuck ? [{ text: "You cannot move" }] : controls.aim ? [] : offers);
-    const place = life.flying ? "flying" : ride ? (ride.driving ? "driving" : "riding") : "walking";
+    const driving = missions.playing ? "racing" : "driving";
+    const place = life.flying ? "flying" : ride ? (ride.driving ? driving : "riding") : "walking";
     this.#hint.show(life.alive ? place : "dead", gunner.inventory.owned.length > 0);
   }
 

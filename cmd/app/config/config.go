@@ -142,7 +142,7 @@ func Default() Config {
 		Game: Game{
 			MaxPlayers:     128,
 			TickRate:       20,
-			Resources:      []string{"login", "chat", "scoreboard", "arsenal", "hud", "freeroam", "deathmatch", "missions", "anticheat", "*"},
+			Resources:      []string{"login", "chat", "scoreboard", "arsenal", "hud", "freeroam", "deathmatch", "missions", "editor", "anticheat", "*"},
 			AuthResource:   "login",
 			ViewDistance:   250,
 			PreAuthTimeout: Duration(5 * time.Minute),
