@@ -73,7 +73,9 @@ func editorModule() module {
 			act("hold", "Puts something new in the player's hand, to be placed with the act `use`.",
 				fields{need("kind", binding.OneOf(editor.KindNames()[editor.Object:editor.Ring]...), ""), option("properties", thingChangesType, "")}, holdThing),
 			plain("change", "Changes what is held, or else what is selected.", need("properties", thingChangesType, ""),
-				func(author *editor.Author, _ editor.Aim, a args) { author.Change(recordOf(thingChangesType, a[1]).alter) }),
+				func(author *editor.Author, _ editor.Aim, a args) {
+					author.Change(recordOf(thingChangesType, a[1]).alter)
+				}),
 		},
 	}
 }
