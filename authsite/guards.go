@@ -12,7 +12,9 @@ import (
 
 	"github.com/labstack/echo/v4"
 
+	"dlmp/authsite/admin/mapfiles"
 	"dlmp/authsite/admin/resourcepages"
+	"dlmp/authsite/link"
 	"dlmp/authsite/pages"
 )
 
@@ -78,12 +80,21 @@ func readForm(next echo.HandlerFunc) echo.HandlerFunc {
 		if r.Method != http.MethodPost {
 			return next(c)
 		}
-		if kind, _, _ := mime.ParseMediaType(r.Header.Get("Content-Type")); kind != echo.MIMEApplicationForm && r.ContentLength != 0 {
+		kind, _, _ := mime.ParseMediaType(r.Header.Get("Content-Type"))
+		hasFile := kind == echo.MIMEMultipartForm && c.Path() == mapfiles.UploadRoute
+		if kind != echo.MIMEApplicationForm && !hasFile && r.ContentLength != 0 {
 			return errNotAForm
 		}
 		// A writer without deadlines leaves the limit to its server.
 		control := http.NewResponseController(w)
 		_ = control.SetReadDeadline(time.Now().Add(bodyTimeout))
+		if hasFile { // Its handler reads the file, and moves the deadline as that arrives.
+			r.Body = http.MaxBytesReader(w, r.Body, 2*link.MaxMapFile)
+			if pages.BeginUpload(c, maxBodySize) != nil {
+				return errDamagedForm
+			}
+			return next(c)
+		}
 		r.Body = http.MaxBytesReader(w, r.Body, maxBodySize)
 		err := r.ParseForm()
 		if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {

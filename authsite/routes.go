@@ -14,6 +14,7 @@ import (
 	"dlmp/authsite/admin/backup"
 	"dlmp/authsite/admin/live"
 	"dlmp/authsite/admin/manage"
+	"dlmp/authsite/admin/mapfiles"
 	"dlmp/authsite/admin/players"
 	"dlmp/authsite/admin/resourcepages"
 	"dlmp/authsite/admin/staff"
@@ -58,6 +59,7 @@ func (s *Site) routes(o Options) *echo.Echo {
 	live.MountDashboard(s.panel, o.Warnings)
 	players.Mount(s.panel)
 	live.MountTools(s.panel)
+	mapfiles.Mount(s.panel)
 	resourcepages.Mount(s.panel)
 	resourcepages.MountFiles(e, s.panel)
 	staff.Mount(s.panel)

@@ -21,6 +21,12 @@ var queries = map[string]query{
 	link.QueryResources:     taking(0, link.ResourcesView, (*Server).listResources),
 	link.QueryPositions:     taking(0, link.PlayersView, (*Server).listPositions),
 	link.QueryLevel:         taking(2, link.PlayersView, (*Server).levelPage),
+	link.QueryMapInUse:      taking(0, link.MapsEdit, (*Server).describeMap),
+	link.QueryMapExport:     taking(1, link.MapsEdit, (*Server).exportMap),
+	link.QueryMapRead:       taking(2, link.MapsEdit, (*Server).readMapPart),
+	link.QueryMapWrite:      taking(2, link.MapsEdit, (*Server).writeMapPart),
+	link.QueryMapUpload:     taking(4, link.MapsEdit, (*Server).uploadMap),
+	link.QueryMapRestore:    taking(1, link.MapsEdit, (*Server).restoreMap),
 	link.QueryLog:           taking(1, link.ServerConsole, (*Server).logAfter),
 	link.QueryConfiguration: taking(0, link.ServerConfigure, (*Server).configuration),
 	link.QueryPermissions: taking(0, link.StaffManage, func(s *Server, ctx context.Context, _ token.Command) (any, error) {

@@ -42,6 +42,8 @@ type Options struct {
 
 	// Files keeps the history and the restart schedule. With nil they end with the server.
 	Files Files
+	// KeptMaps has the maps that were replaced in Rules.Maps. It may be nil.
+	KeptMaps KeptMaps
 	// Journal is the log that admins read, and Warnings what is wrong with the process. Either may be nil.
 	Journal  *telemetry.Journal
 	Warnings func() []string
@@ -67,6 +69,7 @@ type Server struct {
 
 	monitor    monitor
 	schedule   *restarts.Schedule
+	parcels    parcels
 	positions  cached[link.Positions]
 	folders    cached[map[string]link.Resource]
 	autostarts cached[map[string]link.Autostart]

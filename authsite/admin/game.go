@@ -79,6 +79,14 @@ func (p *Panel) Query(c echo.Context, to servers.Status, into any, name string, 
 	return nil
 }
 
+// Attach is [Panel.Query] with bytes that are too many for an argument, and with no data in its answer.
+func (p *Panel) Attach(c echo.Context, to servers.Status, attachment []byte, name string, args ...string) error {
+	query := command(c, name, args)
+	query.Attachment = attachment
+	_, err := answered(p.Hub.Ask(c.Request().Context(), to, query))
+	return err
+}
+
 func command(c echo.Context, name string, args []string) token.Command {
 	v := pages.VisitorOf(c)
 	authority := v.Authority.InForce()

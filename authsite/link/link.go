@@ -127,6 +127,8 @@ func (p Player) VisitKey() string {
 type Command struct {
 	ID    uint64 `json:"id"`
 	Token string `json:"token"`
+	// Attachment is what is too large for the token.
+	Attachment []byte `json:"attachment,omitempty"`
 }
 
 // Result answers the [Command] with the same id. Error is empty if the command succeeded.

@@ -61,7 +61,7 @@ func (l *Link) run(ctx context.Context, r request) (link.Result, error) {
 	answer := make(chan link.Result, 1)
 	l.mu.Lock()
 	l.lastID++
-	command := &link.Command{ID: l.lastID, Token: r.Token}
+	command := &link.Command{ID: l.lastID, Token: r.Token, Attachment: r.Attachment}
 	l.waiting[command.ID] = answer
 	l.mu.Unlock()
 	defer l.takeWaiting(command.ID)

@@ -18,6 +18,8 @@ type request struct {
 	LinkID   string `json:"link"`
 	Query    bool   `json:"query"`
 	Token    string `json:"token"`
+
+	Attachment []byte `json:"attachment,omitempty"`
 }
 
 // Run sends a command through the very connection that gave the status, whichever site process holds it,
@@ -40,7 +42,7 @@ func (h *Hub) request(ctx context.Context, to Status, command token.Command, que
 	if len(signed) > token.MaxSize {
 		return link.Result{}, ErrTooLong
 	}
-	r := request{ServerID: to.ID, LinkID: to.linkID, Query: query, Token: signed}
+	r := request{ServerID: to.ID, LinkID: to.linkID, Query: query, Token: signed, Attachment: command.Attachment}
 	if to.process != "" {
 		return h.relay.forward(ctx, to.process, r)
 	}

@@ -81,6 +81,8 @@ type Command struct {
 	Command string
 	// Args are the command's arguments, already split: they need no quoting.
 	Args []string
+	// Attachment travels beside the token, and is not signed. A command that relies on one names its digest in Args.
+	Attachment []byte
 }
 
 // claims is the payload of both kinds of token.

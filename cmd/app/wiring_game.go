@@ -17,6 +17,7 @@ import (
 
 	"dlmp/cmd/app/config"
 	"dlmp/cmd/app/datadir"
+	"dlmp/cmd/app/savedmaps"
 	"dlmp/cmd/app/watch"
 	"dlmp/gameserver"
 	"dlmp/gameserver/script"
@@ -34,6 +35,9 @@ func (s *server) openGame(ctx context.Context) (err error) {
 		Files: dataFiles{s.dir}, Journal: s.process.journal, Warnings: s.warnings, CheckRestart: s.checkRestart, RestartProblem: s.restartProblem,
 	}
 	o.Scripts.Dev, o.Config = s.dev, configFile{s.process.in, cfg}
+	saved := savedmaps.In(s.dir.Root())
+	saved.Sweep()
+	o.Maps, o.KeptMaps = saved, saved
 	if o.Key, err = s.dir.Key("game.key"); err != nil {
 		return err
 	}

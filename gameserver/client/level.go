@@ -1,6 +1,7 @@
 package client
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -20,37 +21,55 @@ const (
 	mapTimeout  = 2 * time.Minute
 )
 
-// level is a map that the clients of one process share, so that a thousand bots download and index it once.
-type level struct {
+// sharedMap is a map that the clients of one process share, so that a thousand bots download and index it once.
+type sharedMap struct {
 	turn   chan struct{} // holds a token while a client reads or loads solids
 	solids *maps.Solids
 }
 
-// levels has each level by its hash, for as long as a client holds it.
-var levels = struct {
-	sync.Mutex
-	byHash map[string]weak.Pointer[level]
-}{byHash: map[string]weak.Pointer[level]{}}
+// level is one client's hold on the map.
+type level struct {
+	held     *sharedMap // the one whose solids the game has
+	fetching bool
+}
 
-func levelOf(hash string) *level {
-	levels.Lock()
-	defer levels.Unlock()
-	l := levels.byHash[hash].Value()
+// sharedMaps has each map by its hash, for as long as a client holds it.
+var sharedMaps = struct {
+	sync.Mutex
+	byHash map[string]weak.Pointer[sharedMap]
+}{byHash: map[string]weak.Pointer[sharedMap]{}}
+
+func sharedMapOf(hash string) *sharedMap {
+	sharedMaps.Lock()
+	defer sharedMaps.Unlock()
+	l := sharedMaps.byHash[hash].Value()
 	if l == nil {
-		stdmaps.DeleteFunc(levels.byHash, func(_ string, p weak.Pointer[level]) bool { return p.Value() == nil })
-		l = &level{turn: make(chan struct{}, 1)}
-		levels.byHash[hash] = weak.Make(l)
+		stdmaps.DeleteFunc(sharedMaps.byHash, func(_ string, p weak.Pointer[sharedMap]) bool { return p.Value() == nil })
+		l = &sharedMap{turn: make(chan struct{}, 1)}
+		sharedMaps.byHash[hash] = weak.Make(l)
 	}
 	return l
 }
 
 // Map downloads the map's JSON document and checks it against its hash. It is nil when the server has no map.
 func (c *Client) Map(ctx context.Context) ([]byte, error) {
-	var world *protocol.World
-	if err := c.await(ctx, func() bool { world = c.hidden.world; return world != nil }); err != nil || world.Map == "" {
-		return nil, err
+	var (
+		world, tried *protocol.World
+		data         []byte
+		failure      error
+	)
+	for {
+		if err := c.await(ctx, func() bool { world = c.hidden.world; return world != nil }); err != nil || world.Map == "" {
+			return nil, cmp.Or(failure, err)
+		}
+		if world == tried {
+			return nil, failure
+		}
+		if data, failure = c.download(ctx, world.Map); failure == nil { // otherwise it may just have been replaced
+			return data, nil
+		}
+		tried = world
 	}
-	return c.download(ctx, world.Map)
 }
 
 func (c *Client) download(ctx context.Context, hash string) ([]byte, error) {
@@ -61,33 +80,53 @@ func (c *Client) download(ctx context.Context, hash string) ([]byte, error) {
 	return data, err
 }
 
-// changeWorld begins to load the map that the server has named. The caller holds mu.
+// changeWorld begins to load the map that the server has named. A client that has a map plays on in it meanwhile. The caller holds mu.
 func (c *Client) changeWorld(world *protocol.World) {
 	h := &c.hidden
-	h.stopLoading()
-	h.world, h.level, h.loadErr = world, nil, nil
-	if c.game.solids, c.game.loading = nil, world.Map != ""; !c.game.loading {
+	if h.level == nil {
+		h.level = &level{}
+	}
+	if h.world, h.loadErr = world, nil; world.Map == "" {
+		h.level.held, c.game.solids, c.game.loading = nil, nil, false
 		return
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), mapTimeout)
-	l := levelOf(world.Map)
-	h.level, h.stopLoading = l, cancel
-	c.loaders.Go(func() {
-		defer cancel()
-		solids, err := c.load(ctx, l, world.Map)
-		c.mu.Lock()
-		defer c.mu.Unlock()
-		if h.world != world {
-			return
-		}
-		if c.game.solids, c.game.loading = solids, err != nil; err != nil {
-			h.loadErr = fmt.Errorf("the map did not load: %w", err)
-		}
-		c.wake()
-	})
+	if c.game.loading = h.level.held == nil; !h.level.fetching {
+		ctx, cancel := context.WithCancel(context.Background())
+		h.level.fetching, h.stopLoading = true, cancel
+		c.loaders.Go(func() {
+			defer cancel()
+			for next := world; next != nil; {
+				next = c.fetch(ctx, next)
+			}
+		})
+	}
 }
 
-func (c *Client) load(ctx context.Context, l *level, hash string) (*maps.Solids, error) {
+// fetch loads one map, and returns the one that the server has named since, if any.
+// Finishing each before the next means that a stream of edits cannot keep every map from arriving.
+func (c *Client) fetch(ctx context.Context, world *protocol.World) (next *protocol.World) {
+	limited, cancel := context.WithTimeout(ctx, mapTimeout)
+	defer cancel()
+	shared := sharedMapOf(world.Map)
+	solids, err := c.load(limited, shared, world.Map)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	defer c.wake()
+	switch h := &c.hidden; {
+	case h.world.Map == "":
+	case err == nil:
+		h.level.held, c.game.solids, c.game.loading = shared, solids, false
+	case h.world == world:
+		h.level.held, c.game.solids, c.game.loading, h.loadErr = nil, nil, true, fmt.Errorf("the map did not load: %w", err)
+	}
+	if next = c.hidden.world; next == world || next.Map == "" || ctx.Err() != nil {
+		c.hidden.level.fetching = false
+		return nil
+	}
+	return next
+}
+
+func (c *Client) load(ctx context.Context, l *sharedMap, hash string) (*maps.Solids, error) {
 	select {
 	case l.turn <- struct{}{}:
 		defer func() { <-l.turn }()

@@ -2,9 +2,7 @@ package facade
 
 import (
 	"errors"
-	"fmt"
 	"math"
-	"slices"
 
 	"dlmp/gameserver/games"
 	"dlmp/gameserver/maps"
@@ -61,7 +59,7 @@ func (c *Core) Games() (definitions []games.Definition, version uint32, hash str
 }
 
 // replace puts another map in use, unless it equals the one that is.
-func (c *Core) replace(source mapSource, edition *maps.Edition, by Author) {
+func (c *Core) replace(source mapSource, edition *maps.Edition) {
 	l := &c.level
 	if source.owner == l.source.owner && (edition == nil || edition.Digest() == l.edition.Digest()) {
 		l.source, c.furniture.stale = source, true
@@ -73,7 +71,7 @@ func (c *Core) replace(source mapSource, edition *maps.Edition, by Author) {
 	}
 	c.install(source, edition)
 	l.changed, l.remembersFrom = map[string]lastChange{}, l.revision
-	c.Post(MapChanged{Revision: l.revision, Author: by})
+	c.Post(MapChanged{Revision: l.revision})
 }
 
 // install makes an edition, or nil, the next revision.
@@ -104,46 +102,6 @@ func (c *Core) install(source mapSource, edition *maps.Edition) {
 	c.furniture.stale = true
 	c.furnish()
 }
-
-// MapStatus describes the map in use to resources and admins.
-type MapStatus struct {
-	Edition  *maps.Edition // nil without a map
-	Owner    string
-	Revision uint32
-	// Saved says that edits or an upload win over the owner's own file, and Damaged that they would if they could be read.
-	Saved, Damaged bool
-	Warnings       []string
-}
-
-// MapStatus takes time in proportion to the map's games.
-func (c *Core) MapStatus() MapStatus {
-	l := &c.level
-	status := MapStatus{Edition: l.edition, Owner: l.source.owner, Revision: l.revision, Saved: l.source.saved, Damaged: l.source.damage != nil}
-	if l.edition == nil {
-		return status
-	}
-	if status.Damaged {
-		status.Warnings = append(status.Warnings, fmt.Sprintf("the saved map is damaged, so %s's own is in use and edits are refused: %v", status.Owner, l.source.damage))
-	}
-	if status.Saved && l.source.base != "" && l.source.base != l.source.own.Digest() {
-		status.Warnings = append(status.Warnings, OwnMapChanged(status.Owner))
-	}
-	c.furnish()
-	unknown, err := l.edition.Document.CheckGames(c.GameForms())
-	if err != nil {
-		unknown = []string{err.Error()}
-	}
-	status.Warnings = slices.Concat(status.Warnings, c.furniture.warnings, unknown)
-	return status
-}
-
-// OwnMapChanged is the warning for an author whose changes to a resource's map file have no effect.
-func OwnMapChanged(owner string) string {
-	return fmt.Sprintf("%s's own map file has changed, but the saved map wins over it; to use the file, run revertmap in the console", owner)
-}
-
-// MapOwner returns the name of the resource whose map is in use, or "".
-func (c *Core) MapOwner() string { return c.level.source.owner }
 
 func (l *level) lowest() (z float64, ok bool) {
 	if l.solids == nil {

@@ -53,7 +53,7 @@ type (
 		Edit   maps.Edit
 	}
 
-	// MapChanged is a new revision. Edit is nil when the whole map was replaced or taken away.
+	// MapChanged is a new revision. It has no author and no edit when the whole map was replaced or taken away.
 	MapChanged struct {
 		Revision uint32
 		Author   Author

@@ -27,7 +27,8 @@ type mapSource struct {
 	own    *maps.Edition
 	saved  bool
 	base   string
-	damage error // why the saved map is not in use
+	damage error    // why the saved map is not in use
+	notes  []string // what its conversion changed or left out
 }
 
 // LoadMap puts in use a resource's saved map or, if it has none that is sound, its own. It then calls done.
@@ -43,7 +44,7 @@ func (c *Core) LoadMap(owner string, own *maps.Edition, done func()) {
 			source.damage = err
 			return func() {
 				c.level.ownerAway = false
-				c.replace(source, edition, Author{})
+				c.replace(source, edition)
 				next()
 				done()
 			}
@@ -52,11 +53,12 @@ func (c *Core) LoadMap(owner string, own *maps.Edition, done func()) {
 }
 
 // DropMap leaves the world empty.
-func (c *Core) DropMap() { c.replace(mapSource{}, nil, Author{}) }
+func (c *Core) DropMap() { c.replace(mapSource{}, nil) }
 
 // ReplaceMap saves a valid document in place of the map in use, and puts it in use. With nil it goes back to the owner's own map.
 // The store keeps what was saved before. The owner is not asked: the caller speaks for an admin.
-func (c *Core) ReplaceMap(by string, doc *maps.Document, done func(error)) {
+// The notes stand among the map's warnings until it is next loaded or replaced.
+func (c *Core) ReplaceMap(doc *maps.Document, notes []string, done func(error)) {
 	if len(c.mapQueue.jobs) >= maxMapJobs {
 		c.Post(func() { done(ErrMapBusy) })
 		return
@@ -74,9 +76,10 @@ func (c *Core) ReplaceMap(by string, doc *maps.Document, done func(error)) {
 		default:
 			c.options.Offload(func() func() {
 				source, edition, err := c.saveReplacement(was, doc, forms)
+				source.notes = notes
 				return func() {
 					if err == nil && c.level.edition == old {
-						c.replace(source, edition, Author{Name: by})
+						c.replace(source, edition)
 					}
 					finish(err)
 				}

@@ -134,12 +134,15 @@ type list interface {
 	path() string
 	takes(entry any) bool
 	find(id string) int
+	count() int
+	at(i int) any
 	detach()
 	remove(at int) (reverse Change)
 	put(c Change) (reverse Change, err error)
 	each(visit func(id string, entry any))
 }
 
+// lists is in the order of [Kinds].
 func (d *Document) lists() []list {
 	return []list{
 		listOf[Object]{"objects", MaxObjects, &d.Objects},
@@ -157,6 +160,10 @@ type listOf[T Entry] struct {
 }
 
 func (l listOf[T]) path() string { return l.name }
+
+func (l listOf[T]) count() int { return len(*l.entries) }
+
+func (l listOf[T]) at(i int) any { return (*l.entries)[i] }
 
 func (l listOf[T]) takes(entry any) bool {
 	_, ok := entry.(T)

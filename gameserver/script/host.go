@@ -86,7 +86,7 @@ func New(core *facade.Core, con *console.Console, o Options) *Host {
 	h.pages.bridge = bridge.New(o.Offload, func(view *bridge.View, err error) { core.Post(facade.RenderFailed{View: view, Err: err}) })
 	core.Listen(h)
 	core.OfferMaps(h.shelf.maps.offer)
-	for _, c := range h.consoleCommands() {
+	for _, c := range append(h.consoleCommands(), h.mapCommands()...) {
 		if err := con.Add(c); err != nil {
 			panic(err) // two built-in commands share a name
 		}

@@ -60,7 +60,7 @@ func (h *Host) syncMap() {
 
 // warnOfMap reports what has newly gone wrong with the map.
 func (h *Host) warnOfMap() {
-	status := h.core.MapStatus()
+	status := h.core.DescribeMap()
 	for _, warning := range status.Warnings {
 		if !slices.Contains(h.mapWarnings, warning) {
 			h.options.Log.Warn("map: "+warning, "resource", status.Owner)
@@ -77,11 +77,7 @@ func (h *Host) allowEdit(e facade.EditProposed) (allowed bool) {
 	if r == nil || len(r.handlers[topic{name: mapEditProposedEvent.name}]) == 0 {
 		return false
 	}
-	changes := make([]any, len(e.Edit))
-	for i, change := range e.Edit {
-		changes[i] = change.Value()
-	}
-	allowed, _ = r.poll(mapEditProposedEvent.name, h.luaAuthor(e.Author), changes)
+	allowed, _ = r.poll(mapEditProposedEvent.name, h.luaAuthor(e.Author), luaChanges(e.Edit))
 	return allowed
 }
 

@@ -4,7 +4,7 @@ import { byID } from "./dom.js";
 import { announce, showPing, toast } from "./hud.js";
 import { Input } from "./input.js";
 import { LoginForm } from "./login.js";
-import { fetchMap } from "./map.js";
+import { MapLoader } from "./map_loader.js";
 import { Menu } from "./menu.js";
 import { showScreen } from "./screens.js";
 import { Views } from "./views.js";
@@ -30,8 +30,12 @@ export class Game {
   #login = new LoginForm();
   /** @type {Messages["Admitted"] | undefined} */
   #player;
-  /** @type {Messages["World"] | undefined} the map to show once it has loaded */
-  #wanted;
+  #maps = new MapLoader({
+    show: (map) => this.#show(map),
+    fail: (error) => this.#fail("The map could not be loaded", error),
+  });
+  /** @type {(() => boolean) | undefined} while the world stands still, whether the map that it waits for has come */
+  #awaited = () => true;
   #playing = false;
 
   /**
@@ -87,7 +91,10 @@ export class Game {
       case "Admitted":
         return this.#admit(message);
       case "World":
-        return this.#load(message);
+        return this.#maps.want(message.map);
+      case "Spawn":
+      case "Teleport":
+        return this.#awaitGround();
       case "Actions":
         return this.#bindings.declare(message.list);
       case "Contexts":
@@ -111,7 +118,7 @@ export class Game {
   }
 
   end() {
-    this.#wanted = undefined;
+    this.#maps.stop();
     this.#playing = false;
     this.#world.stop();
     this.#login.hide();
@@ -156,19 +163,22 @@ export class Game {
     showScreen("loading");
   }
 
-  /** @param {Messages["World"]} world */
-  async #load(world) {
-    this.#wanted = world;
-    // Without its map, the player would fall through the ground that they are about to be given.
+  /** A player who is put somewhere while a map is on its way would fall through the ground that they are about to be given. */
+  #awaitGround() {
+    const arrived = this.#maps.mark();
+    if (arrived()) return;
+    this.#awaited = arrived;
     this.#world.stop();
-    try {
-      const map = world.map ? await fetchMap(world.map) : null;
-      if (this.#wanted !== world) return;
-      this.#stage.loadMap(map);
-    } catch (error) {
-      if (this.#wanted === world) this.#fail("The map could not be loaded", error);
-      return;
-    }
+  }
+
+  /**
+   * Play goes on in the old map until the new one is here, and then in the new one from the same place.
+   * @param {import("../scene/stage.js").MapDocument | null} map
+   */
+  #show(map) {
+    this.#stage.loadMap(map);
+    if (!this.#awaited?.()) return;
+    this.#awaited = undefined;
     this.#world.run((error) => this.#fail("The world could not be drawn", error));
     if (!this.#playing) this.#connection.send({ type: "SpawnRequest" });
     this.#playing = true;

@@ -12,6 +12,7 @@ import (
 
 	"dlmp/cmd/app/config"
 	"dlmp/cmd/app/datadir"
+	"dlmp/cmd/app/savedmaps"
 )
 
 // copier stages everything but the databases. Those it must never open: closing one would drop SQLite's locks on it.
@@ -96,7 +97,7 @@ func (c copier) copyEntry(name string) error {
 		case entry.IsDir() && !fs.ValidPath(inner):
 			c.leaveOut(name + "/" + inner)
 			return fs.SkipDir
-		case entry.IsDir():
+		case entry.IsDir(), name == "data/"+savedmaps.Folder && datadir.IsDraft(entry.Name()):
 			return nil
 		}
 		return c.copyFile(root.FS(), inner, name+"/"+inner)

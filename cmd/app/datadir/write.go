@@ -54,3 +54,18 @@ func syncFolder(folder string) error {
 	}
 	return errors.Join(handle.Sync(), handle.Close())
 }
+
+// IsDraft reports whether a file's name is one that [Replace] writes to first.
+func IsDraft(name string) bool { return draftName.MatchString(name) }
+
+// MakeFolder makes a private folder in one that exists, unless it is there, and returns once it is on disk.
+func MakeFolder(path string) error {
+	err := os.Mkdir(path, 0o700)
+	if errors.Is(err, fs.ErrExist) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	return syncFolder(filepath.Dir(path))
+}

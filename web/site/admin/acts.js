@@ -13,8 +13,17 @@ import { redraw } from "./draw.js";
  * @returns {Promise<Answer>}
  */
 export function send(form, submitter) {
-  const body = new URLSearchParams();
-  for (const [name, value] of new FormData(form, submitter)) body.append(name, String(value));
+  for (const input of form.querySelectorAll("input")) {
+    const limit = Number(input.dataset.maxBytes);
+    if ((input.files?.[0]?.size ?? 0) > limit) {
+      const message = `The file is larger than ${limit / 2 ** 20} MiB.`;
+      return Promise.resolve({ error: "invalid", field: input.name, message });
+    }
+  }
+  const fields = new FormData(form, submitter);
+  const text = new URLSearchParams();
+  for (const [name, value] of fields) text.append(name, String(value));
+  const body = form.enctype === "multipart/form-data" ? fields : text;
   const action = submitter?.getAttribute("formaction") ?? form.getAttribute("action") ?? "";
   return fetch(action, { method: "POST", body, headers: { Accept: "application/json" } })
     .then((response) => response.json())
