@@ -133,11 +133,6 @@ func (s *Server) replaceMap(ctx context.Context, c token.Command, fileName strin
 		doc.Name = name
 	}
 	return await(ctx, s, func(reply func(link.MapReplaced, error)) {
-		s.sim.Core.ReplaceMap(doc, loaded.Warnings, func(err error) {
-			if err == nil {
-				s.options.Log.Info("map replaced", "admin", c.Name, "account", c.Account, "name", doc.Name)
-			}
-			reply(link.MapReplaced{Name: doc.Name, Warnings: loaded.Warnings}, err)
-		})
+		s.sim.Core.ReplaceMap(c.Name, doc, func(err error) { reply(link.MapReplaced{Name: doc.Name, Warnings: loaded.Warnings}, err) }, loaded.Warnings...)
 	})
 }

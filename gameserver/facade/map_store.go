@@ -58,7 +58,7 @@ func (c *Core) DropMap() { c.replace(mapSource{}, nil) }
 // ReplaceMap saves a valid document in place of the map in use, and puts it in use. With nil it goes back to the owner's own map.
 // The store keeps what was saved before. The owner is not asked: the caller speaks for an admin.
 // The notes stand among the map's warnings until it is next loaded or replaced.
-func (c *Core) ReplaceMap(doc *maps.Document, notes []string, done func(error)) {
+func (c *Core) ReplaceMap(by string, doc *maps.Document, done func(error), notes ...string) {
 	if len(c.mapQueue.jobs) >= maxMapJobs {
 		c.Post(func() { done(ErrMapBusy) })
 		return
@@ -80,6 +80,7 @@ func (c *Core) ReplaceMap(doc *maps.Document, notes []string, done func(error)) 
 				return func() {
 					if err == nil && c.level.edition == old {
 						c.replace(source, edition)
+						c.options.Log.Info("map replaced", "by", by, "name", edition.Document.Name, "reverted", doc == nil)
 					}
 					finish(err)
 				}

@@ -20,7 +20,7 @@ func (h *Host) mapCommands() []console.Command {
 		Name: "revert-map", Summary: "Go back to the resource's own map. The saved one is kept in data/maps/replaced/.", Permission: link.MapsEdit,
 		Run: func(call console.Call) {
 			owner := h.core.MapOwner()
-			h.core.ReplaceMap(nil, nil, func(err error) {
+			h.core.ReplaceMap(call.Caller.Name, nil, func(err error) {
 				if err != nil {
 					call.Fail(err)
 				} else {

@@ -59,6 +59,7 @@ export class Game {
       toggle: () => this.#assignControls(),
       resume: () => this.#input.relock(),
     });
+    this.#views.showKeys(this.#bindings);
     this.#menu = new Menu(this.#bindings, {
       toggle: () => this.#assignControls(),
       resume: () => this.#input.lock(),
