@@ -31,7 +31,7 @@ func TestTheBundledResourcesPassTheirLuaTests(t *testing.T) {
 		t.Run(name, func(t *testing.T) { succeed(t, "test", name, "--dir", t.TempDir()) })
 	}
 	// The anticheat's cases on incidents run each of its statements.
-	for name, only := range map[string]string{"anticheat": "incidents", "deathmatch": "", "economy": "", "shop": ""} {
+	for name, only := range map[string]string{"anticheat": "incidents", "deathmatch": "", "economy": "", "missions": "better time", "shop": ""} {
 		t.Run(name+" on PostgreSQL", func(t *testing.T) {
 			succeed(t, "test", name, "--dir", t.TempDir(), "--postgres", pgtest.URL(t), "--only="+only)
 		})
