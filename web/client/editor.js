@@ -126,8 +126,9 @@ export class Editor {
     for (const ring of nearest(this.#rings, ({ center }) => center, eye).reverse()) {
       const { center, radius, halfZ, role, label } = ring;
       const color = ringColors[role] ?? ringColors[2];
-      if (role !== published) sketch.props.push(markerAt(center, radius, halfZ, color));
       overlay.lines([[center, raise(center, 3)]], { color });
+      if (role === published) continue; // everyone is shown its ring and its name
+      sketch.props.push(markerAt(center, radius, halfZ, color));
       overlay.label(raise(center, 3), label, color);
     }
   }
