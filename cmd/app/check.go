@@ -33,6 +33,8 @@ func (checkCommand) Run(in *invocation) error {
 	warnings = append(warnings, proxy.CheckRanges(cfg.Web.Proxies())...)
 	_, siteErr := siteTransport(cfg)
 	faults := []error{checkAuthResource(cfg, catalog), checkMaps(cfg, catalog), certificateErr, siteErr}
+	ofSaved, savedFaults := checkSavedMaps(in.dir, catalog)
+	warnings, faults = append(warnings, ofSaved...), append(faults, savedFaults...)
 	var checked []string
 	for _, entry := range catalog.Plan(slices.Concat(cfg.Game.Resources, []string{resource.Own}, slices.Sorted(maps.Keys(cfg.Settings))), nil) {
 		checked, faults = append(checked, entry.Name), append(faults, entry.Err)
