@@ -25,8 +25,8 @@ func (p place) at(right, ahead, up float64) [3]float64 {
 	return [3]float64{p.x + right*cos - ahead*sin, p.y + right*sin + ahead*cos, p.z + up}
 }
 
-// places runs the resources' tables of positions, which need no SDK.
-func places(t *testing.T) (all []place) {
+// places runs the resources' tables of positions, which need no SDK, and adds the map's own.
+func places(t *testing.T, town *maps.Document) (all []place) {
 	t.Helper()
 	state := lua.NewState()
 	defer state.Close()
@@ -38,15 +38,25 @@ func places(t *testing.T) (all []place) {
 		return 0
 	})
 	var script strings.Builder
-	for name, path := range map[string]string{"town": "freeroam/places.lua", "arena": "deathmatch/arena.lua", "models": "arsenal/models.lua"} {
+	for name, path := range map[string]string{"arena": "deathmatch/arena.lua", "models": "arsenal/models.lua"} {
 		fmt.Fprintf(&script, "local %s = (function() %s end)()\n", name, read(t, path))
 	}
+	for _, v := range town.Vehicles {
+		fmt.Fprintf(&script, "add(%q, {x = %g, y = %g, z = %g, yaw = %g}, models[%[1]q].size.x, models[%[1]q].size.y)\n",
+			v.Model, v.Position[0], v.Position[1], v.Position[2], v.Yaw)
+	}
+	for _, s := range town.SpawnPoints {
+		all = append(all, place{"spawn point", s.Position[0], s.Position[1], s.Position[2], s.Yaw, 1, 1})
+	}
+	for _, p := range town.Pickups {
+		all = append(all, place{p.Kind, p.Position[0], p.Position[1], p.Position[2], 0, 1, 1})
+	}
+	for _, g := range town.Games {
+		all = append(all, place{g.ID, g.Marker.Center[0], g.Marker.Center[1], g.Marker.Center[2], 0, 2 * g.Marker.Radius, 2 * g.Marker.Radius})
+	}
 	if err := state.DoString(script.String() + `
-		for _, v in ipairs(town.vehicles) do add(v.model, v.pose, models[v.model].size.x, models[v.model].size.y) end
-		for _, list in ipairs({ town.pickups, arena.pickups }) do
-			for _, pickup in ipairs(list) do add(pickup.supply, pickup.position) end
-		end
-		for _, list in ipairs({ town.square, arena.spawns[1], arena.spawns[2] }) do
+		for _, pickup in ipairs(arena.pickups) do add(pickup.supply, pickup.position) end
+		for _, list in ipairs({ arena.spawns[1], arena.spawns[2] }) do
 			for _, pose in ipairs(list) do add("spawn point", pose) end
 		end
 		for _, position in ipairs({ arena.door, unpack(arena.exits) }) do add("marker", position, 2, 2) end`); err != nil {
@@ -69,7 +79,7 @@ func TestEverythingPlacedInTheTownStandsFreeOnItsGround(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	solids, all := maps.NewSolids(town), places(t)
+	solids, all := maps.NewSolids(town), places(t, town)
 	if len(all) < 50 {
 		t.Fatalf("only %d places were found", len(all))
 	}

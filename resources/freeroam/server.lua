@@ -1,5 +1,4 @@
 -- Spawning in the town, and the commands for getting about.
-local places = require("places")
 local town = require("town")
 
 local RESPAWN_SECONDS = dlmp.setting("respawn_seconds")
@@ -22,6 +21,16 @@ dlmp.events.on("player_died", function(player)
   end
 end)
 
+---The map may have been edited or replaced, so they are asked for each time.
+---@return dlmp.Pose[]
+local function spawn_points()
+  local poses = {}
+  for i, point in ipairs(dlmp.maps.list("spawn_point")) do
+    poses[i] = { x = point.position[1], y = point.position[2], z = point.position[3], yaw = point.yaw }
+  end
+  return #poses > 0 and poses or { { x = 0, y = 0, z = 0 } }
+end
+
 -- It moves the player and starts no new life, so it neither heals nor disarms.
 dlmp.commands.add("spawn", { help = "Go back to the square." }, function(player)
   if town.has(player) and not dlmp.players.is_spawned(player) then
@@ -29,7 +38,7 @@ dlmp.commands.add("spawn", { help = "Go back to the square." }, function(player)
   end
   local problem = town.hindrance(player)
   if not problem then
-    dlmp.players.teleport(player, dlmp.players.free_point(player, places.square))
+    dlmp.players.teleport(player, dlmp.players.free_point(player, spawn_points()))
   end
   return problem
 end)

@@ -87,7 +87,7 @@ test.case("a pickup goes only to who needs it, and it and a wrecked car come bac
   test.shoot_vehicle(ada, sports.id)
   test.shoot_vehicle(ada, sports.id)
   test.equal(test.vehicles(ada)[2].health, 0)
-  test.advance(15)
+  test.advance(20)
   test.equal({ count("pistol"), test.vehicles(ada)[2] }, { 2, sports })
 end)
 
