@@ -11,6 +11,7 @@ import (
 	"dlmp/gameserver/admission"
 	"dlmp/gameserver/console"
 	"dlmp/gameserver/facade"
+	"dlmp/gameserver/games/builtin"
 	"dlmp/gameserver/protocol"
 	"dlmp/gameserver/script"
 	"dlmp/gameserver/world"
@@ -49,7 +50,7 @@ type Outside interface {
 func NewSimulation(rules Rules, site admission.Site, outside Outside) *Simulation {
 	core := facade.New(facade.Options{
 		Name: rules.Name, MOTD: rules.MOTD, MaxPlayers: rules.MaxPlayers, ViewDistance: rules.ViewDistance, Seed: rules.Seed,
-		Gate: admission.NewGate(site, rules.MaxPreAuth, rules.PreAuthTimeout), Offload: outside.Offload, Maps: rules.Maps, Log: rules.Log,
+		GameTypes: builtin.Types(), Gate: admission.NewGate(site, rules.MaxPreAuth, rules.PreAuthTimeout), Offload: outside.Offload, Maps: rules.Maps, Log: rules.Log,
 	})
 	con := console.New(core)
 	rules.Scripts.Offload, rules.Scripts.Expect, rules.Scripts.Log = outside.Offload, outside.Expect, rules.Log

@@ -5,9 +5,7 @@ import (
 
 	"dlmp/cmd/app/savedmaps"
 	"dlmp/gameserver/facade"
-	"dlmp/gameserver/games"
-	"dlmp/gameserver/games/hill"
-	"dlmp/gameserver/games/race"
+	"dlmp/gameserver/games/builtin"
 	"dlmp/gameserver/maps"
 	"dlmp/gameserver/script/resource"
 )
@@ -19,7 +17,7 @@ func checkSavedMaps(dir string, catalog *resource.Catalog) (warnings []string, f
 		file := fmt.Sprintf("data/%s/%s.json", savedmaps.Folder, owner)
 		doc, base, err := store.Load(owner)
 		if doc != nil {
-			if _, err = doc.CheckGames([]games.Form{race.Form(), hill.Form()}); err != nil {
+			if _, err = doc.CheckGames(builtin.Forms()); err != nil {
 				err = fmt.Errorf("%s: %w", file, err)
 			}
 		}

@@ -13,6 +13,7 @@ import (
 
 	"dlmp/authsite/token"
 	"dlmp/gameserver/bridge"
+	"dlmp/gameserver/games"
 	"dlmp/gameserver/protocol"
 	"dlmp/gameserver/replication"
 	"dlmp/gameserver/world"
@@ -48,6 +49,7 @@ type Options struct {
 	ViewDistance float64
 	Seed         uint64
 	Gate         Gate
+	GameTypes    []games.Type // those that no resource defines
 	Offload      bridge.Offload
 	Maps         MapStore // with nil, edits last as long as the core
 	Log          *slog.Logger
@@ -93,6 +95,9 @@ func New(o Options) *Core {
 		replicator: replication.New(o.ViewDistance),
 		sessions:   map[world.PlayerID]*session{},
 		byAccount:  map[string]*session{},
+	}
+	for _, t := range o.GameTypes {
+		c.missions.types = append(c.missions.types, gameType{Type: t})
 	}
 	c.world = world.New(surroundings{c})
 	c.applyFloor()

@@ -57,7 +57,7 @@ func (c *Core) DefineGameType(owner string, t games.Type) error {
 }
 
 func (k *catalog) typeNamed(name string) (gameType, bool) {
-	for _, t := range k.known() {
+	for _, t := range k.types {
 		if t.Form.Type == name {
 			return t, true
 		}
@@ -67,7 +67,7 @@ func (k *catalog) typeNamed(name string) (gameType, bool) {
 
 // GameForms describes the types of game that can be played now.
 func (c *Core) GameForms() (forms []games.Form) {
-	for _, t := range c.missions.known() {
+	for _, t := range c.missions.types {
 		forms = append(forms, t.Form)
 	}
 	return forms
@@ -105,7 +105,7 @@ func (c *Core) Offered() []Game {
 			k.offered = append(k.offered, Game{d, t.Label, t.Timed, hex.EncodeToString(sum[:8])})
 		}
 	}
-	for _, t := range k.known() {
+	for _, t := range k.types {
 		message.Types = append(message.Types, t.Form.Type)
 	}
 	if hash != k.message.Hash || !slices.Equal(message.Types, k.message.Types) {

@@ -13,7 +13,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"dlmp/gameserver/games"
-	"dlmp/gameserver/games/hill"
+	"dlmp/gameserver/games/builtin"
 	"dlmp/gameserver/games/race"
 	"dlmp/gameserver/games/runfile"
 	"dlmp/gameserver/maps"
@@ -71,7 +71,7 @@ func Load(data []byte, o Options) (l Loaded, err error) {
 		return Loaded{}, err
 	}
 	if o.Forms == nil {
-		o.Forms = []games.Form{race.Form(), hill.Form()}
+		o.Forms = builtin.Forms()
 	}
 	warnings, err := l.Document.CheckGames(o.Forms)
 	l.Warnings = append(l.Warnings, warnings...)
