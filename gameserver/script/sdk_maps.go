@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"dlmp/gameserver/facade"
+	"dlmp/gameserver/games"
 	"dlmp/gameserver/maps"
 	"dlmp/gameserver/script/binding"
 	"dlmp/gameserver/world"
@@ -145,5 +146,20 @@ func (r *instance) readChange(table map[string]any) (maps.Change, error) {
 		return maps.Change{}, errors.New(keys[0] + ": holds NaN, an infinite number or text that is not UTF-8")
 	}
 	r.vm.Charge(nil, entryCost+int64(len(entry)), 0)
-	return maps.ParseEntry(keys[0], entry)
+	change, err := maps.ParseEntry(keys[0], entry)
+	if game, ok := change.Entry.(games.Definition); ok {
+		markEmptyLists(game, r.host.core.GameForms())
+	}
+	return change, err
+}
+
+// markEmptyLists makes a list of each empty table that stands where the game's type wants one, since Lua cannot tell the two apart.
+func markEmptyLists(game games.Definition, forms []games.Form) {
+	for _, form := range forms {
+		for _, slot := range form.Slots {
+			if table, ok := game.Payload[slot.Key].(map[string]any); ok && len(table) == 0 && slot.Many && form.Type == game.Type {
+				game.Payload[slot.Key] = []any{}
+			}
+		}
+	}
 }
