@@ -27,7 +27,7 @@ func TestTheBrowserCodecAgreesWithTheWire(t *testing.T) {
 		window.vectors = `+string(vectors)+`;
 		window.bytesOf = hex => Uint8Array.from(hex.match(/../g) ?? [], pair => parseInt(pair, 16));
 		window.hexOf = bytes => [...bytes].map(byte => byte.toString(16).padStart(2, "0")).join("");
-		window.senderOf = ({Kind}) => [2, 4, 9, 11].includes(Kind) || Kind >= 64 ? "server" : "client";
+		window.senderOf = ({Kind}) => [2, 4, 9, 11, 12].includes(Kind) || Kind >= 64 ? "server" : "client";
 		// Go and JavaScript differ in the case of names, and in the unit of angles.
 		window.plain = (value, radians) => JSON.stringify(value, (key, part) => {
 			if (part instanceof Uint8Array) return [...part];
