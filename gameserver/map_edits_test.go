@@ -7,6 +7,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"dlmp/authsite/token"
 	"dlmp/cmd/app/datadir"
@@ -198,6 +199,26 @@ func TestAScriptReadsEditsAndUndoesTheMap(t *testing.T) {
 			print((dlmp.maps.propose(3, { { game = { id = "g", type = "race", mission_marker = ring, payload = { start = ring, checkpoints = {}, finish = ring } } } })))
 		end)`)
 	l.printed()
-	l.Advance(2e9)
+	l.Advance(2 * time.Second)
 	l.wantPrinted("2kitlot", "7ufo", "3kitlot", "50", "changes[1]: object.size[1]: must be above 0", "4glot", "4")
+}
+
+func TestAWalkerIsNeitherMovedNorCorrectedByAStreamOfEdits(t *testing.T) {
+	l := newLot(t, acceptsEdits+`
+		dlmp.events.on("spawn_requested", function(player) dlmp.players.spawn(player) end)
+		dlmp.events.on("suspicion", function(_, kind) error(kind) end)
+		dlmp.timers.every(0.1, function()
+			local revision = dlmp.maps.info().revision
+			assert(dlmp.maps.propose(revision, { { object = { id = "floor", position = { revision, 0, -1 }, size = { 500, 500, 2 } } } }))
+		end)`)
+	ada := l.join("Ada")
+	ada.Received = nil
+	for step := range 20 {
+		ada.MoveTo(0, float32(step)/5, 0)
+		l.Advance(50 * time.Millisecond)
+	}
+	corrected := slices.ContainsFunc(ada.Received, func(m protocol.Message) bool { _, ok := m.(*protocol.Teleport); return ok })
+	if p, _ := l.Core.Player(ada.ID); corrected || p.Pose.Position[1] < 3.7 || l.revision() < 10 {
+		t.Errorf("at revision %d Ada is at %v; corrected: %v", l.revision(), p.Pose, corrected)
+	}
 }

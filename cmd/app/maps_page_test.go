@@ -52,6 +52,7 @@ func TestAnAdminReplacesTheMapOfAServerApartAndLosesNothing(t *testing.T) {
 	want(game.Console("map"), "revision 1")
 	want(upload(csrf, strings.Repeat(" ", 1<<20)+plain("<First>")), "&lt;First&gt;")
 	want(upload(csrf, plain("Second")), "Second", "Map 1")
+	game.Join("Bo") // though the map has no spawn points
 	poll(t, "Ada to have the new map", func() (has bool) {
 		_ = ada.Play(func(g *client.Game) {
 			solids, ready := g.Solids()

@@ -84,7 +84,11 @@ func (c *Core) install(source mapSource, edition *maps.Edition) {
 	l.revision++
 	if edition != nil {
 		l.hash, l.solids = edition.World.Hash, edition.Solids
-		for _, point := range edition.Document.SpawnPoints {
+		points := edition.Document.SpawnPoints
+		if len(points) == 0 { // an upload or an edit must not keep everyone out of a game mode that relies on them
+			points = source.own.Document.SpawnPoints
+		}
+		for _, point := range points {
 			l.spawns = append(l.spawns, world.Pose{Position: point.Position, Yaw: point.Yaw * math.Pi / 180})
 		}
 	}

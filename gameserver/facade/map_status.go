@@ -32,6 +32,9 @@ func (c *Core) DescribeMap() link.MapInUse {
 	if m.Saved && source.base != "" && source.base != source.own.Digest() {
 		m.Warnings = append(m.Warnings, OwnMapChanged(m.Owner))
 	}
+	if m.Saved && m.SpawnPoints == 0 && len(source.own.Document.SpawnPoints) > 0 {
+		m.Warnings = append(m.Warnings, "the map has no spawn points, so those of "+m.Owner+"'s own are used")
+	}
 	c.furnish()
 	ofGames, err := doc.CheckGames(c.GameForms())
 	if err != nil {

@@ -1,7 +1,7 @@
 import { fetchMap } from "./map.js";
 
 /** The waits before each further try at a map, in milliseconds. */
-const RETRIES = [250, 1000, 4000];
+const RETRIES = [200, 1000];
 
 /**
  * Follows the maps that the server names. It fetches one at a time, and then the latest, so a stream of edits
