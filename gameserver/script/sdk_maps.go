@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"dlmp/gameserver/facade"
 	"dlmp/gameserver/games"
 	"dlmp/gameserver/maps"
 	"dlmp/gameserver/script/binding"
@@ -116,7 +115,7 @@ func (r *instance) proposeEdit(a args) (any, error) {
 		}
 	}
 	return binding.Wait(func(resume func(any, error)) {
-		var done facade.EditDone = func(revision uint32, undo maps.Edit, err error) {
+		done := func(revision uint32, undo maps.Edit, err error) {
 			switch {
 			case r.phase == stopped:
 			case err != nil:
