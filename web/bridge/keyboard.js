@@ -51,6 +51,7 @@ function type(key) {
   else if (key !== "Enter") document.execCommand("insertText", false, key);
   else if (field instanceof HTMLTextAreaElement) document.execCommand("insertLineBreak");
   else if (field instanceof HTMLInputElement) field.form?.requestSubmit();
+  else if (field instanceof HTMLButtonElement) field.click();
 }
 
 listen((message) => {
