@@ -39,7 +39,7 @@ func TestMissionsFollowFromTheWireAlone(t *testing.T) {
 		{"definitions are fetched once a hash, and the latest wins", `const asked = [], answers = {};
 			const catalog = new Catalog(hash => new Promise(answer => { asked.push(hash); answers[hash] = () => answer({definitions:
 				["race", "tag"].map(type => ({id: hash + type, type, mission_marker: {}}))}); }));
-			const updates = ["a", "b", "b"].map(hash => catalog.update({hash, types: ["race"]})), names = () => catalog.offers.map(o => o.name).join();
+			const updates = ["a", "b", "b"].map(hash => catalog.update({hash, types: ["race"]})), names = () => catalog.offers.map(o => o.id).join();
 			answers.b(); answers.a();
 			await Promise.all(updates);
 			const before = names();

@@ -54,7 +54,7 @@ export class Catalog {
     this.offers = this.#definitions
       .filter(({ type }) => this.#types.includes(type))
       .map(({ id, type, name, mission_marker: { center, radius, half_z: halfZ } }) => {
-        return { id, type, name: name || id, ring: { center, radius, halfZ } };
+        return { id, type, name: name || type[0].toUpperCase() + type.slice(1), ring: { center, radius, halfZ } };
       });
   }
 }
