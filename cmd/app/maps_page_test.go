@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/http/cookiejar"
 	"net/url"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -77,5 +78,17 @@ func TestAnAdminReplacesTheMapOfAServerApartAndLosesNothing(t *testing.T) {
 	store := savedmaps.In(restored)
 	if doc, _, err := store.Load("freeroam"); doc == nil || doc.Name != "Second" || len(store.Kept("freeroam")) != 2 {
 		t.Errorf("restored %v, %v, and %v", doc, err, store.Kept("freeroam"))
+	}
+
+	// Another server starts on those files, and check names the fault in one that is damaged.
+	dir := t.TempDir()
+	if err := os.CopyFS(filepath.Join(dir, "data", "maps"), os.DirFS(filepath.Join(restored, "data", "maps"))); err != nil {
+		t.Fatal(err)
+	}
+	want(serveDir(t, dir).Console("map"), "Second")
+	files{"data/maps/freeroam.json": strings.Replace(plain("Damaged"), "900,2", "0,2", 1)}.writeTo(t, dir)
+	stdout, stderr, code := dlmp(t, nil, "check", "--dir", dir)
+	if want(stdout+stderr, "freeroam.json", "objects[0].size[1]"); code == 0 {
+		t.Error("check passed a damaged map")
 	}
 }
