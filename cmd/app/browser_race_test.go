@@ -11,14 +11,23 @@ var straight = files{
 	"resources/straight/server.lua": `
 		local suspicions = {}
 		dlmp.commands.add("straight", { help = "Go." }, function(player) dlmp.players.teleport(player, { x = 88, y = -50, z = -0.2, yaw = 0 }) end)
+		dlmp.commands.add("crate", { help = "Build." }, function(player)
+		  local crate = { id = "crate", position = { 0, -20, 30 }, size = { 1, 1, 1 } }
+		  local revision, problem = dlmp.maps.propose(dlmp.maps.info().revision, { { object = crate } }, player)
+		  return revision and "Built." or problem
+		end)
 		dlmp.events.on("suspicion", function(_, kind, evidence) suspicions[#suspicions + 1] = kind .. ": " .. evidence.summary end)
 		dlmp.commands.add("verdict", { help = "End." }, function() return "Suspicions: [" .. table.concat(suspicions, " ") .. "]" end)`,
 }
 
-// watchRace keeps the player's position in here, and the sounds of missions in heard.
+// watchRace keeps the player's position in here, the ids of the last map that it loaded in built, and the sounds of missions in heard.
 // Once north has been set, the page lets go of W as soon as it is that far north, however slow the test is to notice.
 const watchRace = `Promise.all([import("/assets/scene/stage.js"), import("/assets/sound/sound.js")]).then(([{Stage}, {Sound}]) => {
-	const [frame, play] = [Stage.prototype.frame, Sound.prototype.play];
+	const [frame, loadMap, play] = [Stage.prototype.frame, Stage.prototype.loadMap, Sound.prototype.play];
+	Stage.prototype.loadMap = function (map) {
+		loadMap.call(this, map);
+		window.built = map.objects.map(object => object.id);
+	};
 	window.heard = [];
 	Sound.prototype.play = function (name, ...rest) {
 		if (["checkpoint", "finish"].includes(name)) heard.push(name);
@@ -72,6 +81,12 @@ func TestTheOwnerAuthorsARaceWithTheKeysAndTwoPlayersRaceIt(t *testing.T) {
 	bo.Press("KeyV")
 	bo.chat.WaitText("li", "maps.edit")
 	owner.authorsRace()
+
+	// An edit of the scenery reaches the other player, who plays on where it stood.
+	bo.Eval("window.stood = here", nil)
+	owner.say("Slash", "crate")
+	bo.Wait("window.built?.includes('crate') && Math.hypot(here[0] - stood[0], here[1] - stood[1]) < 0.01")
+	bo.waitInGame()
 
 	for _, p := range racers {
 		p.say("Slash", "straight")
