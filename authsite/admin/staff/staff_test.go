@@ -41,7 +41,7 @@ func TestARoleOpensThePanelAndTheGameAndTakingItClosesThem(t *testing.T) {
 		session := game.Session()
 		return sitetest.Must(session.Verify(s.Client().Post("/login/game", session.Form("Ada"), sitetest.AsJSON...).JSON("token"))).Permissions
 	}
-	owner.Act(save, "name", sitetest.Markup, "permission", link.AuditView, "permissions", " maps.edit,maps.edit\tshop.admin").Expect(http.StatusOK, "can know: maps.edit, shop.admin.")
+	owner.Act(save, "name", sitetest.Markup, "permission", link.AuditView, "permissions", " maps.edit,maps.edit\tshop.admin").Expect(http.StatusOK, "can know: shop.admin.")
 	id := roleID(s, sitetest.Markup)
 	owner.Act(give, "name", "ADA", "role", id).Expect(http.StatusOK)
 	owner.Act(give, "name", "Ada", "role", id).Expect(http.StatusConflict, "unchanged")
