@@ -45,7 +45,7 @@ func TestARoleOpensThePanelAndTheGameAndTakingItClosesThem(t *testing.T) {
 	id := roleID(s, sitetest.Markup)
 	owner.Act(give, "name", "ADA", "role", id).Expect(http.StatusOK)
 	owner.Act(give, "name", "Ada", "role", id).Expect(http.StatusConflict, "unchanged")
-	owner.Get("/admin/staff").Expect(http.StatusOK, html.EscapeString(sitetest.Markup), `value="maps.edit shop.admin"`)
+	owner.Get("/admin/staff").Expect(http.StatusOK, html.EscapeString(sitetest.Markup), `value="maps.edit" checked`, `value="shop.admin"`)
 	ada.Get("/admin/audit").Expect(http.StatusOK).Without(`href="/admin/staff"`)
 	if got := inGame(); !slices.Equal(got, []string{link.AuditView, "maps.edit", "shop.admin"}) {
 		t.Errorf("the token has %q", got)
