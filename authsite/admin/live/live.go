@@ -46,7 +46,7 @@ func MountDashboard(p *admin.Panel, warnings func() []string) {
 // MountTools adds the map, the resources, the configuration and the console.
 func MountTools(p *admin.Panel) {
 	s := section{Panel: p}
-	p.Section("Map", "/admin/map", link.PlayersView, s.show("Map", "map", mapPage))
+	p.Section("Live map", "/admin/map", link.PlayersView, s.show("Live map", "map", mapPage))
 	p.Stream("/admin/map/events", link.PlayersView, pollInterval, false, s.followMap)
 	p.Get("/admin/map/level", link.PlayersView, s.level)
 
