@@ -53,13 +53,7 @@ func (p *Panel) Command(c echo.Context, to servers.Status, act audit.Act, name s
 	act.ServerID = to.ID
 	unrecorded := audit.Around(c.Request().Context(), p.DB, Actor(c), act, time.Now(), func(ctx context.Context) audit.Outcome {
 		result, err = answered(p.Hub.Run(ctx, to, command(c, name, args)))
-		switch {
-		case err == nil:
-			return audit.Done
-		case errors.Is(err, servers.ErrNoAnswer):
-			return audit.Unknown
-		}
-		return audit.Failed
+		return OutcomeOf(err)
 	})
 	if unrecorded != nil {
 		return result, unrecorded
@@ -98,4 +92,15 @@ func answered(result link.Result, err error) (link.Result, error) {
 		err = pages.Refuse(http.StatusConflict, "failed", "Command failed", "The game server answered: "+result.Error)
 	}
 	return result, err
+}
+
+// OutcomeOf returns what the audit log records of a game server's answer. A command that got none may still have run.
+func OutcomeOf(err error) audit.Outcome {
+	switch {
+	case err == nil:
+		return audit.Done
+	case errors.Is(err, servers.ErrNoAnswer):
+		return audit.Unknown
+	}
+	return audit.Failed
 }

@@ -4,7 +4,6 @@ package mapfiles
 
 import (
 	"context"
-	"errors"
 	"mime"
 	"net/http"
 	"strconv"
@@ -85,13 +84,8 @@ func (s section) audited(c echo.Context, act audit.Act, do func(to servers.Statu
 	}
 	act.ServerID = server.ID
 	unrecorded := audit.Around(c.Request().Context(), s.DB, admin.Actor(c), act, time.Now(), func(context.Context) audit.Outcome {
-		switch err = do(server.Status); {
-		case err == nil:
-			return audit.Done
-		case errors.Is(err, servers.ErrNoAnswer):
-			return audit.Unknown
-		}
-		return audit.Failed
+		err = do(server.Status)
+		return admin.OutcomeOf(err)
 	})
 	if unrecorded != nil {
 		return unrecorded
