@@ -13,8 +13,11 @@ const OldestRevision = 1
 // Capabilities is a set of optional features. A client offers its set, and the server answers with those that both have.
 type Capabilities uint32
 
-// Supported is every capability that this source has. None is defined.
-const Supported Capabilities = 0
+// CapabilityVoice adds [VoiceRequest], [VoiceTicket] and [VoiceState].
+const CapabilityVoice Capabilities = 1 << 0
+
+// Supported is every capability that this source has.
+const Supported = CapabilityVoice
 
 // Size limits in bytes, and counts. Both the encoder and the decoder hold to them.
 const (
