@@ -8,34 +8,43 @@ const maxHeight = 2000;
 /** After this many milliseconds without a word from the form, the player is told that it has not loaded. */
 const patience = 10_000;
 
+/**
+ * A LoginRequest with the device's answer. Keys and the signature are in base64url.
+ * @typedef {{url: string, nonce: string, audience: string, device: string, signature: string, resume: boolean}} SignedRequest
+ */
+
 export class LoginForm {
   #panel = byID("login");
   #trouble = byID("login-trouble");
   #shown = new AbortController();
 
   /**
+   * Signs the server's request with this browser's device key, and shows the form.
    * @param {import("./codec.js").Messages["LoginRequest"]} request
-   * @param {import("./connection.js").Session} session
+   * @param {Pick<import("./connection.js").Session, "serverKey" | "device">} session
    * @param {(token: string) => void} onToken called at most once
    */
   async show({ url, nonce }, { serverKey, device }, onToken) {
-    this.hide();
-    this.#shown = new AbortController();
-    const { signal } = this.#shown;
-
-    const address = new URL(url, location.href);
-    if (!/^https?:$/.test(address.protocol)) throw new Error(`The server's login address is not a web page: ${url}`);
+    const signal = this.#restart();
     const signature = await device.sign(new TextEncoder().encode(`dlmp login v1\n${serverKey}\n${nonce}`));
     if (signal.aborted) return;
+    const proof = { device: base64url(device.publicKey), signature: base64url(signature) };
+    this.showSigned({ url, nonce, audience: serverKey, ...proof, resume: takeRejoin() }, onToken);
+  }
+
+  /**
+   * Shows the form for a request that the device has signed already.
+   * @param {SignedRequest} signed
+   * @param {(token: string) => void} onToken called at most once
+   * @param {() => void} [onSilence] called if the form does not load
+   */
+  showSigned({ url, nonce, audience, device, signature, resume }, onToken, onSilence) {
+    const address = new URL(url, location.href);
+    if (!/^https?:$/.test(address.protocol)) throw new Error(`The server's login address is not a web page: ${url}`);
+    const signal = this.#restart();
     // The signature is all that a remembered device needs, so it stays out of the URL, which logs and proxies keep.
-    const request = {
-      type: "dlmp.request",
-      nonce,
-      device: base64url(device.publicKey),
-      signature: base64url(signature),
-      resume: takeRejoin(),
-    };
-    address.searchParams.set("audience", serverKey);
+    const request = { type: "dlmp.request", nonce, device, signature, resume };
+    address.searchParams.set("audience", audience);
     address.searchParams.set("origin", location.origin);
 
     const frame = Object.assign(document.createElement("iframe"), {
@@ -47,7 +56,10 @@ export class LoginForm {
       "load",
       () => document.activeElement instanceof HTMLIFrameElement || frame.contentWindow?.focus(),
     );
-    const timer = setTimeout(() => this.#trouble.removeAttribute("hidden"), patience);
+    const timer = setTimeout(() => {
+      this.#trouble.hidden = false;
+      onSilence?.();
+    }, patience);
     signal.addEventListener("abort", () => {
       clearTimeout(timer);
       frame.remove();
@@ -80,6 +92,13 @@ export class LoginForm {
   hide() {
     this.#shown.abort();
     this.#panel.hidden = this.#trouble.hidden = true;
+  }
+
+  /** Takes down any earlier form, and returns the signal that will take down the next. */
+  #restart() {
+    this.hide();
+    this.#shown = new AbortController();
+    return this.#shown.signal;
   }
 }
 

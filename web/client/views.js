@@ -18,6 +18,8 @@ const clickWindow = 1000;
  * @property {() => void} resume the last view gave them up, and not through Escape
  */
 
+/** @typedef {Pick<import("./bindings.js").Bindings, "actions" | "keyOf" | "addEventListener">} Keys */
+
 /** The open views, and the stack of those that want the keyboard and the pointer. */
 export class Views {
   /** Whether a view without focus takes clicks, as on the login screen, where no game lies beneath it. */
@@ -32,7 +34,7 @@ export class Views {
   /** @type {ViewFrame | undefined} */
   #focused;
   #suspended = false;
-  /** @type {import("./bindings.js").Bindings | undefined} */
+  /** @type {Keys | undefined} */
   #bindings;
   /** @type {Element | null} what last had the keyboard by right */
   #rightful = null;
@@ -65,7 +67,7 @@ export class Views {
 
   /**
    * Keeps each view told of the keys of its own resource's actions.
-   * @param {import("./bindings.js").Bindings} bindings
+   * @param {Keys} bindings
    */
   showKeys(bindings) {
     this.#bindings = bindings;

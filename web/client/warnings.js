@@ -44,7 +44,7 @@ export class Warnings {
 
   clear() {
     this.#waiting = [];
-    this.#dialog.remove();
+    this.#show();
   }
 
   #show() {
