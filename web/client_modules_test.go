@@ -53,7 +53,7 @@ func TestTheBrowserCodecAgreesWithTheWire(t *testing.T) {
 		}).map(v => v.Name)`, `[]`},
 		{"malformed messages are refused", `Object.entries({
 			"unknown kind": "01ff", "the client's kind": "0111", "padded varint": "03498100", "varint over 32 bits": "0649ffffffff1f",
-			"flag of 2": "0704000000000214", "bad UTF-8": "044b0001ff", "too many contexts": "134411" + "00".repeat(17),
+			"flag of 2": "08040000000002140f", "bad UTF-8": "044b0001ff", "too many contexts": "134411" + "00".repeat(17),
 			"NaN": "14450100" + "0000c07f" + "00".repeat(13), "outside the world": "14450100" + "00008048" + "00".repeat(13),
 			"oversize": "ffff7f",
 		}).filter(([, hex]) => thrown(() => readMessage(new Reader(bytesOf(hex)), "server")) !== "WireError")`, `[]`},

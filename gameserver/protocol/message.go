@@ -55,6 +55,7 @@ var kinds = map[Kind]description{
 	10: from[Drive](Client),
 	11: from[Gunfire](Server),
 	12: from[Missions](Server),
+	13: from[Ahead](Client | Server),
 
 	16: from[Login](Client),
 	17: from[SpawnRequest](Client),

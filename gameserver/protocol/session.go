@@ -55,14 +55,16 @@ func statement(purpose string, h *Hello, c *Challenge) []byte {
 // Welcome ends the handshake. The envelope around it carries the session's token.
 type Welcome struct {
 	Capabilities Capabilities
-	Resumed      bool  // the session that [Hello] named goes on; otherwise this one is new
+	Resumed      bool  // the session that [Hello] named goes on
 	StepRate     uint8 // steps a second
+	Grace        uint8 // for how many seconds after a drop the session can be resumed
 }
 
 func (m *Welcome) code(c *coder) {
 	c.u32((*uint32)(&m.Capabilities))
 	c.flag(&m.Resumed)
 	c.u8(&m.StepRate)
+	c.u8(&m.Grace)
 }
 
 // Cause says why a session ended. A client shows the reason of a cause that it does not know.

@@ -132,7 +132,7 @@ const table = {
   Hello: row(1, "client", { capabilities: u32, nonce: fixed(32), address: text(300), resume: fixed(16) }),
   Challenge: row(2, "server", { serverKey: fixed(32), nonce: fixed(32), signature: fixed(64) }),
   Proof: row(3, "client", { deviceKey: fixed(32), signature: fixed(64) }),
-  Welcome: row(4, "server", { capabilities: u32, resumed: flag, stepRate: u8 }),
+  Welcome: row(4, "server", { capabilities: u32, resumed: flag, stepRate: u8, grace: u8 }),
   Disconnect: row(5, "both", { cause: u8, reason: line }),
   Ping: row(6, "both", { time: u32 }),
   Pong: row(7, "both", { echo: u32, time: u32 }),
@@ -146,6 +146,7 @@ const table = {
   Drive: row(10, "client", { life: varint, epoch: u8, pose: vehiclePose, seen: u32, time: u32 }),
   Gunfire: row(11, "server", { shots: list(64, tracer) }),
   Missions: row(12, "server", { ring: name, sessions: list(256, mission), own: part }),
+  Ahead: row(13, "both", { spans: list(32, struct({ offset: u32, length: varint })) }),
 
   Login: row(16, "client", { token: text(limits.loginToken) }),
   SpawnRequest: row(17, "client", {}),
