@@ -109,7 +109,7 @@ linters:
           list-mode: lax
           files:
             - "!$test"
-            - "!${base-path}/{web/browsertest,gameserver/storage/pgtest,authsite/sitetest,authsite/database/dbtest,cmd/app/certs/acmetest,authsite/steam/steamtest}/**"
+            - "!${base-path}/{web/browsertest,gameserver/storage/pgtest,authsite/sitetest,authsite/database/dbtest,cmd/app/certs/acmetest,authsite/steam/steamtest,gameserver/transport/udp/udptest}/**"
           deny:
             - { pkg: dlmp/cmd/app/certs/acmetest, desc: only tests stand in for a certificate authority }
             - { pkg: dlmp/authsite/steam/steamtest, desc: only tests stand in for Steam }
@@ -119,6 +119,7 @@ linters:
             - { pkg: github.com/chromedp, desc: only tests drive a browser }
             - { pkg: dlmp/gameserver/storage/pgtest, desc: only tests start a PostgreSQL }
             - { pkg: dlmp/gameserver/testtool, desc: only tests skip }
+            - { pkg: dlmp/gameserver/transport/udp/udptest, desc: only tests spoil a network }
         below-cmd:
           list-mode: lax
           files: ["!$test", "!${base-path}/cmd/**", "!${base-path}/resources/**"]

@@ -1,0 +1,136 @@
+package udp
+
+import (
+	"context"
+	"crypto/ed25519"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/netip"
+	"os"
+	"time"
+
+	"github.com/flynn/noise"
+)
+
+const (
+	// Repeat is how long a client waits before it sends a step of a handshake again.
+	Repeat = 250 * time.Millisecond
+
+	dialTimeout = 8 * time.Second
+
+	// moveInterval spaces a client's answers to cookies, which anybody who sees its datagrams can forge.
+	moveInterval = 50 * time.Millisecond
+)
+
+// Dial opens a tunnel to the server with that key, at "host:port". It tries IPv4, then IPv6.
+func Dial(ctx context.Context, address string, server ed25519.PublicKey, channel Channel) (*Tunnel, error) {
+	public, err := montgomery(server)
+	if err != nil {
+		return nil, err
+	}
+	for _, network := range []string{"udp4", "udp6"} {
+		conn, dialErr := new(net.Dialer).DialContext(ctx, network, address)
+		if dialErr == nil {
+			var t *Tunnel
+			if t, err = connect(ctx, conn, newOpening(channel, public, rand.Reader)); err == nil {
+				return t, nil
+			}
+		} else if err == nil {
+			err = dialErr
+		}
+	}
+	return nil, fmt.Errorf("UDP to %s: %w", address, err)
+}
+
+// opening is the client's half of a handshake.
+type opening struct {
+	id       tunnelID
+	state    *noise.HandshakeState
+	datagram []byte // what to send until the tunnel is open
+}
+
+func newOpening(channel Channel, server []byte, random io.Reader) *opening {
+	o := new(opening)
+	_, _ = random.Read(o.id[:])
+	o.state = handshake(o.id, channel, noise.DHKey{Public: server}, random)
+	o.datagram = append(appendPrefix(nil, typeOpen, o.id), byte(channel))
+	o.datagram, _, _, _ = o.state.WriteMessage(append(o.datagram, make([]byte, cookieSize)...), nil) // a weak key gets no answer
+	return o
+}
+
+// take returns the tunnel once it is open, and until then whether there is something new to send.
+func (o *opening) take(answer []byte, from netip.AddrPort) (t *Tunnel, news bool) {
+	switch {
+	case len(answer) < prefixSize || idOf(answer) != o.id:
+	case answer[0] == typeCookie && len(answer) == answerSize:
+		cookie := o.datagram[openCookieAt:openNoiseAt]
+		news = string(cookie) != string(answer[prefixSize:])
+		copy(cookie, answer[prefixSize:])
+	case answer[0] == typeOpened && len(answer) == openedSize:
+		if _, out, in, err := o.state.ReadMessage(nil, answer[prefixSize:]); err == nil {
+			t = newTunnel(o.id, from, out, in)
+		}
+	}
+	return t, news
+}
+
+var errNoAnswer = errors.New("the server does not answer: a firewall may block its port, it may have another key, or this address has too many connections")
+
+func connect(ctx context.Context, conn net.Conn, o *opening) (t *Tunnel, err error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, dialTimeout, errNoAnswer)
+	defer cancel()
+	remote, _ := netip.ParseAddrPort(conn.RemoteAddr().String())
+	buf := make([]byte, MaxDatagram+1)
+	for due := true; t == nil; {
+		if due {
+			_ = conn.SetReadDeadline(time.Now().Add(Repeat))
+			_, err = conn.Write(o.datagram)
+		}
+		var n int
+		if err == nil {
+			n, err = conn.Read(buf)
+		}
+		if errors.Is(err, os.ErrDeadlineExceeded) {
+			due, err = true, context.Cause(ctx)
+		} else {
+			t, due = o.take(buf[:n], remote)
+		}
+		if err != nil {
+			_ = conn.Close()
+			return nil, err
+		}
+	}
+	if sized, ok := conn.(*net.UDPConn); ok {
+		_ = sized.SetReadBuffer(socketBuffer)
+	}
+	t.send = func(datagram []byte, _ netip.AddrPort) { _, _ = conn.Write(datagram) }
+	t.release = func() { _ = conn.Close() }
+	go t.listen(conn, buf)
+	return t, nil
+}
+
+// listen reads a client's socket until the tunnel closes.
+func (t *Tunnel) listen(conn net.Conn, buf []byte) {
+	defer t.Close()
+	var movedAt time.Time
+	for _ = conn.SetReadDeadline(time.Now().Add(Silence)); ; {
+		n, err := conn.Read(buf)
+		if err != nil {
+			return
+		}
+		switch datagram := buf[:n]; {
+		case n < prefixSize || idOf(datagram) != t.id:
+		case datagram[0] == typeData:
+			if payload, _, ok := t.in.open(datagram); ok {
+				_ = conn.SetReadDeadline(time.Now().Add(Silence))
+				t.deliver(payload)
+			}
+		case datagram[0] == typeCookie && n == answerSize && time.Since(movedAt) >= moveInterval:
+			movedAt = time.Now()
+			t.write(typeMoved, datagram[prefixSize:])
+		}
+	}
+}
