@@ -21,6 +21,9 @@ import {
 
 export const revision = 1;
 
+/** The bits that Hello offers and Welcome grants. */
+export const capabilities = { voice: 1 };
+
 /** @typedef {"client" | "server"} Side */
 
 export const limits = {
@@ -178,6 +181,7 @@ const table = {
   Alight: row(31, "client", { life: varint, position }),
   Crash: row(32, "client", { life: varint, epoch: u8, speed: coordinate, other: varint }),
   Aim: row(33, "client", { target: mapID, point: position, normal: position }),
+  VoiceRequest: row(34, "client", {}),
 
   LoginRequest: row(64, "server", { url, nonce: name }),
   Admitted: row(65, "server", { player: varint, name }),
@@ -270,6 +274,15 @@ const table = {
   }),
   Editor: row(97, "server", { open: flag, grid: coordinate, selected: mapID, held }),
   Draft: row(98, "server", { rings: list(8192, ring) }),
+  VoiceTicket: row(99, "server", { ticket: fixed(16), valid: varint, path: name }),
+  VoiceState: row(100, "server", {
+    silence: u8,
+    reason: line,
+    range: coordinate,
+    channels: list(16, struct({ id: varint, label })),
+    talk: varint,
+    keys: list(16, struct({ action: name, onChannel: flag })),
+  }),
 };
 
 /** @typedef {{[T in keyof typeof table]: {type: T} & ReturnType<(typeof table)[T]["body"]["read"]>}} Messages */
