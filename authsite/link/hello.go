@@ -1,11 +1,13 @@
 package link
 
 import (
+	"cmp"
 	"crypto/ed25519"
 	"encoding/base64"
 	"fmt"
 	"net/url"
 	"regexp"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -100,7 +102,11 @@ func Origin(raw string) (string, error) {
 	if defaultPort == "" || !hostPattern.MatchString(host) {
 		return "", notAnOrigin(raw)
 	}
-	if port := u.Port(); port != "" && port != defaultPort {
+	number, err := strconv.ParseUint(cmp.Or(u.Port(), defaultPort), 10, 16)
+	if err != nil {
+		return "", notAnOrigin(raw)
+	}
+	if port := strconv.FormatUint(number, 10); port != defaultPort {
 		host += ":" + port
 	}
 	return u.Scheme + "://" + host, nil

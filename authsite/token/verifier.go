@@ -4,6 +4,7 @@ import (
 	"crypto/ed25519"
 	"errors"
 	"maps"
+	"strings"
 	"sync"
 	"time"
 
@@ -106,7 +107,7 @@ var parser = jwt.NewParser(
 )
 
 func (v *Verifier) parse(raw, typ string, now time.Time) (*claims, error) {
-	if len(raw) > MaxSize {
+	if len(raw) > MaxSize || strings.ContainsAny(raw, "\r\n") { // Go's base64 skips line ends, even when it is strict
 		return nil, ErrMalformed
 	}
 	v.mu.Lock()
