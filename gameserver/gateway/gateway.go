@@ -74,12 +74,14 @@ func (g gateway) play(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	var frames []string
+	policy := "microphone=(self), camera=()" // so no frame can be given either
 	login, _ := g.LoginURL()
 	if site, err := url.Parse(login); err == nil && site.Host != "" {
 		frames = append(frames, site.Scheme+"://"+site.Host)
 		// The page may hand passkeys to the site's frame and to no other. It can hand on only what it has itself.
-		w.Header().Set("Permissions-Policy", fmt.Sprintf("publickey-credentials-get=(self %[1]q), publickey-credentials-create=(self %[1]q)", frames[0]))
+		policy += fmt.Sprintf(", publickey-credentials-get=(self %[1]q), publickey-credentials-create=(self %[1]q)", frames[0])
 	}
+	w.Header().Set("Permissions-Policy", policy)
 	HostHeaders(w.Header(), frames...)
 	_ = views.Play(g.Name).Render(r.Context(), w) // it fails only when the browser has gone
 }
