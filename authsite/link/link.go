@@ -94,6 +94,9 @@ type Roster struct {
 	Players    []Player `json:"players"`
 }
 
+// Reconnecting is the carrier of a player whose session waits for its client to come back.
+const Reconnecting = "reconnecting"
+
 // Player is one line of a [Roster].
 type Player struct {
 	// ID is never reused while the game server runs, and so never within one connection.
@@ -104,6 +107,8 @@ type Player struct {
 	Bot     bool   `json:"bot"`
 	Spawned bool   `json:"spawned"`
 	PingMS  int    `json:"ping_ms"`
+	// Carrier is "ws", "udp" or [Reconnecting].
+	Carrier string `json:"carrier,omitempty"`
 	// JoinedAt is by the site's clock, so that joins of different servers can be compared.
 	JoinedAt time.Time `json:"joined_at"`
 	// Device is the device's key in base64url, and Grant that of the login token.
