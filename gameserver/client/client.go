@@ -29,9 +29,16 @@ type Options struct {
 	// HTTPClient reaches the server and its site. Nil means http.DefaultClient.
 	HTTPClient *http.Client
 
-	// DeviceKey returns this device's key for the server that has proved serverKey. Keep a separate one for each server.
-	// An error ends the handshake, which is the way to pin a server. [KeysIn] keeps them in files.
-	// Nil makes a new key for each connection.
+	// KeyDir is a private folder, made when needed, that keeps this device's key for each server and the key that each
+	// origin proved at the first visit. An origin that later proves another fails with a [*ServerKeyError].
+	KeyDir string
+
+	// ServerKey pins the server's key, spelt as in /server.json. Any other fails with a [*ServerKeyError].
+	// It replaces the one that KeyDir holds for the origin.
+	ServerKey string
+
+	// DeviceKey returns this device's key for the server that has proved serverKey, in place of the one in KeyDir. Keep a
+	// separate one for each server. An error ends the handshake. With neither, each connection has a new key.
 	DeviceKey func(serverKey ed25519.PublicKey) (ed25519.PrivateKey, error)
 
 	// Site is the origin to which passwords and other proofs may go, such as "https://accounts.example.com". Empty means the server's own.
@@ -99,11 +106,8 @@ func Dial(ctx context.Context, origin string, o Options) (*Client, error) {
 		return nil, fmt.Errorf("%s is not a Downlink server", origin)
 	}
 	c.conn, err = transport.Dial(ctx, c.http, c.resolve(info.WebSocket), func(serverKey ed25519.PublicKey) (_ ed25519.PrivateKey, err error) {
-		if c.serverKey = serverKey; o.DeviceKey != nil {
-			c.device, err = o.DeviceKey(serverKey)
-		} else {
-			_, c.device, err = ed25519.GenerateKey(nil)
-		}
+		c.serverKey = serverKey
+		c.device, err = trust{origin: base, pin: o.ServerKey, dir: o.KeyDir, keys: o.DeviceKey}.deviceKey(serverKey)
 		return c.device, err
 	})
 	if err != nil {

@@ -5,7 +5,6 @@ package gateway
 import (
 	"crypto/ed25519"
 	"encoding/json"
-	"fmt"
 	"net/http"
 	"net/url"
 	"slices"
@@ -22,7 +21,7 @@ import (
 const socketPath = "/ws"
 
 // Paths are the patterns to route here, for a server that shares its port with the site.
-var Paths = []string{"/play", protocol.ServerInfoPath, socketPath, "/maps/", "/views/"}
+var Paths = []string{"/play", hostPath, protocol.ServerInfoPath, socketPath, "/maps/", "/views/"}
 
 // Shelf holds what the running resources offer. Its methods return nil for what is not there.
 type Shelf interface {
@@ -50,6 +49,7 @@ func New(o Options) http.Handler {
 	g := gateway{o}
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /play", g.play)
+	mux.HandleFunc("GET "+hostPath, g.host)
 	mux.HandleFunc("GET "+protocol.ServerInfoPath, g.describe)
 	mux.HandleFunc("GET /maps/{file}", g.level)
 	mux.HandleFunc("GET /views/{resource}/{view}/{file...}", g.view)
@@ -73,16 +73,8 @@ func (g gateway) play(w http.ResponseWriter, r *http.Request) {
 		http.Redirect(w, r, g.Origins[0].String()+"/play?moved", http.StatusFound)
 		return
 	}
-	var frames []string
-	policy := "microphone=(self), camera=()" // so no frame can be given either
-	login, _ := g.LoginURL()
-	if site, err := url.Parse(login); err == nil && site.Host != "" {
-		frames = append(frames, site.Scheme+"://"+site.Host)
-		// The page may hand passkeys to the site's frame and to no other. It can hand on only what it has itself.
-		policy += fmt.Sprintf(", publickey-credentials-get=(self %[1]q), publickey-credentials-create=(self %[1]q)", frames[0])
-	}
-	w.Header().Set("Permissions-Policy", policy)
-	HostHeaders(w.Header(), frames...)
+	g.loginHeaders(w.Header())
+	w.Header().Set("Permissions-Policy", strings.TrimSuffix("microphone=(self), camera=(), "+w.Header().Get("Permissions-Policy"), ", ")) // so no frame can be given either
 	_ = views.Play(g.Name).Render(r.Context(), w) // it fails only when the browser has gone
 }
 
