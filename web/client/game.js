@@ -1,20 +1,15 @@
 import { Sound } from "../sound/sound.js";
 import { Bindings, isBuiltIn } from "./bindings.js";
 import { byID } from "./dom.js";
-import { announce, showPing, toast } from "./hud.js";
+import { showPing } from "./hud.js";
 import { Input } from "./input.js";
-import { LoginForm } from "./login.js";
 import { MapLoader } from "./map_loader.js";
 import { Menu } from "./menu.js";
+import { Overlay } from "./overlay.js";
 import { showScreen } from "./screens.js";
-import { Views } from "./views.js";
-import { Warnings } from "./warnings.js";
 import { World } from "./world.js";
 
 /** @import { ActionInfo, Message, Messages } from "./codec.js" */
-
-/** The kinds of Notice, by tone. */
-const tones = /** @type {const} */ (["info", "error", "announcement"]);
 
 /** One session, from the server's Welcome to its end. It hands each message to the part that it concerns. */
 export class Game {
@@ -24,12 +19,8 @@ export class Game {
   #bindings;
   #input;
   #menu;
-  #views;
-  #warnings;
+  #overlay;
   #world;
-  #login = new LoginForm();
-  /** @type {Messages["Admitted"] | undefined} */
-  #player;
   #maps = new MapLoader({
     show: (map) => this.#show(map),
     fail: (error) => this.#fail("The map could not be loaded", error),
@@ -54,12 +45,13 @@ export class Game {
       action: (action, pressed) => this.#act(action, pressed),
       escape: () => this.#menu.open(),
     });
-    this.#views = new Views(byID("views"), byID("world"), {
+    this.#overlay = new Overlay({
       send: (message) => connection.send(message),
       toggle: () => this.#assignControls(),
       resume: () => this.#input.relock(),
+      greet: () => showScreen("login"),
     });
-    this.#views.showKeys(this.#bindings);
+    this.#overlay.views.showKeys(this.#bindings);
     this.#menu = new Menu(this.#bindings, {
       toggle: () => this.#assignControls(),
       resume: () => this.#input.lock(),
@@ -70,20 +62,16 @@ export class Game {
         this.#input.sensitivity = factor;
       },
     });
-    this.#warnings = new Warnings({
-      toggle: () => this.#assignControls(),
-      acknowledge: (id) => connection.send({ type: "Acknowledge", id }),
-    });
     this.#world = new World(
       { stage, sound, connection, input: this.#input, bindings: this.#bindings },
       session.stepRate,
     );
-    this.#views.setClickable(true);
   }
 
   /** @param {Message} message */
   handle(message) {
     this.#world.handle(message);
+    this.#overlay.handle(message);
     switch (message.type) {
       case "Pong":
         return showPing(this.#connection.clock.roundTrip);
@@ -100,21 +88,6 @@ export class Game {
         return this.#bindings.declare(message.list);
       case "Contexts":
         return this.#bindings.setContexts(message.stack);
-      case "ChatLine":
-        return this.#tell("chat", message.text, message.name, message.player);
-      case "Notice":
-        return this.#tell(tones[message.tone] ?? "info", message.text);
-      case "Warning":
-        return this.#warnings.add(message);
-      case "ViewOpen":
-        if (!this.#player) showScreen("login");
-        return this.#views.open(message);
-      case "ViewState":
-        return this.#views.setState(message);
-      case "ViewResult":
-        return this.#views.resolve(message);
-      case "ViewClose":
-        return this.#views.close(message.view);
     }
   }
 
@@ -122,17 +95,14 @@ export class Game {
     this.#maps.stop();
     this.#playing = false;
     this.#world.stop();
-    this.#login.hide();
-    this.#views.closeAll();
-    this.#warnings.clear();
+    this.#overlay.clear();
     this.#menu.close();
   }
 
-  /** Warnings and the menu come before views, and views before the game. */
+  /** The menu and the overlay come before the game. */
   #assignControls() {
-    const covered = this.#menu.isOpen || this.#warnings.isOpen;
-    this.#views.suspend(covered);
-    const inGame = this.#playing && !covered && !this.#views.hasFocus;
+    this.#overlay.cover(this.#menu.isOpen);
+    const inGame = this.#playing && !this.#menu.isOpen && !this.#overlay.holder;
     this.#input.enable(inGame);
     document.body.toggleAttribute("data-controls", inGame);
   }
@@ -144,23 +114,20 @@ export class Game {
   #act(action, pressed) {
     if (isBuiltIn(action)) return;
     this.#connection.send({ type: "Action", name: action.name, pressed });
-    if (pressed && action.focuses) this.#views.focus(action.focuses, action.prefill);
+    if (pressed) this.#overlay.press(action);
   }
 
   /** @param {Messages["LoginRequest"]} request */
   #askToLogIn(request) {
     showScreen("login");
-    this.#login
+    this.#overlay.login
       .show(request, this.#session, (token) => this.#connection.send({ type: "Login", token }))
       .catch((error) => this.#fail("The login form could not be shown", error));
   }
 
   /** @param {Messages["Admitted"]} player */
   #admit(player) {
-    this.#player = player;
     byID("menu-player").textContent = player.name;
-    this.#login.hide();
-    this.#views.setClickable(false);
     showScreen("loading");
   }
 
@@ -185,17 +152,6 @@ export class Game {
     this.#playing = true;
     showScreen("playing");
     this.#assignControls();
-  }
-
-  /**
-   * @param {import("../bridge/messages.js").ChatLine["kind"]} kind
-   * @param {string} text
-   */
-  #tell(kind, text, name = "", player = 0) {
-    const line = { kind, text, name, player, own: player === this.#player?.player, time: Date.now() };
-    const shown = this.#views.chat(line);
-    if (kind === "announcement") announce(text);
-    else if (!shown) toast(line);
   }
 
   /**
