@@ -1,80 +1,94 @@
 import { Bucket } from "../bridge/bucket.js";
 import { Clock } from "./clock.js";
-import { causes, decodePacket, encodeMessage, encodePacket, isReliable, limits, RevisionError } from "./codec.js";
-import { base64url, deviceFor, verify } from "./device.js";
+import { encodeMessage, isReliable, limits } from "./codec.js";
 import { Lane } from "./lane.js";
-import { concat, WireError } from "./wire.js";
+import { Socket } from "./socket.js";
+import { Timer } from "./timer.js";
+import { WireError } from "./wire.js";
 
 /** @import { Message, Messages } from "./codec.js" */
 /** @import { Ending } from "./screens.js" */
-/** @typedef {{serverKey: string, device: import("./device.js").Device, stepRate: number}} Session */
+/** @import { Identity, LaneShare } from "./socket.js" */
+/** @typedef {Identity & {stepRate: number, capabilities: number}} Session */
 
+/** Times are in milliseconds. */
 const pingInterval = 2000;
-/** The connection is lost after this many pings in a row with no packet between them. */
-const maxSilentPings = 8;
-/** Reliable messages that may wait for their turn. One more ends the connection. */
-const maxBacklog = 512;
-const backlogRetry = 50;
-
-const utf8 = new TextEncoder();
+const laneRetry = 50;
+/** The silence after which a socket is given up: when another can take its place, and when that ends the visit. */
+const shortPatience = 5000;
+const longPatience = 16_000;
+/** The least time from one try at resuming to the next doubles between these, less a random share of up to half. */
+const firstPause = 250;
+const longestPause = 2000;
 
 /**
- * One session over a WebSocket. It answers pings and acknowledges the lane from the socket's own events, which go
- * on in a background tab, and holds reliable messages to a pace that the server allows.
+ * One session, over as many WebSockets as it takes. It answers pings and acknowledges the lane from the socket's own
+ * events, which go on in a background tab, and holds reliable messages to a pace that the server allows.
+ *
+ * Its events are "drop" and "resume", and "packet" after each that the server sends in the session.
  */
-export class Connection {
+export class Connection extends EventTarget {
   clock = new Clock();
 
-  #socket;
+  #url;
   #listener;
-  #hello;
+  #capabilities;
+  #socket;
   #lane = new Lane();
-  /** @type {"challenge" | "proving" | "welcome" | "open" | "ended"} */
-  #state = "challenge";
-  /** @type {Omit<Session, "stepRate"> | undefined} */
-  #identity;
-  #token = new Uint8Array(16);
-  #sequenceOut = 0;
-  #sequenceIn = 0;
+  /** @type {"connecting" | "open" | "resuming" | "ended"} */
+  #state = "connecting";
+  /** @type {import("./socket.js").Dialling["earlier"]} */
+  #session;
+  #grace = 0;
   /** @type {Map<string, Uint8Array>} */
   #direct = new Map();
-  /** @type {Uint8Array[]} */
-  #backlog = [];
-  // Below the server's 120 a second and burst of 360, with room for packets that the network bunches.
+  // Below the server's 120 messages and 128 KiB a second and its bursts, with room for packets that the network bunches.
   #pace = new Bucket(90, 180);
   #ackDue = false;
   #retry = 0;
-  #silentPings = 0;
   #pinger;
+
+  #deadline = new Timer();
+  #redial = new Timer();
+  #dialledAt = -Infinity;
+  #pause = firstPause;
+  #online = () => this.resuming && this.#dialAgain();
 
   /**
    * @param {URL} url
    * @param {{open(session: Session): void, message(message: Message): void, end(ending: Ending): void}} listener
+   * @param {number} capabilities the bits to offer
    */
-  constructor(url, listener) {
+  constructor(url, listener, capabilities = 0) {
+    super();
+    this.#url = url;
     this.#listener = listener;
-    this.#hello = /** @satisfies {Message} */ ({
-      type: "Hello",
-      capabilities: 0,
-      nonce: crypto.getRandomValues(new Uint8Array(32)),
-      address: `${url.hostname}:${url.port || (url.protocol === "wss:" ? 443 : 80)}`,
-      resume: new Uint8Array(16),
-    });
-    this.#socket = new WebSocket(url);
-    this.#socket.binaryType = "arraybuffer";
-    this.#socket.onopen = () => this.send(this.#hello);
-    this.#socket.onmessage = ({ data }) => this.#receive(data);
-    this.#socket.onclose = () => this.#lose();
-    this.#pinger = setInterval(() => this.#ping(), pingInterval);
+    this.#capabilities = capabilities;
+    this.#socket = this.#dial(longPatience);
+    this.#pinger = setInterval(() => this.ping(), pingInterval);
+    addEventListener("online", this.#online);
   }
 
-  /** @param {Message} message */
+  /** Whether the session has lost its socket and is trying for another. */
+  get resuming() {
+    return this.#state === "resuming";
+  }
+
+  /**
+   * Sends a message. During a drop a reliable one waits, and a direct one, which would be stale, is dropped.
+   * @param {Message} message
+   */
   send(message) {
     if (this.#state === "ended") return;
     const bytes = encodeMessage(message, "client");
     if (!isReliable(message)) this.#direct.set(message.type, bytes);
-    else if (this.#backlog.push(bytes) > maxBacklog) this.close({ cause: "flooding", reason: "" });
+    else if (!this.#lane.add(bytes)) this.close({ cause: this.resuming ? "lost" : "flooding", reason: "" });
     queueMicrotask(() => this.#flush());
+  }
+
+  /** Has the server answer, which also measures the clock. */
+  ping() {
+    if (this.#state === "open") this.send({ type: "Ping", time: performance.now() >>> 0 });
   }
 
   /**
@@ -82,9 +96,9 @@ export class Connection {
    * @param {Ending} ending
    */
   close(ending) {
-    this.#backlog = [];
-    this.send({ type: "Disconnect", cause: causes.indexOf("quit"), reason: "" });
+    if (this.#state === "ended") return;
     this.#flush();
+    this.#socket.quit(this.#socket.isOpen ? this.#lane.send(() => false) : undefined);
     this.#end(ending);
   }
 
@@ -94,116 +108,101 @@ export class Connection {
     this.#state = "ended";
     clearInterval(this.#pinger);
     clearTimeout(this.#retry);
-    this.#socket.close();
+    this.#deadline.stop();
+    this.#redial.stop();
+    removeEventListener("online", this.#online);
     this.#listener.end(ending);
   }
 
-  #lose() {
-    this.#end({ cause: this.#state === "open" ? "lost" : "unreachable", reason: "" });
+  /** @param {number} patience */
+  #dial(patience) {
+    return new Socket(
+      this.#url,
+      { capabilities: this.#capabilities, patience, earlier: this.#session },
+      {
+        welcomed: (welcome, identity, token) => this.#open(welcome, identity, token),
+        packet: (share, direct) => this.#receive(share, direct),
+        broken: () => this.#recover(),
+        ended: (ending) => this.#end(ending),
+      },
+    );
   }
 
-  #ping() {
-    if (++this.#silentPings > maxSilentPings) this.#lose();
-    else if (this.#state === "open") this.send({ type: "Ping", time: performance.now() >>> 0 });
+  #dialAgain() {
+    this.#redial.stop();
+    this.#socket.close();
+    this.#dialledAt = performance.now();
+    this.#socket = this.#dial(shortPatience);
+  }
+
+  #recover() {
+    if (this.#grace === 0) return this.#end({ cause: this.#session ? "lost" : "unreachable", reason: "" });
+    const since = performance.now() - this.#dialledAt;
+    // A socket that breaks as soon as it has resumed does not start the pauses afresh.
+    if (this.#state === "open" && since > shortPatience) this.#pause = firstPause;
+    this.#redial.set(Math.max(0, this.#pause * (1 - Math.random() / 2) - since), () => this.#dialAgain());
+    this.#pause = Math.min(2 * this.#pause, longestPause);
+    if (this.resuming) return;
+    this.#state = "resuming";
+    this.#deadline.set(this.#grace, () => this.close({ cause: "lost", reason: "" }));
+    this.dispatchEvent(new Event("drop"));
+  }
+
+  /**
+   * @param {Messages["Welcome"]} welcome
+   * @param {Identity} identity
+   * @param {Uint8Array<ArrayBuffer>} token
+   */
+  #open({ stepRate, capabilities, grace }, identity, token) {
+    const resumed = this.resuming;
+    this.#state = "open";
+    this.#session = { ...identity, token };
+    this.#grace = 1000 * grace;
+    this.#socket.setPatience(grace > 0 ? shortPatience : longPatience);
+    this.#deadline.stop();
+    this.#direct.clear();
+    this.#lane.rewind();
+    if (resumed) this.dispatchEvent(new Event("resume"));
+    else this.#listener.open({ ...identity, stepRate, capabilities });
+    this.ping();
   }
 
   #flush() {
-    if (this.#socket.readyState !== WebSocket.OPEN) return;
+    if (!this.#socket.isOpen) return;
     let room = limits.client.message + 8; // the largest message with its length, which leaves room for direct ones
-    const leaving = [];
-    for (const bytes of this.#backlog) {
-      if (bytes.length > room || !this.#pace.take()) break;
-      room -= bytes.length;
-      leaving.push(bytes);
-    }
-    this.#backlog.splice(0, leaving.length);
+    const share = this.#lane.send((size) => {
+      room -= size;
+      return room >= 0 && this.#pace.take(1 + (size >> 10));
+    });
     clearTimeout(this.#retry);
-    if (this.#backlog.length > 0) this.#retry = setTimeout(() => this.#flush(), backlogRetry);
-    if (leaving.length === 0 && this.#direct.size === 0 && !this.#ackDue) return;
-
-    this.#sequenceOut = (this.#sequenceOut + 1) >>> 0;
-    const header = { token: this.#token, sequence: this.#sequenceOut, ...this.#lane.send(concat(...leaving)) };
-    this.#socket.send(encodePacket(header, this.#direct.values()));
+    if (this.#lane.waiting) this.#retry = setTimeout(() => this.#flush(), laneRetry);
+    if (share.chunk.length === 0 && this.#direct.size === 0 && !this.#ackDue) return;
+    this.#socket.send(share, this.#direct.values());
     this.#direct.clear();
     this.#ackDue = false;
   }
 
-  /** @param {unknown} data */
-  #receive(data) {
-    this.#silentPings = 0;
-    try {
-      if (!(data instanceof ArrayBuffer)) throw new WireError("a packet is not binary");
-      const packet = decodePacket(new Uint8Array(data));
-      if (((packet.sequence - this.#sequenceIn) | 0) <= 0) return;
-      this.#sequenceIn = packet.sequence;
-      this.#ackDue ||= packet.chunk.length > 0;
-      // The lane comes before direct messages, but nothing comes before the Welcome that opens the session.
-      const welcome = packet.direct.find((message) => message.type === "Welcome");
-      if (welcome) this.#open(welcome, packet.token);
-      for (const message of [...this.#lane.receive(packet), ...packet.direct]) {
-        if (message !== welcome && this.#state !== "ended") this.#handle(message);
-      }
-      this.#flush();
-    } catch (error) {
-      this.#fail(error);
+  /**
+   * @param {LaneShare | undefined} share
+   * @param {Message[]} direct
+   */
+  #receive(share, direct) {
+    if (share?.chunk.length) this.#ackDue = true;
+    for (const message of [...(share ? this.#lane.receive(share) : []), ...direct]) {
+      if (this.#state !== "ended") this.#handle(message);
     }
-  }
-
-  /** @param {unknown} error */
-  #fail(error) {
-    if (error instanceof RevisionError) this.#end({ cause: "revision", reason: error.message });
-    else if (error instanceof WireError)
-      this.close({ cause: "malformed", reason: `The server's data is faulty: ${error.message}.` });
-    else {
-      reportError(error);
-      this.close({ cause: "failed", reason: String(error) });
-    }
+    this.#flush();
+    this.dispatchEvent(new Event("packet"));
   }
 
   /** @param {Message} message */
   #handle(message) {
-    if (message.type === "Disconnect") {
-      this.#end({ cause: causes[message.cause] ?? "unknown", reason: message.reason });
-    } else if (message.type === "Challenge" && this.#state === "challenge") {
-      this.#state = "proving";
-      this.#prove(message).catch((error) => this.#fail(error));
-    } else if (message.type === "Challenge" || this.#state !== "open") {
-      throw new WireError(`${message.type} is out of turn`);
-    } else if (message.type === "Ping") {
+    if (message.type === "Challenge") throw new WireError("Challenge is out of turn");
+    if (message.type === "Ping") {
       this.send({ type: "Pong", echo: message.time, time: performance.now() >>> 0 });
     } else {
       if (message.type === "Pong") this.clock.measure(message, performance.now());
       this.#listener.message(message);
     }
-  }
-
-  /** @param {Messages["Challenge"]} challenge */
-  async #prove({ serverKey, nonce, signature }) {
-    /** @param {string} purpose */
-    const statement = (purpose) =>
-      concat(utf8.encode(purpose), serverKey, this.#hello.nonce, nonce, utf8.encode(this.#hello.address));
-    if (!(await verify(serverKey, signature, statement("dlmp server v1\n")))) {
-      this.close({ cause: "unreachable", reason: "The server could not prove that it is the one at this address." });
-      return;
-    }
-    const key = base64url(serverKey);
-    const device = await deviceFor(key);
-    const proof = await device.sign(statement("dlmp device v1\n"));
-    if (this.#state === "ended") return;
-    this.#identity = { serverKey: key, device };
-    this.#state = "welcome";
-    this.send({ type: "Proof", deviceKey: device.publicKey, signature: proof });
-  }
-
-  /**
-   * @param {Messages["Welcome"]} welcome
-   * @param {Uint8Array<ArrayBuffer>} token
-   */
-  #open({ stepRate }, token) {
-    if (this.#state !== "welcome" || !this.#identity) throw new WireError("Welcome is out of turn");
-    this.#state = "open";
-    this.#token = token;
-    this.#listener.open({ ...this.#identity, stepRate });
-    this.#ping();
   }
 }

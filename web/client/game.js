@@ -3,9 +3,11 @@ import { Bindings, isBuiltIn } from "./bindings.js";
 import { byID } from "./dom.js";
 import { showPing } from "./hud.js";
 import { Input } from "./input.js";
+import { fetchMap } from "./map.js";
 import { MapLoader } from "./map_loader.js";
 import { Menu } from "./menu.js";
 import { Overlay } from "./overlay.js";
+import { despiteDrops, Reconnecting } from "./reconnecting.js";
 import { showScreen } from "./screens.js";
 import { World } from "./world.js";
 
@@ -21,10 +23,11 @@ export class Game {
   #menu;
   #overlay;
   #world;
-  #maps = new MapLoader({
-    show: (map) => this.#show(map),
-    fail: (error) => this.#fail("The map could not be loaded", error),
-  });
+  #reconnecting = new Reconnecting();
+  #maps = new MapLoader(
+    { show: (map) => this.#show(map), fail: (error) => this.#fail("The map could not be loaded", error) },
+    (hash) => despiteDrops(this.#connection, (signal) => fetchMap(hash, signal)),
+  );
   /** @type {(() => boolean) | undefined} while the world stands still, whether the map that it waits for has come */
   #awaited = () => true;
   #playing = false;
@@ -66,6 +69,8 @@ export class Game {
       { stage, sound, connection, input: this.#input, bindings: this.#bindings },
       session.stepRate,
     );
+    connection.addEventListener("drop", () => this.#reconnecting.show(true));
+    connection.addEventListener("resume", () => this.#reconnecting.show(false));
   }
 
   /** @param {Message} message */
@@ -92,6 +97,7 @@ export class Game {
   }
 
   end() {
+    this.#reconnecting.show(false);
     this.#maps.stop();
     this.#playing = false;
     this.#world.stop();
