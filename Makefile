@@ -8,12 +8,14 @@ PREFIX        ?= /usr/local
 # For example: make test TESTFLAGS='-race -run Login' PACKAGES=./authsite/...
 TESTFLAGS     ?=
 PACKAGES      ?= ./...
+# For each target. For example: make fuzz FUZZTIME=1m PACKAGES=./gameserver/...
+FUZZTIME      ?= 10s
 
 BINARY   := bin/dlmp$(shell $(GO) env GOEXE)
 NPM_BIN  := .ci/node_modules/.bin
 NPM_DONE := .ci/node_modules/.package-lock.json
 
-.PHONY: build run test install generate format clean
+.PHONY: build run test fuzz install generate format clean
 .PHONY: lint lint-go lint-js lint-lua check-generated check-tidy
 
 build:
@@ -25,6 +27,16 @@ run: build
 test:
 	@export SKIPPED_TESTS=$$(mktemp); trap 'sort -u "$$SKIPPED_TESTS"; rm "$$SKIPPED_TESTS"' EXIT; \
 	$(GO) test -timeout 20m $(TESTFLAGS) $(PACKAGES)
+
+# Go fuzzes one target at a time. An input that fails is kept in its package's testdata/fuzz, where make test finds it.
+fuzz:
+	@failed=; dirs=$$($(GO) list -f '{{.Dir}}' $(PACKAGES)) || exit; \
+	for target in $$(echo "$$dirs" | while read -r dir; do \
+		grep -Hos '^func Fuzz[A-Za-z0-9_]*' ".$${dir#"$(CURDIR)"}"/*_test.go; done | sed 's|/[^/]*:func |:|'); do \
+		echo "== $$target"; \
+		$(GO) test $(TESTFLAGS) -run '^$$' -fuzz "^$${target#*:}\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 2s "$${target%:*}" || failed="$$failed $$target"; \
+	done; \
+	[ -z "$$failed" ] || { echo "Failed:$$failed"; exit 1; }
 
 install: build
 	install -d "$(DESTDIR)$(PREFIX)/bin"
