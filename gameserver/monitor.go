@@ -47,6 +47,7 @@ type reading struct {
 	at        time.Time
 	sample    link.Sample
 	preAuth   int
+	carriers  map[string]int
 	resources []script.Status
 	uses      []script.Use
 	cpu       map[string]time.Duration // since the server's start, by resource
@@ -120,7 +121,7 @@ func (s *Server) takeReading(ctx context.Context) {
 		core, host := s.sim.Core, s.sim.Host
 		reply(&reading{
 			at: time.Now(), sample: link.Sample{Players: core.Server().Players}, preAuth: len(core.Waiting()),
-			resources: host.Statuses(), uses: m.meter.Read(host),
+			resources: host.Statuses(), uses: m.meter.Read(host), carriers: s.playersByCarrier(),
 		}, nil)
 	})
 	if err != nil {
@@ -158,6 +159,8 @@ type Stats struct {
 	StepBudget                   time.Duration
 	Steps                        telemetry.StepTotals
 	Traffic                      *transport.Traffic
+	Carriers                     map[string]int // how many players are on "ws" or "udp", or "reconnecting"
+	RefusedDatagrams             uint64
 	Disconnects                  map[string]uint64 // by cause
 	Resources                    []ResourceStats
 }
@@ -178,6 +181,7 @@ func (s *Server) Stats() Stats {
 	stats := Stats{
 		Players: int(s.online.Load()), MaxPlayers: s.options.MaxPlayers, PreAuth: r.preAuth,
 		StepBudget: m.steps.Budget, Steps: m.steps.Totals(), Traffic: s.listener.Traffic(), Disconnects: map[string]uint64{},
+		Carriers: r.carriers, RefusedDatagrams: s.refusedDatagrams(),
 	}
 	_, stats.LinkUp = s.link.LoginURL()
 	for cause := range m.disconnects {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/ed25519"
 	"errors"
+	"net"
 	"net/http"
 	"net/netip"
 	"net/url"
@@ -20,6 +21,7 @@ import (
 	"dlmp/gameserver/restarts"
 	"dlmp/gameserver/telemetry"
 	"dlmp/gameserver/transport"
+	"dlmp/gameserver/transport/udp"
 	"dlmp/gameserver/world"
 )
 
@@ -34,6 +36,12 @@ type Options struct {
 	Aliases               []*url.URL // further addresses for the handshake, from which /play is not served
 	ConnectionsPerAddress int
 	Exempt                func(netip.Addr) bool
+
+	// UDP is the socket of the UDP carrier, which [Server.Run] serves and closes. UDPAddress is where clients are told to find it. Either may be empty.
+	UDP        *net.UDPConn
+	UDPAddress string
+	// ResumeGrace is how long a session outlasts its connection.
+	ResumeGrace time.Duration
 
 	// How to reach the site, and the token with which to enrol there if it does not know the key.
 	SiteURL        string
@@ -67,6 +75,7 @@ type Server struct {
 	online   atomic.Int64
 	running  atomic.Bool // from the start of the first resources until the server begins to stop
 
+	datagrams  atomic.Pointer[udp.Listener] // nil without UDP, and until Run
 	monitor    monitor
 	schedule   *restarts.Schedule
 	parcels    parcels
@@ -122,6 +131,7 @@ func New(o Options) *Server {
 	s.handler = gateway.New(gateway.Options{
 		Name: o.Name, MOTD: o.MOTD, MaxPlayers: o.MaxPlayers, Players: func() int { return int(s.online.Load()) },
 		Key: o.Key, Origins: o.Origins, LoginURL: s.link.LoginURL, Shelf: s.sim.Host.Shelf(), Socket: s.listener, Running: s.running.Load,
+		UDP: o.UDPAddress,
 	})
 	return s
 }
@@ -140,6 +150,7 @@ func (s *Server) Run(ctx context.Context) (restart bool) {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	linkCtx, stopLink := context.WithCancel(context.WithoutCancel(ctx))
+	stopUDP := s.serveUDP()
 	var helpers sync.WaitGroup
 	helpers.Go(func() { s.link.Run(linkCtx) })
 	helpers.Go(func() { s.keepHistory(ctx) })
@@ -184,6 +195,7 @@ func (s *Server) Run(ctx context.Context) (restart bool) {
 	close(s.stopped)
 	stopLink()
 	s.listener.Close()
+	stopUDP() // after the farewells have gone out
 	s.inbox.working.Wait()
 	helpers.Wait()
 	return restart

@@ -31,6 +31,9 @@ func (checkCommand) Run(in *invocation) error {
 	}
 	warnings, certificateErr := checkCertificates(cfg)
 	warnings = append(warnings, proxy.CheckRanges(cfg.Web.Proxies())...)
+	if cfg.UDPStaysLocal() {
+		warnings = append(warnings, udpStaysLocal)
+	}
 	_, siteErr := siteTransport(cfg)
 	faults := []error{checkAuthResource(cfg, catalog), checkMaps(cfg, catalog), certificateErr, siteErr}
 	ofSaved, savedFaults := checkSavedMaps(in.dir, catalog)

@@ -40,10 +40,14 @@ func (s *server) invite(in *invocation, links map[string]any) string {
 	if _, atPrompt := in.Stdout.(*terminal); atPrompt || (file != nil && term.IsTerminal(int(file.Fd()))) {
 		text += lan.QR(here+"/play") + "\n"
 	}
+	ports := fmt.Sprint("TCP port ", s.web.local().Port())
+	if s.udp.conn != nil {
+		ports += " (and for native clients UDP port " + s.udp.port() + ")"
+	}
 	text += fmt.Sprintf("Browsers warn about the certificate. Choose to go on, or install it from %s%s\nIts SHA-256 fingerprints, to compare:\n\n"+
 		"  In the warning   %s\n  Of the download  %s\n\n"+
 		"Passkeys are off at an IP address, since browsers bind them to a domain name. Use a password.\n"+
-		"If friends cannot connect, allow TCP port %d in this machine's firewall.\n", here, lan.TrustPath, shown, offered, s.web.local().Port())
+		"If friends cannot connect, allow %s in this machine's firewall.\n", here, lan.TrustPath, shown, offered, ports)
 	var others []string
 	for _, origin := range s.web.origins[1:] {
 		others = append(others, origin.String())

@@ -92,8 +92,10 @@ func (w *webListener) aliases() []*url.URL {
 }
 
 // local returns where a process on this machine reaches the listener.
-func (w *webListener) local() netip.AddrPort {
-	bound, _ := netip.ParseAddrPort(w.Addr().String())
+func (w *webListener) local() netip.AddrPort { return reachedAt(w.Addr().String()) }
+
+func reachedAt(listening string) netip.AddrPort {
+	bound, _ := netip.ParseAddrPort(listening)
 	if bound.Addr().IsUnspecified() {
 		return netip.AddrPortFrom(netip.AddrFrom4([4]byte{127, 0, 0, 1}), bound.Port())
 	}

@@ -73,6 +73,10 @@ func (g gameCollector) Collect(out chan<- prometheus.Metric) {
 		add("network_bytes_total", "Bytes of game packets.", counter, float64(flow.Bytes.Load()), "direction", direction)
 		add("network_packets_total", "Game packets.", counter, float64(flow.Packets.Load()), "direction", direction)
 	}
+	add("refused_datagrams_total", "Datagrams that were junk, forged, replayed or past a limit.", counter, float64(stats.RefusedDatagrams))
+	for carrier, count := range stats.Carriers {
+		add("carrier_players", "Players who are online, by how they are connected.", gauge, float64(count), "carrier", carrier)
+	}
 	for cause, count := range stats.Disconnects {
 		add("disconnects_total", "Sessions that have ended.", counter, float64(count), "cause", cause)
 	}

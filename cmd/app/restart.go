@@ -36,6 +36,9 @@ func (s *server) checkRestart() error {
 		}
 		_ = trial.Close()
 	}
+	if err := s.checkUDPPort(next); err != nil {
+		return err
+	}
 	s.next.Store(&next)
 	return nil
 }
@@ -48,6 +51,11 @@ func (s *server) withPorts(cfg config.Config) config.Config {
 			*listen = net.JoinHostPort(host, portOf(bound))
 		}
 	}
+	if cfg.Game.UDPListen == "" && portOf(cfg.Web.Listen) == "0" && s.udp.conn != nil && s.udp.port() != portOf(s.web.Addr().String()) {
+		host, _, _ := net.SplitHostPort(cfg.Web.Listen)
+		cfg.Game.UDPListen = net.JoinHostPort(host, "0") // the web port's number was taken
+	}
+	keep(&cfg.Game.UDPListen, s.udp.bound())
 	keep(&cfg.Web.Listen, s.web.Addr().String())
 	keep(&cfg.Metrics.Listen, s.metricsAddress)
 	return cfg

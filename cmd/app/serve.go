@@ -43,6 +43,7 @@ type server struct {
 	dir     *datadir.Dir
 	log     *slog.Logger
 	web     *webListener
+	udp     udpSocket
 	lease   *control.Lease
 	site    *authsite.Site
 	game    *gameserver.Server

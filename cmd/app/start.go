@@ -86,7 +86,11 @@ func (s *server) prepare(in *invocation) (err error) {
 		return err
 	}
 	s.closers = append(s.closers, func() { _ = s.web.Close() })
-	return nil
+	if s.hasGame {
+		s.udp, err = listenUDP(s.cfg, s.web)
+		s.closers = append(s.closers, s.udp.close)
+	}
+	return err
 }
 
 // announce prints the links with which to begin.
@@ -98,6 +102,9 @@ func (s *server) announce(ctx context.Context, in *invocation) error {
 	here := s.web.origins[0].String()
 	links := map[string]any{"url": here, "play_url": here + "/play", "admin_url": cmp.Or(s.cfg.Site.URL, here) + "/admin"}
 	text := fmt.Sprintf("\n%s is running.\n\n  Play    %s\n  Admin   %s\n", s.cfg.Server.Name, links["play_url"], links["admin_url"])
+	if text += s.udp.banner(); s.udp.public != "" {
+		links["udp"] = s.udp.public
+	}
 	if s.hasSite {
 		owner, err := s.site.OwnerLink(context.WithoutCancel(ctx))
 		if err != nil {

@@ -75,10 +75,14 @@ func (s *server) markDirectory() error {
 // warnings says what is wrong with this process's set-up. Any goroutine may call it once open has begun.
 func (s *server) warnings() []string {
 	now := time.Now()
-	if s.web.keeper == nil {
-		return s.web.suspects.Warnings(now)
+	warnings := s.web.suspects.Warnings(now)
+	if s.web.keeper != nil {
+		warnings = append(s.web.keeper.Warnings(now), warnings...)
 	}
-	return append(s.web.keeper.Warnings(now), s.web.suspects.Warnings(now)...)
+	if s.udp.problem != "" {
+		warnings = append(warnings, s.udp.problem)
+	}
+	return warnings
 }
 
 func (s *server) exempts(address netip.Addr) bool {
@@ -155,6 +159,9 @@ func (s *server) openConsole(backups *backups, failed chan<- error) error {
 		handler = control.Handler(s.game, s.lease, func() control.Endpoint {
 			endpoint := s.web.endpoint(botsKey.Seed())
 			endpoint.Site, endpoint.SiteCAFile = s.cfg.Site.URL, s.cfg.Site.CAFile
+			if s.udp.conn != nil {
+				endpoint.UDP = s.udp.local().String()
+			}
 			if endpoint.SiteCAFile != "" {
 				endpoint.SiteCAFile, _ = filepath.Abs(endpoint.SiteCAFile) // the file has been read, so this cannot fail
 			}

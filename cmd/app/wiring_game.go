@@ -31,7 +31,8 @@ func (s *server) openGame(ctx context.Context) (err error) {
 	cfg := s.cfg
 	o := gameserver.Options{
 		Rules: rules(cfg, s.catalog, s.log), StepRate: cfg.Game.TickRate, Resources: cfg.Game.Resources,
-		Origins: s.web.origins, Aliases: s.web.aliases(), ConnectionsPerAddress: cfg.Limits.ConnectionsPerAddress, Exempt: s.exempts,
+		Origins: s.web.origins, Aliases: s.web.aliases(), ConnectionsPerAddress: cfg.Limits.ConnectionsPerAddress, Exempt: s.exemptsPlayer,
+		UDP: s.udp.conn, UDPAddress: s.udp.public, ResumeGrace: time.Duration(cfg.Game.ResumeGrace),
 		Files: dataFiles{s.dir}, Journal: s.process.journal, Warnings: s.warnings, CheckRestart: s.checkRestart, RestartProblem: s.restartProblem,
 	}
 	o.Scripts.Dev, o.Config = s.dev, configFile{s.process.in, cfg}
@@ -48,9 +49,6 @@ func (s *server) openGame(ctx context.Context) (err error) {
 		return err
 	}
 	s.game = gameserver.New(o)
-	if cfg.Game.UDPListen != "" {
-		s.log.Warn("game.udp_listen has no effect: this version has no UDP carrier")
-	}
 	return nil
 }
 

@@ -40,6 +40,7 @@ type Options struct {
 	LoginURL   func() (url string, up bool)
 	Shelf      Shelf
 	Socket     http.Handler
+	UDP        string // the host and port to offer, if any
 }
 
 type gateway struct{ Options }
@@ -75,7 +76,7 @@ func (g gateway) play(w http.ResponseWriter, r *http.Request) {
 	}
 	g.loginHeaders(w.Header())
 	w.Header().Set("Permissions-Policy", strings.TrimSuffix("microphone=(self), camera=(), "+w.Header().Get("Permissions-Policy"), ", ")) // so no frame can be given either
-	_ = views.Play(g.Name).Render(r.Context(), w) // it fails only when the browser has gone
+	_ = views.Play(g.Name).Render(r.Context(), w)                                                                                         // it fails only when the browser has gone
 }
 
 // HostHeaders sets the headers of a page that holds views. It may frame its own origin and the given ones.
@@ -98,7 +99,7 @@ func (g gateway) describe(w http.ResponseWriter, _ *http.Request) {
 	key, _ := g.Key.Public().(ed25519.PublicKey)
 	_, linked := g.LoginURL()
 	_ = json.NewEncoder(w).Encode(protocol.ServerInfo{
-		Name: g.Name, MOTD: g.MOTD, Key: token.ServerID(key), WebSocket: socketPath, Players: g.Players(), MaxPlayers: g.MaxPlayers,
+		Name: g.Name, MOTD: g.MOTD, Key: token.ServerID(key), WebSocket: socketPath, UDP: g.UDP, Players: g.Players(), MaxPlayers: g.MaxPlayers,
 		Protocol: protocol.Revisions{Oldest: protocol.OldestRevision, Newest: protocol.Revision}, Ready: linked && (g.Running == nil || g.Running()),
 	})
 }

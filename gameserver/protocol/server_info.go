@@ -9,7 +9,8 @@ type ServerInfo struct {
 	MOTD       string    `json:"motd"`
 	Key        string    `json:"key"` // Ed25519, in base64url
 	Protocol   Revisions `json:"protocol"`
-	WebSocket  string    `json:"websocket"` // a path
+	WebSocket  string    `json:"websocket"`     // a path
+	UDP        string    `json:"udp,omitempty"` // a host and port; absent when the server offers no UDP
 	Players    int       `json:"players"`
 	MaxPlayers int       `json:"max_players"`
 	Ready      bool      `json:"ready"` // false while the server starts or stops, and while its site is out of reach

@@ -87,7 +87,9 @@ type Game struct {
 	ViewDistance   float64  `toml:"view_distance" range:"1 to 100000" doc:"How far players see each other, in metres."`
 	PreAuthTimeout Duration `toml:"preauth_timeout" range:"1s to 1h" doc:"How long a connection may take to log in."`
 	MaxPreAuth     int      `toml:"max_preauth" range:"1 to 65536" doc:"How many connections may be logging in at once."`
-	UDPListen      string   `toml:"udp_listen" doc:"Reserved for the host and port of the UDP carrier, which this version lacks."`
+	UDPListen      string   `toml:"udp_listen" doc:"The host and port at which native clients play over UDP. Empty means those of web.listen, and \"off\" means nowhere."`
+	UDPAddress     string   `toml:"udp_address" doc:"The host and port that clients are told to send UDP to, when NAT or a proxy changes them. Empty means the host of web.public_url, at the port listened on."`
+	ResumeGrace    Duration `toml:"resume_grace" range:"0s to 25s" doc:"How long a player whose connection has dropped keeps its place and may resume, in whole seconds. \"0s\" ends the session at once."`
 }
 
 // Site is where the site keeps its data, or how `dlmp game` reaches it. [Load] joins a relative path to the server's directory.
@@ -147,6 +149,7 @@ func Default() Config {
 			ViewDistance:   250,
 			PreAuthTimeout: Duration(5 * time.Minute),
 			MaxPreAuth:     256,
+			ResumeGrace:    Duration(20 * time.Second),
 		},
 		Steam:   Steam{Identity: "dlmp", URL: "https://partner.steam-api.com"},
 		Storage: Storage{Timeout: Duration(5 * time.Second)},

@@ -19,7 +19,7 @@ func (c *Config) validate() error {
 		}
 	}
 	for _, check := range []func() error{
-		c.checkName, c.checkWeb, c.checkGameAddresses, c.checkTLS, c.checkListeners, c.checkSite, c.checkPostgres, c.checkSteam, c.checkResources,
+		c.checkName, c.checkWeb, c.checkGameAddresses, c.checkUDP, c.checkTLS, c.checkListeners, c.checkSite, c.checkPostgres, c.checkSteam, c.checkResources,
 	} {
 		if err := check(); err != nil {
 			return err
@@ -70,11 +70,6 @@ func (c *Config) checkGameAddresses() error {
 			return c.Errorf([]string{"game", "addresses", strconv.Itoa(i)}, "%w", err)
 		}
 		c.Game.Addresses[i] = origin
-	}
-	if c.Game.UDPListen != "" {
-		if _, err := listenHost(c.Game.UDPListen); err != nil {
-			return c.Errorf([]string{"game", "udp_listen"}, "%w", err)
-		}
 	}
 	return nil
 }

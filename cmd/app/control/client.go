@@ -48,6 +48,12 @@ func (c *Client) Lease(ctx context.Context) (endpoint Endpoint, release func(), 
 	return endpoint, release, err
 }
 
+// LeaseForUDP is [Client.Lease] for a command that also sends datagrams, which cannot carry the pass.
+func (c *Client) LeaseForUDP(ctx context.Context) (endpoint Endpoint, release func(), err error) {
+	release, err = c.do(ctx, http.MethodGet, "/lease?udp", nil, &endpoint)
+	return endpoint, release, err
+}
+
 func (c *Client) ask(ctx context.Context, path string, asked request) (answer response, err error) {
 	body, _ := json.Marshal(asked) // strings always encode
 	finish, err := c.do(ctx, http.MethodPost, path, body, &answer)

@@ -17,9 +17,10 @@ var passAddress = netip.IPv4Unspecified()
 // Lease lifts the per-address limits for requests with its pass, while a command holds it open.
 // It goes by a secret and not by address, since a proxy makes everyone loopback.
 type Lease struct {
-	pass    string
-	holders atomic.Int64
-	closed  chan struct{}
+	pass       string
+	holders    atomic.Int64
+	udpHolders atomic.Int64
+	closed     chan struct{}
 }
 
 // NewLease returns a lease that nobody holds.
@@ -27,6 +28,9 @@ func NewLease() *Lease { return &Lease{pass: rand.Text(), closed: make(chan stru
 
 // Held reports whether any command holds the lease.
 func (l *Lease) Held() bool { return l.holders.Load() > 0 }
+
+// HeldForUDP reports whether a command holds the lease by [Client.LeaseForUDP].
+func (l *Lease) HeldForUDP() bool { return l.udpHolders.Load() > 0 }
 
 // Exempts reports whether the limits are lifted for a request's address, as [Lease.Mark] has left it.
 func (l *Lease) Exempts(address netip.Addr) bool { return address == passAddress && l.Held() }

@@ -24,6 +24,7 @@ type Game interface {
 type Endpoint struct {
 	Origin      string // the public URL
 	Address     string // host and port to dial
+	UDP         string // the same for datagrams, or "" when UDP is off
 	Certificate []byte // the leaf that the port shows, or nil without TLS
 	BotSecret   []byte // from which this server's bots get their names and passwords
 	Pass        string // to send as [PassHeader]
@@ -57,6 +58,10 @@ func Handler(game Game, lease *Lease, current func() Endpoint) http.Handler {
 	mux.HandleFunc("GET /lease", func(w http.ResponseWriter, r *http.Request) {
 		lease.holders.Add(1)
 		defer lease.holders.Add(-1)
+		if r.URL.Query().Has("udp") {
+			lease.udpHolders.Add(1)
+			defer lease.udpHolders.Add(-1)
+		}
 		endpoint := current()
 		endpoint.Pass = lease.pass
 		_ = json.NewEncoder(w).Encode(endpoint) //nolint:gosec // the private socket is where the pass is handed out
