@@ -88,24 +88,39 @@ func (s siteSession) logIn(ctx context.Context, path string, form url.Values, as
 	return answer.Token, err
 }
 
+// sign returns the device's signed request, if the site that the server names is the trusted one.
+func (s siteSession) sign() (map[string]string, error) {
+	c, encode := s.client, base64.RawURLEncoding.EncodeToString
+	site, err := url.Parse(s.asked.URL)
+	if err != nil {
+		return nil, err
+	}
+	if originOf(site) != originOf(c.site) {
+		return nil, fmt.Errorf("the server asks for the login to go to %s://%s; set Options.Site to trust that", site.Scheme, site.Host)
+	}
+	audience := c.ServerKey()
+	return map[string]string{
+		"audience": audience, "nonce": s.asked.Nonce, "device": encode(c.device[ed25519.SeedSize:]),
+		"signature": encode(ed25519.Sign(c.device, token.DeviceStatement(audience, s.asked.Nonce))),
+	}, nil
+}
+
 // post adds the device's signed request to a form and sends it. A refusal is both in the answer and the error.
 func (s siteSession) post(ctx context.Context, path string, form url.Values) (siteAnswer, error) {
-	c, encode := s.client, base64.RawURLEncoding.EncodeToString
-	audience := token.ServerID(c.serverKey)
-	form.Set("audience", audience)
-	form.Set("nonce", s.asked.Nonce)
-	form.Set("device", encode(c.device[ed25519.SeedSize:]))
-	form.Set("signature", encode(ed25519.Sign(c.device, token.DeviceStatement(audience, s.asked.Nonce))))
+	signed, err := s.sign()
+	if err != nil {
+		return siteAnswer{}, err
+	}
+	for name, value := range signed {
+		form.Set(name, value)
+	}
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, s.asked.URL+path, strings.NewReader(form.Encode()))
 	if err != nil {
 		return siteAnswer{}, err
 	}
-	if originOf(request.URL) != originOf(c.site) {
-		return siteAnswer{}, fmt.Errorf("the server asks for the login to go to %s://%s; set Options.Site to trust that", request.URL.Scheme, request.URL.Host)
-	}
 	request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
 	request.Header.Set("Accept", "application/json")
-	direct := *c.http
+	direct := *s.client.http
 	direct.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
 	response, err := direct.Do(request)
 	if err != nil {

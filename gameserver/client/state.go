@@ -64,6 +64,8 @@ type hidden struct {
 	definitions     string // the hash of those that are loaded or loading
 	stopDefinitions func()
 	results         map[string]*protocol.ViewResult // by the ids that Submit waits for
+	overlay         overlay
+	page            *HostPage
 }
 
 // State returns a copy of what the client knows.
@@ -143,6 +145,7 @@ func (c *Client) take(messages []protocol.Message) {
 		if _, is := m.(*protocol.Snapshot); is {
 			c.state.Snapshots++
 		}
+		c.hidden.overlay.observe(m)
 		if !c.game.receive(m) {
 			c.apply(m)
 		}

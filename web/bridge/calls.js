@@ -5,8 +5,8 @@ import { failure, maxPendingActions, tooFast } from "./messages.js";
 /** The protocol's limits, in bytes. */
 const maxName = 160;
 const maxFields = 16 << 10;
-/** An action fails after this many milliseconds without a result. */
-const patience = 30_000;
+/** An action fails after this many milliseconds without a result, which outlasts a drop that is resumed. */
+const patience = 40_000;
 
 /**
  * Reports whether a value is a string of at most limit bytes.

@@ -110,6 +110,11 @@ export class ViewFrame {
     this.#place();
   }
 
+  /** Loads the document again if it has never answered, as when the network was down. */
+  retryLoad() {
+    if (this.#iframe && !this.#port) this.#load();
+  }
+
   /** @param {string} content */
   setState(content) {
     this.#content = content;

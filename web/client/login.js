@@ -17,6 +17,8 @@ export class LoginForm {
   #panel = byID("login");
   #trouble = byID("login-trouble");
   #shown = new AbortController();
+  /** @type {(() => void) | undefined} shows the form again, while it has not answered */
+  #again;
 
   /**
    * Signs the server's request with this browser's device key, and shows the form.
@@ -38,10 +40,12 @@ export class LoginForm {
    * @param {(token: string) => void} onToken called at most once
    * @param {() => void} [onSilence] called if the form does not load
    */
-  showSigned({ url, nonce, audience, device, signature, resume }, onToken, onSilence) {
+  showSigned(signed, onToken, onSilence) {
+    const { url, nonce, audience, device, signature, resume } = signed;
     const address = new URL(url, location.href);
     if (!/^https?:$/.test(address.protocol)) throw new Error(`The server's login address is not a web page: ${url}`);
     const signal = this.#restart();
+    this.#again = () => this.showSigned(signed, onToken, onSilence);
     // The signature is all that a remembered device needs, so it stays out of the URL, which logs and proxies keep.
     const request = { type: "dlmp.request", nonce, device, signature, resume };
     address.searchParams.set("audience", audience);
@@ -70,6 +74,7 @@ export class LoginForm {
     const listen = ({ source, origin, data }) => {
       if (source !== frame.contentWindow || origin !== address.origin) return;
       clearTimeout(timer);
+      this.#again = undefined;
       this.#trouble.hidden = true;
       if (data?.type === "dlmp.ready") {
         frame.contentWindow?.postMessage(request, address.origin);
@@ -89,7 +94,13 @@ export class LoginForm {
     this.#panel.hidden = false;
   }
 
+  /** Loads the form again if it has never answered. One that has may hold what the player typed. */
+  retryLoad() {
+    this.#again?.();
+  }
+
   hide() {
+    this.#again = undefined;
     this.#shown.abort();
     this.#panel.hidden = this.#trouble.hidden = true;
   }

@@ -6,13 +6,13 @@ import { generateKeys } from "./device.js";
 import { byID } from "./dom.js";
 import { Game } from "./game.js";
 import { learnLayout } from "./keys.js";
+import { isCapable } from "./overlay.js";
 import { showEnding } from "./screens.js";
 
 /** Returns a stage, or throws what the browser lacks, before the player has typed a password for nothing. */
 async function prepare() {
   if (!isSecureContext) throw new Error("The game needs a secure page. Open it by its https:// address.");
-  const capable = "groupBy" in Map && CSS.supports("color", "light-dark(red, red)");
-  if (!capable || !(await generateKeys().catch(() => false))) {
+  if (!isCapable() || !(await generateKeys().catch(() => false))) {
     throw new Error("It is too old. Use a current version of Chrome, Edge, Firefox or Safari.");
   }
   return new Stage(/** @type {HTMLCanvasElement} */ (byID("world")), byID("tags"));

@@ -9,6 +9,9 @@ import { Warnings } from "./warnings.js";
 /** The kinds of Notice, by tone. */
 const tones = /** @type {const} */ (["info", "error", "announcement"]);
 
+/** Reports whether this browser has the newest features that the overlay uses. */
+export const isCapable = () => "groupBy" in Map && CSS.supports("color", "light-dark(red, red)");
+
 /**
  * @typedef {object} OverlayListener
  * @property {(message: Message) => void} send
@@ -94,6 +97,12 @@ export class Overlay {
    */
   press({ focuses, prefill }) {
     if (focuses) this.views.focus(focuses, prefill);
+  }
+
+  /** Loads again the frames that a drop of the network has left blank. */
+  retryLoads() {
+    this.views.retryLoads();
+    this.login.retryLoad();
   }
 
   /** Takes down all that the session has shown. Another may follow. */

@@ -65,6 +65,11 @@ export class Views {
     return this.#stack.length > 0;
   }
 
+  /** The name of the view that has the controls, or "". */
+  get topmost() {
+    return this.#stack.at(-1)?.spec.name ?? "";
+  }
+
   /**
    * Keeps each view told of the keys of its own resource's actions.
    * @param {Keys} bindings
@@ -128,6 +133,10 @@ export class Views {
     const hadFocus = frame === this.#focused;
     this.#remove(view, frame);
     if (hadFocus && !this.hasFocus) this.#listener.resume();
+  }
+
+  retryLoads() {
+    for (const frame of this.#frames.values()) frame.retryLoad();
   }
 
   closeAll() {
