@@ -22,7 +22,7 @@ export class Reconnecting {
 
 /**
  * Runs a download, and starts it again whenever the session resumes, since it may have failed or be hanging on the
- * network that was lost. A failure counts only if the server has been heard since.
+ * network that was lost. A failure of the network counts only if the server has been heard since.
  * @template T
  * @param {Pick<Connection, "addEventListener" | "ping">} connection
  * @param {(signal: AbortSignal) => Promise<T>} download
@@ -44,10 +44,13 @@ export function despiteDrops(connection, download) {
         resolve(result);
       },
       (error) => {
-        on("packet", () => {
+        const fail = () => {
           attempt.abort();
           reject(error);
-        });
+        };
+        if (signal.aborted) return;
+        if (!(error instanceof TypeError)) return fail(); // fetch throws that one when the network fails
+        on("packet", fail);
         connection.ping();
       },
     );
