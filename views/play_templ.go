@@ -105,7 +105,7 @@ func playHUD() templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 8, "<div id=\"hurt\"></div><div id=\"scope\"></div><div id=\"hud\"><div id=\"crosshair\"><b></b><i></i><i></i><i></i><i></i></div><div id=\"hit-marker\"><i></i><i></i><i></i><i></i></div><div id=\"damage\"></div><p id=\"prompt\" role=\"status\"></p><ol id=\"weapons\" aria-label=\"Weapons\"></ol><div id=\"death\"><p id=\"death-title\" role=\"alert\"></p><p id=\"death-next\"></p></div><div id=\"status\"><span id=\"ping\" title=\"Round trip to the server\" hidden></span> <button id=\"open-menu\" type=\"button\" tabindex=\"-1\">Menu <kbd>Esc</kbd></button></div><p id=\"click-to-play\" class=\"pointer-hint\">Click to play</p><p id=\"drag-to-look\" class=\"pointer-hint\">Drag to look around</p><ul id=\"key-hint\" aria-label=\"Keys\"></ul></div>")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 8, "<div id=\"hurt\"></div><div id=\"scope\"></div><div id=\"hud\"><div id=\"crosshair\"><b></b><i></i><i></i><i></i><i></i></div><div id=\"hit-marker\"><i></i><i></i><i></i><i></i></div><div id=\"damage\"></div><p id=\"prompt\" role=\"status\"></p><ol id=\"weapons\" aria-label=\"Weapons\"></ol><div id=\"death\"><p id=\"death-title\" role=\"alert\"></p><p id=\"death-next\"></p></div><div id=\"status\"><span id=\"ping\" title=\"Round trip to the server\" hidden></span> <button id=\"open-menu\" type=\"button\" tabindex=\"-1\">Menu <kbd>Esc</kbd></button></div><p id=\"click-to-play\" class=\"pointer-hint\">Click to play</p><p id=\"drag-to-look\" class=\"pointer-hint\">Drag to look around</p><ul id=\"key-hint\" aria-label=\"Keys\"></ul><div id=\"voice\"><p id=\"voice-notice\" role=\"alert\"></p><ul id=\"voice-speakers\" aria-label=\"Speaking\"></ul><p id=\"voice-own\" hidden></p></div></div>")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -187,7 +187,7 @@ func playScreen(serverName string) templ.Component {
 		var templ_7745c5c3_Var7 string
 		templ_7745c5c3_Var7, templ_7745c5c3_Err = templ.JoinStringErrs(serverName)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/play.templ`, Line: 98, Col: 32}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/play.templ`, Line: 103, Col: 32}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var7))
 		if templ_7745c5c3_Err != nil {
@@ -225,13 +225,46 @@ func playMenu(serverName string) templ.Component {
 		var templ_7745c5c3_Var9 string
 		templ_7745c5c3_Var9, templ_7745c5c3_Err = templ.JoinStringErrs(serverName)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/play.templ`, Line: 112, Col: 36}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/play.templ`, Line: 117, Col: 36}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var9))
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 14, "</h1><p class=\"muted\">Playing as <bdi id=\"menu-player\"></bdi></p></header><button id=\"resume\" type=\"button\" class=\"primary\" autofocus>Back to the game</button> <button id=\"open-keys\" type=\"button\">Key bindings</button><div class=\"field\"><label for=\"sensitivity\">Mouse sensitivity <output id=\"sensitivity-value\" for=\"sensitivity\"></output></label> <input id=\"sensitivity\" type=\"range\" min=\"0.2\" max=\"3\" step=\"0.1\"></div><div class=\"field\"><label for=\"volume\">Volume <output id=\"volume-value\" for=\"volume\"></output></label> <input id=\"volume\" type=\"range\" min=\"0\" max=\"1\" step=\"0.05\"></div><div class=\"field\"><label for=\"quality\">Graphics</label> <select id=\"quality\"><option value=\"auto\">Automatic</option> <option value=\"low\">Low</option> <option value=\"high\">High</option></select></div><div class=\"field\"><label for=\"radar-choice\">Radar</label> <select id=\"radar-choice\"><option value=\"on\">On</option> <option value=\"off\">Off</option></select></div><button id=\"leave\" type=\"button\" class=\"danger\">Leave the server</button></section><section id=\"menu-keys\" class=\"stack\" hidden><header><h1>Key bindings</h1><p class=\"muted\">Choose an action, then press a key, or click it with a mouse button. Backspace unbinds and Esc cancels.</p></header><div id=\"bindings\"></div><footer class=\"row\"><button id=\"reset-keys\" type=\"button\">Reset all</button> <button id=\"close-keys\" type=\"button\" class=\"primary\">Done</button></footer></section></dialog>")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 14, "</h1><p class=\"muted\">Playing as <bdi id=\"menu-player\"></bdi></p></header><button id=\"resume\" type=\"button\" class=\"primary\" autofocus>Back to the game</button><div id=\"menu-pages\"><button id=\"open-keys\" type=\"button\">Key bindings</button> <button id=\"open-voice\" type=\"button\" hidden>Voice</button></div><div class=\"field\"><label for=\"sensitivity\">Mouse sensitivity <output id=\"sensitivity-value\" for=\"sensitivity\"></output></label> <input id=\"sensitivity\" type=\"range\" min=\"0.2\" max=\"3\" step=\"0.1\"></div><div class=\"field\"><label for=\"volume\">Volume <output id=\"volume-value\" for=\"volume\"></output></label> <input id=\"volume\" type=\"range\" min=\"0\" max=\"1\" step=\"0.05\"></div><div class=\"field\"><label for=\"quality\">Graphics</label> <select id=\"quality\"><option value=\"auto\">Automatic</option> <option value=\"low\">Low</option> <option value=\"high\">High</option></select></div><div class=\"field\"><label for=\"radar-choice\">Radar</label> <select id=\"radar-choice\"><option value=\"on\">On</option> <option value=\"off\">Off</option></select></div><button id=\"leave\" type=\"button\" class=\"danger\">Leave the server</button></section><section id=\"menu-keys\" class=\"stack\" hidden><header><h1>Key bindings</h1><p class=\"muted\">Choose an action, then press a key, or click it with a mouse button. Backspace unbinds and Esc cancels.</p></header><div id=\"bindings\"></div><footer class=\"row\"><button id=\"reset-keys\" type=\"button\">Reset all</button> <button id=\"close-keys\" type=\"button\" class=\"primary\">Done</button></footer></section>")
+		if templ_7745c5c3_Err != nil {
+			return templ_7745c5c3_Err
+		}
+		templ_7745c5c3_Err = playVoiceMenu().Render(ctx, templ_7745c5c3_Buffer)
+		if templ_7745c5c3_Err != nil {
+			return templ_7745c5c3_Err
+		}
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 15, "</dialog>")
+		if templ_7745c5c3_Err != nil {
+			return templ_7745c5c3_Err
+		}
+		return nil
+	})
+}
+
+func playVoiceMenu() templ.Component {
+	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
+		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
+		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
+			return templ_7745c5c3_CtxErr
+		}
+		templ_7745c5c3_Buffer, templ_7745c5c3_IsBuffer := templruntime.GetBuffer(templ_7745c5c3_W)
+		if !templ_7745c5c3_IsBuffer {
+			defer func() {
+				templ_7745c5c3_BufErr := templruntime.ReleaseBuffer(templ_7745c5c3_Buffer)
+				if templ_7745c5c3_Err == nil {
+					templ_7745c5c3_Err = templ_7745c5c3_BufErr
+				}
+			}()
+		}
+		ctx = templ.InitializeContext(ctx)
+		ctx = templ.ClearChildren(ctx)
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 16, "<section id=\"menu-voice\" class=\"stack\" hidden><header><h1>Voice</h1><div id=\"voice-keys\" class=\"muted\"></div><p id=\"voice-problem\" role=\"status\"></p></header><div class=\"field\"><label for=\"voice-choice\">Voice chat</label> <select id=\"voice-choice\"><option value=\"on\">On</option> <option value=\"off\">Off: neither talk nor hear</option></select></div><div class=\"field\"><label for=\"voice-volume\">Voice volume <output id=\"voice-volume-value\" for=\"voice-volume\"></output></label> <input id=\"voice-volume\" type=\"range\" min=\"0\" max=\"2\" step=\"0.1\"></div><div><h2 id=\"voice-players-title\">Players</h2><ul id=\"voice-players\" aria-labelledby=\"voice-players-title\"></ul><p class=\"muted\">Nobody is near, and nobody has spoken.</p></div><button id=\"close-voice\" type=\"button\" class=\"primary\">Done</button></section>")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

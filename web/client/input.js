@@ -19,6 +19,8 @@ export class Input {
   sensitivity = 1;
   /** Is called just before the listener hears of a press. @type {((action: ActionInfo) => void) | undefined} */
   beforePress;
+  /** Is told of each press and release, after the listener. @type {((action: ActionInfo, pressed: boolean) => void) | undefined} */
+  afterAction;
 
   #canvas;
   #bindings;
@@ -50,6 +52,7 @@ export class Input {
     addEventListener("keydown", (event) => this.#keyDown(event));
     addEventListener("keyup", (event) => this.#release(event.code));
     addEventListener("blur", () => this.#releaseAll());
+    document.addEventListener("visibilitychange", () => document.hidden && this.#releaseAll());
     addEventListener("mouseup", (event) => this.#release(mouseButtons[event.button] ?? ""));
     canvas.addEventListener("mousedown", (event) => this.#mouseDown(event));
     canvas.addEventListener("contextmenu", (event) => event.preventDefault());
@@ -220,7 +223,7 @@ export class Input {
     for (const action of actions) {
       this.#tapped.add(action.name);
       this.beforePress?.(action);
-      this.#listener.action(action, true);
+      this.#tell(action, true);
     }
   }
 
@@ -228,7 +231,17 @@ export class Input {
   #release(key) {
     const actions = this.#held.get(key) ?? [];
     this.#held.delete(key);
-    for (const action of actions) this.#listener.action(action, false);
+    for (const action of actions) this.#tell(action, false);
+  }
+
+  /**
+   * @param {ActionInfo} action
+   * @param {boolean} pressed
+   */
+  #tell(action, pressed) {
+    this.#listener.action(action, pressed);
+    // A press that opens a view has been released again by now.
+    if (!pressed || this.#enabled) this.afterAction?.(action, pressed);
   }
 
   #releaseAll() {

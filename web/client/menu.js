@@ -12,9 +12,37 @@ import { recall, remember } from "./settings.js";
  * @property {(quality: "auto" | "low" | "high") => void} quality
  */
 
+/** The pages that the first one leads to. */
+const pages = /** @type {const} */ (["keys", "voice"]);
+/** @typedef {"main" | (typeof pages)[number]} Page */
+
+/** @param {number} share */
+export const percentage = (share) => (share > 0 ? `${Math.round(share * 100)}%` : "Off");
+
+/**
+ * @param {string} name of the slider and the stored setting
+ * @param {number} usual
+ * @param {(value: number) => string} describe
+ * @param {(value: number) => void} use
+ */
+export function offerSlider(name, usual, describe, use) {
+  const slider = /** @type {HTMLInputElement} */ (byID(name));
+  const apply = () => {
+    byID(`${name}-value`).textContent = describe(slider.valueAsNumber);
+    use(slider.valueAsNumber);
+  };
+  const stored = Number.parseFloat(recall(name) ?? "");
+  slider.valueAsNumber = Number.isFinite(stored) ? stored : usual;
+  slider.oninput = apply;
+  slider.onchange = () => remember(name, slider.value);
+  apply();
+}
+
 export class Menu {
   #dialog = /** @type {HTMLDialogElement} */ (byID("menu"));
   #listener;
+  /** @type {Page} */
+  #page = "main";
 
   /**
    * @param {import("./bindings.js").Bindings} bindings
@@ -31,8 +59,10 @@ export class Menu {
     byID("open-menu").onclick = () => this.open();
     byID("resume").onclick = resume;
     byID("leave").onclick = () => listener.leave();
-    byID("open-keys").onclick = () => this.#showKeys(true);
-    byID("close-keys").onclick = () => this.#showKeys(false);
+    for (const page of pages) {
+      byID(`open-${page}`).onclick = () => this.#turnTo(page);
+      byID(`close-${page}`).onclick = () => this.#turnTo("main");
+    }
     byID("reset-keys").onclick = () => bindings.reset();
     // The sections fill the dialog, so only its backdrop has the dialog itself as a target.
     this.#dialog.onmousedown = (event) => event.target === this.#dialog && resume();
@@ -41,11 +71,11 @@ export class Menu {
       if (event.code !== "Escape") return;
       event.preventDefault();
       if (event.repeat) return;
-      if (byID("menu-keys").hidden) this.close();
-      else this.#showKeys(false);
+      if (this.#page === "main") this.close();
+      else this.#turnTo("main");
     };
-    this.#offerSlider("sensitivity", 1, (factor) => `${factor.toFixed(1)}×`);
-    this.#offerSlider("volume", 0.7, (share) => (share > 0 ? `${Math.round(share * 100)}%` : "Off"));
+    offerSlider("sensitivity", 1, (factor) => `${factor.toFixed(1)}×`, listener.sensitivity);
+    offerSlider("volume", 0.7, percentage, listener.volume);
     this.#offerQuality();
   }
 
@@ -55,7 +85,7 @@ export class Menu {
 
   open() {
     if (this.isOpen) return;
-    this.#showKeys(false);
+    this.#turnTo("main");
     this.#dialog.showModal();
     this.#listener.toggle();
   }
@@ -65,29 +95,11 @@ export class Menu {
     this.#listener.toggle();
   }
 
-  /** @param {boolean} shown */
-  #showKeys(shown) {
-    byID("menu-main").hidden = shown;
-    byID("menu-keys").hidden = !shown;
-    byID(shown ? "close-keys" : "open-keys").focus();
-  }
-
-  /**
-   * @param {"sensitivity" | "volume"} name of the slider, the stored setting and the listener's method
-   * @param {number} usual
-   * @param {(value: number) => string} describe
-   */
-  #offerSlider(name, usual, describe) {
-    const slider = /** @type {HTMLInputElement} */ (byID(name));
-    const apply = () => {
-      byID(`${name}-value`).textContent = describe(slider.valueAsNumber);
-      this.#listener[name](slider.valueAsNumber);
-    };
-    const stored = Number.parseFloat(recall(name) ?? "");
-    slider.valueAsNumber = Number.isFinite(stored) ? stored : usual;
-    slider.oninput = apply;
-    slider.onchange = () => remember(name, slider.value);
-    apply();
+  /** @param {Page} page */
+  #turnTo(page) {
+    for (const name of ["main", ...pages]) byID(`menu-${name}`).hidden = name !== page;
+    if (page !== this.#page) byID(page === "main" ? `open-${this.#page}` : `close-${page}`).focus();
+    this.#page = page;
   }
 
   #offerQuality() {

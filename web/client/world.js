@@ -2,6 +2,7 @@
 // the server where the player is.
 
 import { AIMING } from "../scene/avatar.js";
+import { Voice } from "../voice/voice.js";
 import { blipsOf } from "./blips.js";
 import { Combat } from "./combat.js";
 import { Editor } from "./editor.js";
@@ -44,6 +45,20 @@ const maxFrame = 0.25;
 /** With no frame for this many milliseconds, the page is taken to be hidden. */
 const stalled = 1000;
 
+/**
+ * @param {Session} session
+ * @returns {import("../voice/hearing.js").Scene}
+ */
+function sceneOf({ others, stage, isDrawing }) {
+  // A background tab draws nobody, and still hears them move.
+  const placed = () => (isDrawing() ? others.drawn : others.at(performance.now()));
+  return {
+    find: (player) => placed().find(({ id }) => id === player),
+    here: () => stage.pose()?.position,
+    names: () => placed().map(({ name }) => name),
+  };
+}
+
 export class World {
   #connection;
   #input;
@@ -56,6 +71,7 @@ export class World {
   #surroundings;
   #missions;
   #editor;
+  #voice;
   #radar = new Radar();
   #seen = 0;
   #moveDue = 0;
@@ -87,6 +103,8 @@ export class World {
     this.#surroundings = new Surroundings(this.#session);
     this.#missions = new Missions(this.#session, connection.clock);
     this.#editor = new Editor(this.#session, input, bindings);
+    this.#voice = new Voice({ sound, bindings, send: this.#session.send, scene: sceneOf(this.#session) });
+    input.afterAction = (action, pressed) => this.#voice.act(action, pressed);
   }
 
   /** @param {Message} message */
@@ -98,6 +116,7 @@ export class World {
     this.#surroundings.handle(message);
     this.#missions.handle(message);
     this.#editor.handle(message);
+    this.#voice.handle(message);
   }
 
   /**
@@ -125,6 +144,12 @@ export class World {
   stop() {
     cancelAnimationFrame(this.#request);
     this.#session.sound.hush();
+  }
+
+  /** Stops for good, and gives back the microphone. */
+  end() {
+    this.stop();
+    this.#voice.end();
   }
 
   /**
@@ -177,12 +202,16 @@ export class World {
 
   /**
    * @param {number} now
-   * @param {number} seconds
+   * @param {number} elapsed seconds
    */
-  #frame(now, seconds) {
+  #frame(now, elapsed) {
     const { life, others, fleet, stage, prompts, send } = this.#session;
     const { gunner } = this.#combat;
-    const controls = this.#input.controls(seconds);
+    // While the connection is down the server has the player standing still, so here too they can only look around.
+    const held = this.#connection.resuming;
+    const seconds = held ? 0 : elapsed;
+    const controls = this.#input.controls(elapsed);
+    if (held) Object.assign(controls, { forward: 0, right: 0, jump: false, fire: false, pressed: new Set() });
     fleet.advance(stage.space, now);
     const offers = this.#seat.frame(seconds, controls);
     const { ride } = this.#seat;
@@ -190,6 +219,7 @@ export class World {
       ...other,
       appearance: this.#appearance(other, (other.flags & AIMING) !== 0),
       friend: life.isFriend(other.group),
+      speaking: this.#voice.isSpeaking(other.id),
     }));
     const missions = this.#missions;
     const { props } = this.#surroundings;
@@ -202,7 +232,7 @@ export class World {
       screened: (eye, path) => fleet.trace(eye, path, ride?.vehicle)?.vehicle,
     });
     this.#drawnAt = performance.now();
-    this.#report(now);
+    if (!held) this.#report(now);
     this.#combat.frame(now, seconds, controls, ride);
     this.#surroundings.frame(ride !== undefined);
     missions.point();

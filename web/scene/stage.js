@@ -40,7 +40,7 @@ import { Viewpoint } from "./viewpoint.js";
 
 /**
  * Another player, already interpolated. A friend is of the local player's group.
- * @typedef {Pose & {id: number, name: string, appearance?: import("./actor.js").Appearance, friend?: boolean}} Other
+ * @typedef {Pose & {id: number, name: string, appearance?: import("./actor.js").Appearance, friend?: boolean, speaking?: boolean}} Other
  */
 
 /**

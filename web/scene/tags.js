@@ -72,7 +72,7 @@ export class NameTags {
   }
 
   /** @param {Other} player */
-  #tagOf({ id, name, appearance, friend = false }) {
+  #tagOf({ id, name, appearance, friend = false, speaking = false }) {
     let tag = this.#tags.get(id);
     if (!tag) {
       tag = document.createElement("span");
@@ -86,6 +86,7 @@ export class NameTags {
     tag.style.setProperty("--shirt", shirtColor(id, appearance?.color));
     tag.toggleAttribute("data-colored", Boolean(appearance?.color));
     tag.toggleAttribute("data-friend", friend);
+    tag.toggleAttribute("data-speaking", speaking);
     return tag;
   }
 }

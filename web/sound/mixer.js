@@ -202,6 +202,11 @@ export class Channel {
     for (const source of this.#sources) source.stop(from + seconds);
     this.#sources[0].onended = () => this.#gain.disconnect();
   }
+
+  /** Ends at once a channel that has no source of its own. */
+  close() {
+    this.#panner.disconnect();
+  }
 }
 
 /** @type {(context: BaseAudioContext, next: () => number) => AudioBuffer} */

@@ -1,5 +1,6 @@
-// All that the game sounds like, and all that the rest of the client imports from this folder.
+// All that the game sounds like, and all that web/client imports from this folder.
 // Everything is synthesised. Until it is unlocked, in a hidden tab, and in a browser with no audio, it does nothing.
+// Voice chat alone brings its own sound to the mixer, and goes on in a hidden tab.
 
 import { clamp } from "../physics/vector.js";
 import { Footsteps } from "./footsteps.js";
@@ -42,6 +43,7 @@ export class Sound {
   #parts;
   #volume = 0.7;
   #wet = false;
+  #expectsSpeech = false;
 
   /** @param {() => AudioContext} [open] */
   constructor(open = () => new AudioContext()) {
@@ -67,6 +69,19 @@ export class Sound {
     this.#volume = clamp(volume, 0, 1);
     this.#parts?.mixer.setGain(this.#volume ** 2);
     this.#settle();
+  }
+
+  /** @param {boolean} expected While it is, the device runs in a hidden tab too. */
+  expectSpeech(expected) {
+    if (expected === this.#expectsSpeech) return;
+    this.#expectsSpeech = expected;
+    this.#settle();
+  }
+
+  /** The mixer, while speech that is given to it would be heard. */
+  get speech() {
+    const mixer = this.#parts?.mixer;
+    return this.#awake && mixer?.context.state === "running" ? mixer : undefined;
   }
 
   /** @type {(eye: Vec3, forward: Vec3) => void} */
@@ -136,6 +151,10 @@ export class Sound {
     return !document.hidden && this.#volume > 0;
   }
 
+  get #awake() {
+    return this.#wanted || (this.#expectsSpeech && this.#volume > 0);
+  }
+
   /** Nothing is given to a context that stands still, which would play it all at once when it ran again. */
   get #live() {
     return this.#wanted && this.#parts?.mixer.context.state === "running" ? this.#parts : null;
@@ -146,6 +165,6 @@ export class Sound {
     const context = this.#parts?.mixer.context;
     if (!context) return;
     if (!this.#wanted) this.hush();
-    (this.#wanted ? context.resume() : context.suspend()).catch(() => {});
+    (this.#awake ? context.resume() : context.suspend()).catch(() => {});
   }
 }
