@@ -31,6 +31,7 @@ type Actor struct {
 	Deaf      bool                  // it answers no ping
 	Answers   ShotAnswer            // what it says of a shot at it
 	Missions  protocol.Missions     // as last told
+	Voice     ActorVoice
 	ActorLife
 	ActorScene
 
@@ -96,6 +97,7 @@ func (a *Actor) Send(sent protocol.Message) {
 		a.takeLifeMessage(m)
 		a.takeSceneMessage(m)
 		a.takeViewMessage(m)
+		a.takeVoiceMessage(m)
 	}
 }
 

@@ -12,6 +12,8 @@ import (
 	"dlmp/authsite/token"
 	"dlmp/gameserver/console"
 	"dlmp/gameserver/protocol"
+	"dlmp/gameserver/voice"
+	"dlmp/gameserver/world"
 )
 
 // maxSettleSteps ends a [Rehearsal.Settle] on a game that never comes to rest.
@@ -33,6 +35,7 @@ type Rehearsal struct {
 	verifier *token.Verifier
 	epoch    time.Time
 	tabs     []*Tab
+	board    switchboard
 	deleted  []link.Deletion
 
 	expected  int // outcomes that other goroutines still owe
@@ -52,6 +55,7 @@ func NewRehearsal(rules Rules, stepRate int) *Rehearsal {
 	}
 	r.arrival.L = &r.mu
 	r.verifier.SetKeys(rehearsalAudience, r.signer.Keys())
+	r.board.lines, rules.switchboard = map[world.PlayerID]*voice.Line{}, &r.board
 	r.Simulation = NewSimulation(rules, surroundings{r}, surroundings{r})
 	r.Core.SetSiteEpoch(r.epoch)
 	return r

@@ -22,12 +22,15 @@ type Rules struct {
 	Name, MOTD     string
 	MaxPlayers     int
 	ViewDistance   float64
+	VoiceRange     float64 // in metres; 0 turns voice off
 	MaxPreAuth     int
 	PreAuthTimeout time.Duration
 	Seed           uint64
 	Scripts        script.Options  // without Offload, Expect and Log, which the simulation fills in
 	Maps           facade.MapStore // with nil, edits of the map last as long as the simulation
 	Log            *slog.Logger
+
+	switchboard facade.Switchboard // a server's relay, or a rehearsal's stand-in
 }
 
 // Simulation is one game. It never reads a clock or waits, so the same inputs give the same outputs.
@@ -51,6 +54,7 @@ func NewSimulation(rules Rules, site admission.Site, outside Outside) *Simulatio
 	core := facade.New(facade.Options{
 		Name: rules.Name, MOTD: rules.MOTD, MaxPlayers: rules.MaxPlayers, ViewDistance: rules.ViewDistance, Seed: rules.Seed,
 		GameTypes: builtin.Types(), Gate: admission.NewGate(site, rules.MaxPreAuth, rules.PreAuthTimeout), Offload: outside.Offload, Maps: rules.Maps, Log: rules.Log,
+		VoiceRange: rules.VoiceRange, Switchboard: rules.switchboard,
 	})
 	con := console.New(core)
 	rules.Scripts.Offload, rules.Scripts.Expect, rules.Scripts.Log = outside.Offload, outside.Expect, rules.Log

@@ -17,6 +17,7 @@ const pressesPerSecond, pressBurst = 15, 15
 type Action struct {
 	Resource, Name string
 	Info           protocol.ActionInfo
+	Talks          Talks
 }
 
 // context is an entry of a player's stack, with the resource that pushed it.
@@ -27,9 +28,13 @@ func (c *Core) DeclareActions(actions []Action) error {
 	if len(c.actions)+len(actions) > protocol.MaxActions {
 		return fmt.Errorf("the running resources would have more than %d actions", protocol.MaxActions)
 	}
+	if len(c.voices.keys)+len(talkKeys(actions)) > protocol.MaxTalkKeys {
+		return fmt.Errorf("the running resources would have more than %d actions that talk", protocol.MaxTalkKeys)
+	}
 	if len(actions) > 0 {
 		c.actions = append(c.actions, actions...)
 		c.broadcast(c.actionList())
+		c.updateTalkKeys()
 	}
 	return nil
 }
@@ -100,11 +105,12 @@ func (s *session) setContexts(stack []context) {
 	s.peer.Send(m)
 }
 
-// Release frees what a stopped resource had in the core: its actions, contexts, open views and all that it put in the world.
+// Release frees what a stopped resource had in the core: its actions, contexts, open views, voice and all that it put in the world.
 func (c *Core) Release(resource string) {
 	c.releaseEditors(resource)
 	c.releaseGames(resource)
 	c.releaseFurniture(resource)
+	c.releaseVoice(resource)
 	weapons, models := len(c.world.Weapons()), len(c.world.Models())
 	c.world.Release(resource)
 	c.news.weapons = c.news.weapons || len(c.world.Weapons()) < weapons
@@ -115,6 +121,7 @@ func (c *Core) Release(resource string) {
 	declared := len(c.actions)
 	if c.actions = slices.DeleteFunc(c.actions, func(a Action) bool { return a.Resource == resource }); len(c.actions) < declared {
 		c.broadcast(c.actionList())
+		c.updateTalkKeys()
 	}
 	for _, s := range c.sessions {
 		s.setContexts(s.contextsWithout(func(x context) bool { return x.resource == resource }))

@@ -106,6 +106,7 @@ func (c *Core) admit(s *session) {
 	})
 	s.talk, s.presses = rate.NewLimiter(linesPerSecond, lineBurst), rate.NewLimiter(pressesPerSecond, pressBurst)
 	c.byAccount[s.login.Account] = s
+	c.admitVoice(s)
 	s.peer.Send(&protocol.Admitted{Player: uint32(s.id), Name: s.login.Name})
 	s.peer.Send(c.actionList())
 	s.peer.Send(&protocol.World{Map: c.level.hash})

@@ -2,7 +2,7 @@
 // It also applies what clients send, so that every change to a player goes through one place.
 //
 // A [Core] belongs to the step's goroutine and knows only the step's time and seed.
-// It imports replication, bridge, maps, world, protocol, spelling, link and token.
+// It imports replication, bridge, maps, voice, world, protocol, spelling, link and token.
 package facade
 
 import (
@@ -16,6 +16,7 @@ import (
 	"dlmp/gameserver/games"
 	"dlmp/gameserver/protocol"
 	"dlmp/gameserver/replication"
+	"dlmp/gameserver/voice"
 	"dlmp/gameserver/world"
 )
 
@@ -47,6 +48,8 @@ type Options struct {
 	Name, MOTD   string
 	MaxPlayers   int
 	ViewDistance float64
+	VoiceRange   float64 // with 0, or with no Switchboard, there is no voice
+	Switchboard  Switchboard
 	Seed         uint64
 	Gate         Gate
 	GameTypes    []games.Type // those that no resource defines
@@ -76,6 +79,7 @@ type Core struct {
 	editors    editors
 	missions   missions
 	actions    []Action
+	voices     voices
 
 	sessions  map[world.PlayerID]*session
 	byAccount map[string]*session // the admitted, and only while they play
@@ -91,6 +95,7 @@ func New(o Options) *Core {
 	c := &Core{
 		mapQueue:   mapQueue{waiting: map[Author]int{}},
 		options:    o,
+		voices:     voices{channels: map[voice.ChannelID]*voiceChannel{}, owned: map[string]int{}, staffMutes: map[string]string{}},
 		random:     rand.New(rand.NewPCG(o.Seed, 0)),
 		replicator: replication.New(o.ViewDistance),
 		sessions:   map[world.PlayerID]*session{},
@@ -138,6 +143,7 @@ func (c *Core) BeginStep(now time.Duration) {
 func (c *Core) EndStep() {
 	c.keepAlive()
 	c.endServedMutes()
+	c.noticeSpeakers()
 	c.furnish()
 	c.stepEditors()
 	c.Settle()
@@ -155,4 +161,5 @@ func (c *Core) EndStep() {
 	c.publish()
 	c.views.Flush()
 	c.replicator.Step(c.world, c.step, c.now, func(id world.PlayerID) replication.Sender { return c.sessions[id].peer })
+	c.publishVoice()
 }

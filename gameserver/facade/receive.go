@@ -66,6 +66,8 @@ func (c *Core) receiveInPlay(s *session, m protocol.Message) {
 		s.standing.acknowledge(m.ID)
 	case *protocol.Aim:
 		c.takeAim(s, m)
+	case *protocol.VoiceRequest:
+		c.requestTicket(s)
 	case *protocol.Action:
 		c.act(s, m)
 	default:

@@ -49,6 +49,7 @@ type session struct {
 	body  *world.Player // once admitted
 
 	standing standing // once admitted
+	voice    speaker  // once admitted
 
 	joinedAt      time.Duration
 	joinedOn      time.Time // by the site's clock
@@ -106,6 +107,7 @@ func (c *Core) Remove(id world.PlayerID, why protocol.Disconnect) {
 	s.peer.Close(why)
 	c.options.Gate.Leave(id)
 	if s.body != nil {
+		c.endVoice(s)
 		c.quitMissions(id)
 		c.world.Withdraw(s.body)
 	}

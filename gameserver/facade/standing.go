@@ -109,6 +109,7 @@ func (c *Core) change(s *session, next link.Standing) {
 		c.Post(StandingChanged{s.id, AspectGuest})
 	}
 	if !sameMute(was.Mute, is.Mute) {
+		c.voiceChanged(s)
 		s.peer.Send(c.muteNotice(is.Mute))
 		c.Post(StandingChanged{s.id, AspectMute})
 	}

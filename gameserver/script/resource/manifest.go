@@ -35,6 +35,7 @@ type actionManifest struct {
 	Context      string `toml:"context"`
 	Focuses      string `toml:"focuses"`
 	Prefill      string `toml:"prefill"`
+	Talks        string `toml:"talks"`
 }
 
 type viewManifest struct {
@@ -130,6 +131,10 @@ func (l *loader) loadActions(r *Resource) error {
 		if len(a.Prefill) > protocol.MaxName {
 			return fault("prefill", "is over the limit of %d bytes", protocol.MaxName)
 		}
+		talks := facade.Talks(a.Talks)
+		if talks != "" && talks != facade.TalksNear && talks != facade.TalksChannel {
+			return fault("talks", "must be %q or %q", facade.TalksNear, facade.TalksChannel)
+		}
 		if a.Focuses != "" {
 			if _, ok := l.manifest.Views[a.Focuses]; !ok {
 				return fault("focuses", "there is no view %q%s", a.Focuses, spelling.Suggest(a.Focuses, sortedKeys(l.manifest.Views)))
@@ -139,7 +144,7 @@ func (l *loader) loadActions(r *Resource) error {
 			}
 			info.Focuses = r.Name + "." + a.Focuses
 		}
-		r.Actions = append(r.Actions, facade.Action{Resource: r.Name, Name: name, Info: info})
+		r.Actions = append(r.Actions, facade.Action{Resource: r.Name, Name: name, Info: info, Talks: talks})
 	}
 	return nil
 }
