@@ -91,6 +91,7 @@ type playerRow struct {
 	Address  string         `json:"address"`
 	Bot      bool           `json:"bot"`
 	PingMS   int64          `json:"ping_ms"`
+	Carrier  string         `json:"carrier"`
 	Spawned  bool           `json:"spawned"`
 	Scope    world.Scope    `json:"scope"`
 	Position *world.Vec     `json:"position"`
@@ -104,14 +105,14 @@ type playerRow struct {
 }
 
 func (c *Console) players(call Call) {
-	rows, data := [][]any{{"ID", "NAME", "PING", "ADDRESS", "SCOPE", "POSITION", "LIFE", "SEAT"}}, []playerRow{}
+	rows, data := [][]any{{"ID", "NAME", "PING", "CARRIER", "ADDRESS", "SCOPE", "POSITION", "LIFE", "SEAT"}}, []playerRow{}
 	for _, id := range c.core.Online() {
 		p, _ := c.core.Player(id)
 		if !call.Caller.May(link.PlayersAddresses) {
 			p.Address = ""
 		}
 		row := playerRow{
-			ID: id, Name: p.Name, Account: p.Account, Address: p.Address, Bot: p.Bot, PingMS: p.Ping.Milliseconds(), Spawned: p.Spawned, Scope: p.Scope,
+			ID: id, Name: p.Name, Account: p.Account, Address: p.Address, Bot: p.Bot, PingMS: p.Ping.Milliseconds(), Carrier: p.Carrier, Spawned: p.Spawned, Scope: p.Scope,
 			Alive: p.Alive, Health: p.Health, Armour: p.Armour, Frozen: p.Frozen, Weapon: p.Weapon, Vehicle: p.Vehicle,
 		}
 		where, seat := "not spawned", "-"
@@ -123,7 +124,7 @@ func (c *Console) players(call Call) {
 			row.Seat = p.Seat + 1
 			seat = fmt.Sprintf("%d of %s %d", row.Seat, v.Model.Name, v.ID)
 		}
-		rows = append(rows, []any{id, p.Name, fmt.Sprintf("%d ms", row.PingMS), cmp.Or(p.Address, "hidden"), p.Scope, where, lifeOf(p), seat})
+		rows = append(rows, []any{id, p.Name, fmt.Sprintf("%d ms", row.PingMS), cmp.Or(p.Carrier, "-"), cmp.Or(p.Address, "hidden"), p.Scope, where, lifeOf(p), seat})
 		data = append(data, row)
 	}
 	call.list(rows, data, "Nobody is online.")

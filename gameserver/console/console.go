@@ -87,7 +87,7 @@ type Console struct {
 // New returns a console with the commands about players and the world.
 func New(core *facade.Core) *Console {
 	c := &Console{core: core, commands: map[string]Command{}}
-	for _, command := range slices.Concat(c.builtIn(), c.lifeCommands(), c.vehicleCommands(), c.skyCommands(), c.gameCommands()) {
+	for _, command := range slices.Concat(c.builtIn(), c.lifeCommands(), c.vehicleCommands(), c.skyCommands(), c.gameCommands(), c.voiceCommands()) {
 		c.commands[command.Name] = command
 	}
 	return c

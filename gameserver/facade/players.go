@@ -1,6 +1,7 @@
 package facade
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -25,6 +26,7 @@ type Player struct {
 	link.Standing
 	JoinedAt   time.Duration
 	Ping       time.Duration
+	Carrier    string // "ws" or "udp"; "reconnecting" while the session waits for its client; "" with no network
 	Spawned    bool
 	WantsSpawn bool
 	Scope      world.Scope
@@ -54,7 +56,7 @@ func (c *Core) Player(id world.PlayerID) (Player, error) {
 	p := Player{
 		ID: id, Name: s.login.Name, Account: s.login.Account, Address: s.address,
 		Bot: s.login.Bot, Standing: s.standing.Standing,
-		JoinedAt: s.joinedAt, Ping: s.roundTrip,
+		JoinedAt: s.joinedAt, Ping: s.roundTrip, Carrier: s.carrier(),
 		Spawned: body.Spawned(), WantsSpawn: s.wantsSpawn, Scope: body.Scope, Pose: body.Pose,
 		Alive: body.Alive(), Frozen: body.Frozen, Health: body.Health, Armour: body.Armour, Group: body.Group, Color: body.Color,
 	}
@@ -65,6 +67,14 @@ func (c *Core) Player(id world.PlayerID) (Player, error) {
 		p.Vehicle, p.Seat = body.Vehicle.ID, body.Seat
 	}
 	return p, nil
+}
+
+// carrier asks a peer that has a network how it is connected now.
+func (s *session) carrier() string {
+	if peer, ok := s.peer.(interface{ Carrier() string }); ok {
+		return cmp.Or(peer.Carrier(), link.Reconnecting)
+	}
+	return ""
 }
 
 // IsOnline reports whether id is an admitted player who has not left.

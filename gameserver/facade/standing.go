@@ -49,7 +49,7 @@ func (c *Core) Roster() link.Roster {
 		s := c.sessions[id]
 		roster.Players = append(roster.Players, link.Player{
 			ID: uint32(id), Account: s.login.Account, Name: s.login.Name, Address: s.address, Bot: s.login.Bot,
-			Spawned: s.body.Spawned(), PingMS: int(s.roundTrip.Milliseconds()), JoinedAt: s.joinedOn,
+			Spawned: s.body.Spawned(), PingMS: int(s.roundTrip.Milliseconds()), Carrier: s.carrier(), JoinedAt: s.joinedOn,
 			Device: base64.RawURLEncoding.EncodeToString(s.device), Grant: s.login.Grant,
 			Standing: s.standing.digest, Receipts: slices.Clone(s.standing.receipts),
 		})

@@ -56,7 +56,7 @@ var (
 
 	coreEvents = append([]coreEvent{
 		sessionStartedEvent, loginVerifiedEvent, playerJoinedEvent, spawnRequestedEvent, playerLeftEvent,
-		standingChangedEvent, chatProposedEvent, chatEvent, viewDismissedEvent, accountDeletedEvent, stopEvent, mapEditProposedEvent, mapChangedEvent,
+		standingChangedEvent, chatProposedEvent, chatEvent, speakingChangedEvent, viewDismissedEvent, accountDeletedEvent, stopEvent, mapEditProposedEvent, mapChangedEvent,
 	}, worldEvents...)
 )
 
@@ -91,6 +91,8 @@ func (h *Host) Handle(event facade.Event) {
 		h.mapChanged(e)
 	case facade.ChatSent:
 		h.emit(chatEvent.name, e.Player, e.Text)
+	case facade.SpeakingChanged:
+		h.emit(speakingChangedEvent.name, e.Player, e.Speaking)
 	case facade.CommandGiven:
 		h.runCommand(e)
 	case facade.ActionChanged:

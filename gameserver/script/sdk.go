@@ -27,7 +27,7 @@ func init() {
 	sdk = []module{
 		rootModule(), eventsModule(), timersModule(), timeModule(), playersModule(),
 		weaponsModule(), vehiclesModule(), pickupsModule(), zonesModule(), markersModule(), worldModule(), skyModule(), mapsModule(), gamesModule(), editorModule(),
-		chatModule(), commandsModule(),
+		chatModule(), voiceModule(), commandsModule(),
 		actionsModule(), viewsModule(), pagesModule(), dbModule(), jsonModule(), logModule(), serverModule(), consoleModule(), authModule(),
 	}
 }

@@ -55,7 +55,7 @@ func identityFunctions() []function {
 		fact("is_owner", "Says whether the account is an owner of the site.", returns("owner", binding.Boolean), func(p facade.Player) any { return p.Owner }),
 		fact("permissions", "Returns the permissions that the player's roles give, sorted. To check one use `may`, which also knows owners.",
 			returns("permissions", binding.List(binding.String)), func(p facade.Player) any { return p.Permissions }),
-		fact("is_muted", "Says whether staff have muted the player. The core refuses their chat; ask before you show others any other text of theirs.",
+		fact("is_muted", "Says whether staff have muted the player. The core refuses their chat and voice; ask before you show others any other text of theirs.",
 			returns("muted", binding.Boolean), func(p facade.Player) any { return p.Mute != nil }),
 		fact("mute_info", "Returns the player's mute, or nil.", maybe("mute", muteType), muteInfo),
 		{
