@@ -70,7 +70,10 @@ export class Game {
       session.stepRate,
     );
     connection.addEventListener("drop", () => this.#reconnecting.show(true));
-    connection.addEventListener("resume", () => this.#reconnecting.show(false));
+    connection.addEventListener("resume", () => {
+      this.#reconnecting.show(false);
+      this.#overlay.retryLoads();
+    });
   }
 
   /** @param {Message} message */
@@ -100,7 +103,7 @@ export class Game {
     this.#reconnecting.show(false);
     this.#maps.stop();
     this.#playing = false;
-    this.#world.stop();
+    this.#world.end();
     this.#overlay.clear();
     this.#menu.close();
   }

@@ -1,6 +1,7 @@
 // The entry of /play: checks the browser, finds the server and connects to it.
 
 import { Stage } from "../scene/stage.js";
+import { capabilities } from "./codec.js";
 import { Connection } from "./connection.js";
 import { generateKeys } from "./device.js";
 import { byID } from "./dom.js";
@@ -32,8 +33,8 @@ async function findSocket() {
 function connect(url, stage) {
   /** @type {Game | undefined} */
   let game;
-  /** @type {Connection} */
-  const connection = new Connection(url, {
+  /** @type {ConstructorParameters<typeof Connection>[1]} */
+  const listener = {
     open(session) {
       game = new Game(connection, session, stage);
     },
@@ -42,7 +43,8 @@ function connect(url, stage) {
       game?.end();
       showEnding(ending);
     },
-  });
+  };
+  const connection = new Connection(url, listener, capabilities.voice);
   addEventListener("pagehide", () => connection.close({ cause: "quit", reason: "" }));
 }
 
