@@ -135,7 +135,7 @@ func TestNoLieAboutASeatOrAPickupWinsIt(t *testing.T) {
 			board(y)
 		}, `V.occupant(1, 1) == bob, ` + seated, "true nil", ""},
 		{"getting out far away", annDrives, func(y *yard) {
-			y.stand(tick, y.ann)
+			y.stand(1200*time.Millisecond, y.ann)
 			y.ann.Do(alight(y, point{0, 200, 0}))
 		}, `where(ann)`, "-1.8,0.0,0.0", "ann out_of_reach"},
 		{"getting out through a wall", `V.seat(ann, V.create("car", at(18)))`, func(y *yard) { y.ann.Do(alight(y, point{21, 0, 0})) }, `where(ann)`, "16.2,0.0,0.0", ""},

@@ -63,9 +63,9 @@ func (w *World) met(p *Player, v *Vehicle, id EntityID) *Vehicle {
 		return other
 	}
 	far := p.farOff()
-	if last := other.track.last(); w.now < other.moved && !last.placed {
+	if unknown := w.now-p.outOfTouch() < other.moved; unknown && !other.track.last().placed {
 		far += other.Model.limits().Speed * p.outOfTouch().Seconds()
-	} else if w.now < other.moved {
+	} else if unknown {
 		return nil // it may have been there before the server moved it
 	}
 	if gap > far {

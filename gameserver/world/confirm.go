@@ -139,7 +139,7 @@ func (w *World) Confirm(p *Player, number uint32, life LifeID, hits uint16) {
 	}
 	q := qs.open[i]
 	qs.open = slices.Delete(qs.open, i, i+1)
-	fair := q.fair && p.silence.length <= trackLength // it may have moved on all through a stall
+	fair := q.fair && p.unheard() <= trackLength // it may have moved on all through a stall
 	if denied := q.corroborated() &^ hits; denied != 0 && !w.friends(p, q.shooter) && (!fair || w.distrust(p, q)) {
 		hits |= denied
 	}

@@ -52,8 +52,10 @@ func (a *allowance) restart(now time.Duration) {
 	a.accrue(now, burst)
 	a.poses = silence{heard: now}
 	a.accrue(now, burst)
-	a.unconfirmed = now + newsTime
 }
+
+// confirm notes a pose of the newest epoch. It may have overtaken what the client sent on the lane before it knew.
+func (a *allowance) confirm(now time.Duration) { a.unconfirmed = min(a.unconfirmed, now+burst) }
 
 // spend pays for a move if it can. Otherwise it returns the axis that is most overdrawn, and by how many seconds.
 func (a *allowance) spend(metres, limits [3]float64) (axis int, over float64) {
@@ -105,7 +107,8 @@ func (w *World) Move(p *Player, claim Claim) {
 	}
 	pose, before, since := claim.Pose, p.Pose.Position, p.PoseAt
 	if p.Vehicle != nil {
-		p.Pose.Yaw, p.Pose.Pitch, p.Pose.Flags, p.allowance.unconfirmed = pose.Yaw, pose.Pitch, pose.Flags, 0
+		p.Pose.Yaw, p.Pose.Pitch, p.Pose.Flags = pose.Yaw, pose.Pitch, pose.Flags
+		p.allowance.confirm(w.now)
 		return
 	}
 	if !w.permit(p, before, &pose.Position, claim.Arrived) {
@@ -123,7 +126,7 @@ func (w *World) permit(p *Player, from Vec, to *Vec, at time.Duration) bool {
 	a, distance := &p.allowance, from.distance(*to)
 	elapsed := max(at-a.poses.heard, 0).Seconds()
 	a.accrue(at, p.silence.drain())
-	a.unconfirmed = 0
+	a.confirm(w.now)
 	if p.Frozen {
 		if distance <= frozenPlay {
 			*to = from
@@ -139,7 +142,7 @@ func (w *World) permit(p *Player, from Vec, to *Vec, at time.Duration) bool {
 	if over == 0 || (distance <= maxEscape && w.escapes(p)) {
 		return true
 	}
-	if stalled := a.poses.length; stalled <= maxStall || over > (stalled-maxStall).Seconds() {
+	if stalled := a.poses.length; over > max(stalled-maxStall, p.dropped()).Seconds() {
 		offence, way := OffenceSpeed, [...]string{"level", "up", "down"}[axis]
 		if over > teleportLead.Seconds() {
 			offence = OffenceTeleport
@@ -165,8 +168,12 @@ func (w *World) escapes(p *Player) bool {
 // fall adds up the height that a player has dropped, and hurts it when it lands.
 func (w *World) fall(p *Player, drop float64, took time.Duration) {
 	const level = 0.01
-	if drop > level && (p.Pose.Flags&protocol.Airborne != 0 || (took > 0 && drop > plummetSpeed*took.Seconds())) {
+	airborne := p.Pose.Flags&protocol.Airborne != 0
+	if drop > level && (airborne || (took > 0 && drop > plummetSpeed*took.Seconds())) {
 		p.fallen += drop
+		return
+	}
+	if airborne && drop >= -level { // a pause in the air, as for a lost connection, is no landing
 		return
 	}
 	if p.fallen > 0 {
@@ -206,5 +213,6 @@ func (w *World) put(p *Player, pose Pose) {
 	p.Epoch++
 	p.Pose, p.PoseAt = pose, w.now
 	p.allowance.restart(w.now)
+	p.allowance.unconfirmed = w.now + newsTime
 	p.track.add(sample{at: w.now, position: pose.Position, placed: true, seated: p.Vehicle != nil})
 }

@@ -35,6 +35,7 @@ type Player struct {
 
 	leaving   bool
 	silence   silence
+	absence   absence
 	deaf      time.Duration
 	clock     clientClock
 	allowance allowance

@@ -60,5 +60,5 @@ func (p *Player) farOff() float64 {
 
 // mayNotKnowItsPlace reports whether the player's client may not have heard of its scope or of where the server put it.
 func (w *World) mayNotKnowItsPlace(p *Player) bool {
-	return w.now < p.rescoped || w.now < p.allowance.unconfirmed
+	return w.now-p.outOfTouch() < max(p.rescoped, p.allowance.unconfirmed)
 }

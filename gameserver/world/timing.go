@@ -56,9 +56,15 @@ func (s *silence) hear(at, drain time.Duration) {
 // Hear notes that a message of any kind has arrived from a player, before it is applied, and for how long
 // its client has shown no sign of hearing the server. What a stalled connection explains raises no suspicion.
 func (p *Player) Hear(at, deaf time.Duration) {
+	if gap := at - p.silence.heard; gap > maxStall {
+		p.comeBack(at, gap)
+	}
 	p.silence.hear(at, p.silence.drain())
 	p.deaf = deaf
 }
 
+// unheard returns for how long the messages that are now arriving may have been held up.
+func (p *Player) unheard() time.Duration { return max(p.silence.length, p.dropped()) }
+
 // outOfTouch returns by how long a stall, in either direction, may have put a client's claim behind the world.
-func (p *Player) outOfTouch() time.Duration { return max(p.silence.length, p.deaf) }
+func (p *Player) outOfTouch() time.Duration { return max(p.unheard(), p.deaf) }
