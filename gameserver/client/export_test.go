@@ -14,6 +14,7 @@ var NewGame = newGame
 
 func (g *Game) Advance(now time.Duration)     { g.advance(now) }
 func (g *Game) Receive(m protocol.Message)    { g.receive(m) }
+func (g *Game) SetReconnecting(on bool)       { g.setReconnecting(on) }
 func (g *Game) SetSolids(solids *maps.Solids) { g.solids = solids }
 
 func (g *Game) Define(document []byte) error { return g.define(document) }

@@ -102,6 +102,7 @@ func (g *Game) receive(m protocol.Message) bool {
 	switch m := m.(type) {
 	case *protocol.Ping:
 		g.send(&protocol.Pong{Echo: m.Time, Time: millis(g.now)})
+		g.repeatPose()
 	case *protocol.Admitted:
 		g.self.Player, g.self.Name = m.Player, m.Name
 	default:

@@ -15,8 +15,11 @@ type Self struct {
 	Pose           Pose // as last placed by the server or moved by this client
 	Health, Armour int
 	Frozen         bool
+	// Reconnecting is true while the session has lost its connection and waits to resume. The server has the player
+	// standing still, so until then it cannot move, shoot, change weapons or seats, or ask for a life.
+	Reconnecting bool
 	// Placements counts the times that the server has put the player somewhere: a spawn, teleport, correction,
-	// freeze or change of seat. Whatever moves the player should then start again from Pose, or from its vehicle's.
+	// freeze, change of seat, or the end of a drop that held it back. Whatever moves the player should then start again from Pose, or from its vehicle's.
 	Placements int
 	// RespawnAt is when a dead player's next life starts, by [Game.Now]. At 0 none is due, and [Game.RequestSpawn] asks for one.
 	RespawnAt time.Duration
@@ -53,6 +56,11 @@ type life struct {
 	trail  trail
 	// nextCrash is the soonest that another may be reported.
 	nextCrash time.Duration
+	// posed says that a pose has been sent in this epoch, and posedAt when the last was.
+	posed   bool
+	posedAt time.Duration
+	// heldBack says that a move was refused during the present drop.
+	heldBack bool
 }
 
 // Self returns the player.
@@ -66,7 +74,7 @@ func (g *Game) Self() Self {
 
 // RequestSpawn asks the game mode for a first life, or for a new one after a death.
 func (g *Game) RequestSpawn() bool {
-	if g.self.Player == 0 || g.self.Alive() {
+	if g.self.Player == 0 || g.self.Alive() || g.self.Reconnecting {
 		return false
 	}
 	g.send(&protocol.SpawnRequest{})
@@ -76,7 +84,7 @@ func (g *Game) RequestSpawn() bool {
 // Move proposes the pose that the player has now. Call it once a [Client.StepInterval]. A frozen player and a
 // passenger only turn; a dead player and a driver cannot move. Keeping to the map and to the limits is up to the caller.
 func (g *Game) Move(pose Pose) bool {
-	if !g.self.Alive() || g.driving() || !g.carries(pose.Position, pose.Yaw, pose.Pitch) {
+	if !g.self.Alive() || g.driving() || !g.carries(pose.Position, pose.Yaw, pose.Pitch) || !g.mayPose() {
 		return false
 	}
 	if g.self.Frozen || g.self.Vehicle != 0 {
@@ -135,6 +143,7 @@ func (g *Game) receiveLife(m protocol.Message) bool {
 func (g *Game) place(p protocol.Placement) {
 	g.self.Pose, g.life.epoch = poseFromWire(p.Pose), p.Epoch
 	g.self.Placements++
+	g.life.posed = false
 	g.life.trail.add(footprint{at: g.now, feet: g.self.Pose.Position, jumped: true})
 }
 

@@ -31,7 +31,9 @@ type link struct {
 	network
 	random             *rand.Rand
 	stallFrom, stallTo time.Duration
-	up, down           pipe
+	// In a drop, direct messages are lost and the lanes wait. The client knows of it from noticed on.
+	dropFrom, noticed, dropTo time.Duration
+	up, down                  pipe
 }
 
 type pipe struct {
@@ -51,6 +53,10 @@ func (l *link) send(p *pipe, now time.Duration, messages []protocol.Message) {
 	}
 	if l.stallEvery > 0 && now >= l.stallFrom {
 		now = l.stallTo
+	}
+	if now >= l.dropFrom && now < l.dropTo {
+		now = l.dropTo
+		messages = slices.DeleteFunc(slices.Clone(messages), func(m protocol.Message) bool { return !protocol.KindOf(m).Reliable() })
 	}
 	due, lost := now+l.roundTrip/2+time.Duration((2*l.random.Float64()-1)*float64(l.jitter)), false
 	for timeout := 2 * l.roundTrip; l.random.Float64() < l.loss; timeout *= 2 {

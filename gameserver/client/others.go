@@ -99,7 +99,7 @@ func (p Pose) blend(to Pose, share float64) Pose {
 func (g *Game) receiveOthers(m protocol.Message) bool {
 	switch m := m.(type) {
 	case *protocol.Snapshot:
-		g.step = m.Step
+		g.step = m.Step // a step's snapshot may come in parts, so none is taken for the whole
 		stamp := g.clock.observe(m.Time, g.now)
 		g.recordPlayers(m.Players, stamp)
 		g.recordVehicles(m.Vehicles, stamp)
@@ -111,6 +111,7 @@ func (g *Game) receiveOthers(m protocol.Message) bool {
 		g.others[i] = other{id: m.Player, name: m.Name}
 	case *protocol.Leave:
 		if i, found := g.findOther(m.Player); found {
+			g.park(&g.others[i], protocol.Status{})
 			g.others = slices.Delete(g.others, i, i+1)
 		}
 	case *protocol.Status:
@@ -121,6 +122,7 @@ func (g *Game) receiveOthers(m protocol.Message) bool {
 			if o.status.Dead && !m.Dead || o.status.Vehicle != 0 && m.Vehicle == 0 {
 				o.placed, o.track = false, nil
 			}
+			g.park(o, *m)
 			o.status = *m
 		}
 	default:

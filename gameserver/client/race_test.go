@@ -52,8 +52,8 @@ func beeline(g *client.Game) {
 	}
 }
 
-// race has the seats join the map's race and the first start it, and returns at its results.
-func (tb *table) race(seats ...*seat) {
+// enter has the seats join the map's race, and the first start it.
+func (tb *table) enter(seats ...*seat) {
 	tb.t.Helper()
 	for _, s := range seats {
 		s.RequestSpawn()
@@ -65,6 +65,12 @@ func (tb *table) race(seats ...*seat) {
 	}
 	tb.until("everyone", time.Minute, func() bool { return seats[0].Missions().Own.Players == len(tb.seats) })
 	seats[0].Tap("missions.interact")
+}
+
+// race enters the seats, and returns at the results.
+func (tb *table) race(seats ...*seat) {
+	tb.t.Helper()
+	tb.enter(seats...)
 	tb.until("the results", time.Hour, func() bool { return seats[0].Missions().Own.Phase == client.PhaseFinished })
 	tb.run(time.Second)
 	for _, s := range tb.seats {

@@ -12,7 +12,7 @@ func (g *Game) driving() bool { return g.self.Vehicle != 0 && g.self.Seat == 0 }
 func (g *Game) Board(vehicle uint32, seat int) bool {
 	v, known := g.Vehicle(vehicle)
 	if !known || v.Health == 0 || seat < AnySeat || seat >= len(v.Model.Seats) || !v.Reaches(g.self.Pose.Position) ||
-		!g.self.Alive() || g.self.Frozen || g.self.Vehicle != 0 {
+		!g.mayAct() || g.self.Frozen || g.self.Vehicle != 0 {
 		return false
 	}
 	m := &protocol.Board{Life: g.life.id, Vehicle: vehicle, Seat: protocol.AnySeat}
@@ -27,7 +27,7 @@ func (g *Game) Board(vehicle uint32, seat int) bool {
 // driver leaves it, so stop first.
 func (g *Game) Alight(at [3]float64) bool {
 	v, seated := g.Vehicle(g.self.Vehicle)
-	if !seated || !g.self.Alive() || !g.carries(at) || !v.Reaches(at) {
+	if !seated || !g.mayAct() || !g.carries(at) || !v.Reaches(at) {
 		return false
 	}
 	g.send(&protocol.Alight{Life: g.life.id, Position: pointToWire(at)})
@@ -36,7 +36,7 @@ func (g *Game) Alight(at [3]float64) bool {
 
 // Drive is the driver's [Game.Move]. A frozen driver's vehicle stays put.
 func (g *Game) Drive(pose VehiclePose) bool {
-	if !g.driving() || !g.self.Alive() || !g.carries(pose.Position, pose.Yaw, pose.Pitch, pose.Roll, pose.Steer) {
+	if !g.driving() || !g.self.Alive() || !g.carries(pose.Position, pose.Yaw, pose.Pitch, pose.Roll, pose.Steer) || !g.mayPose() {
 		return false
 	}
 	if was := g.life.driven; g.self.Frozen {
@@ -55,7 +55,7 @@ func (g *Game) Drive(pose VehiclePose) bool {
 // Crash reports that the driver's vehicle met another, or with 0 the map, at a closing speed in m/s.
 // A collision at up to 6 m/s, or within 200 ms of the last, is not reported.
 func (g *Game) Crash(speed float64, vehicle uint32) bool {
-	if !g.driving() || !g.self.Alive() || !g.carries(vec.V{}, speed) || speed <= minCrashSpeed || g.now < g.life.nextCrash {
+	if !g.driving() || !g.mayAct() || !g.carries(vec.V{}, speed) || speed <= minCrashSpeed || g.now < g.life.nextCrash {
 		return false
 	}
 	g.life.nextCrash = g.now + crashInterval

@@ -45,11 +45,11 @@ func (g *Game) Muzzle() [3]float64 { return vec.Raise(g.Self().Pose.Position, Mu
 
 // Fire shoots the weapon in hand towards a point, and returns where each pellet ended. A projectile has no impacts
 // yet: it flies and detonates by itself. Nothing is fired with an empty magazine, during a reload, within the
-// last shot's interval, or by a player who is dead, frozen or driving.
+// last shot's interval, or by a player who is dead, frozen, driving or reconnecting.
 func (g *Game) Fire(towards [3]float64) (impacts []Impact, fired bool) {
 	w, armed := g.InHand()
 	if !armed || w.Reloading || w.Magazine > 0 && w.Loaded == 0 || g.now < g.arms.readyAt ||
-		!g.self.Alive() || g.self.Frozen || g.driving() || !g.carries(towards) {
+		!g.mayAct() || g.self.Frozen || g.driving() || !g.carries(towards) {
 		return nil, false
 	}
 	a, origin := &g.arms, g.Muzzle()

@@ -30,7 +30,8 @@ type State struct {
 	// Warnings come from staff, and stay until [Client.Acknowledge].
 	Warnings []Warning
 
-	// Snapshots and Bytes count what has been received. Bytes leaves out the framing of WebSocket and TLS.
+	// Snapshots and Bytes count what has been received. The parts of one step's snapshot count once, and
+	// Bytes leaves out the framing of WebSocket and TLS.
 	Snapshots, Bytes int64
 }
 
@@ -142,7 +143,7 @@ func (c *Client) take(messages []protocol.Message) {
 	c.mu.Lock()
 	c.game.advance(time.Since(c.began))
 	for _, m := range messages {
-		if _, is := m.(*protocol.Snapshot); is {
+		if part, is := m.(*protocol.Snapshot); is && part.Step != c.game.step {
 			c.state.Snapshots++
 		}
 		c.hidden.overlay.observe(m)

@@ -11,6 +11,8 @@ import (
 	"testing"
 	"time"
 
+	"golang.org/x/time/rate"
+
 	"dlmp/authsite/token"
 	"dlmp/gameserver"
 	"dlmp/gameserver/client"
@@ -46,14 +48,15 @@ type table struct {
 // seat is one player: its game, its link, and the server's peer for it.
 type seat struct {
 	*client.Game
-	table  *table
-	id     world.PlayerID
-	name   string
-	play   func(*client.Game) // nil is a tab in the background
-	link   link
-	phase  time.Duration // of its frames within a step
-	skew   time.Duration // its clock minus the server's
-	outbox []protocol.Message
+	table   *table
+	id      world.PlayerID
+	name    string
+	play    func(*client.Game) // nil is a tab in the background
+	link    link
+	phase   time.Duration // of its frames within a step
+	skew    time.Duration // its clock minus the server's
+	outbox  []protocol.Message
+	allowed *rate.Limiter // the transport's limit on reliable messages
 }
 
 // newTable starts the login resource, and others from testdata or those bundled.
@@ -119,7 +122,7 @@ func (tb *table) join(play func(*client.Game)) *seat {
 	s := &seat{
 		Game: client.NewGame(step, tb.random.Uint64()), table: tb, name: fmt.Sprint("p", len(tb.seats)+1), play: play,
 		link:  link{network: tb.network, random: rand.New(rand.NewPCG(tb.random.Uint64(), 0))},
-		phase: time.Duration(tb.random.Int64N(int64(step))), skew: -tb.now,
+		phase: time.Duration(tb.random.Int64N(int64(step))), skew: -tb.now, allowed: rate.NewLimiter(120, 360),
 	}
 	tb.seats = append(tb.seats, s)
 	device := make([]byte, ed25519.PublicKeySize)
@@ -147,6 +150,7 @@ func (tb *table) run(d time.Duration) {
 func (tb *table) step() {
 	for _, s := range tb.seats {
 		frame := tb.now + s.phase
+		s.SetReconnecting(frame >= s.link.noticed && frame < s.link.dropTo)
 		s.listen(frame)
 		if s.play != nil {
 			s.Advance(frame + s.skew)
@@ -170,6 +174,9 @@ func (tb *table) step() {
 				continue
 			}
 			if kind.Reliable() {
+				if !s.allowed.AllowN(time.Unix(0, int64(p.due)), 1) {
+					tb.t.Fatalf("%s flooded the server at %v", s.name, p.due)
+				}
 				inputs = append(inputs, gameserver.Input{At: p.due, Do: func() { tb.shots.arriving(uint32(s.id), p.message) }})
 			}
 			inputs = append(inputs, gameserver.Input{Player: s.id, At: p.due, Message: p.message})

@@ -162,6 +162,14 @@ func (g *Game) receiveVehicles(m protocol.Message) bool {
 
 func (o *other) drives(vehicle uint32) bool { return o.status.Vehicle == vehicle && o.status.Seat == 0 }
 
+// park ends the playback of a vehicle whose driver's next status is not at its wheel. The last snapshots
+// may have been lost, and the lane has just said where it rests.
+func (g *Game) park(driver *other, next protocol.Status) {
+	if v := g.vehicle(driver.status.Vehicle); v != nil && driver.drives(v.ID) && (next.Vehicle != v.ID || next.Seat != 0) {
+		v.track = nil
+	}
+}
+
 func (g *Game) recordVehicles(poses []protocol.DrivenPose, stamp time.Duration) {
 	for _, p := range poses {
 		v := g.vehicle(p.Vehicle)

@@ -92,7 +92,7 @@ func (g *Game) Equip(name string) bool {
 			wanted = h
 		}
 	}
-	if !g.self.Alive() || wanted == nil && name != "" {
+	if !g.mayAct() || wanted == nil && name != "" {
 		return false
 	}
 	if wanted != g.arms.inHand {

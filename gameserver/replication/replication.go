@@ -25,6 +25,8 @@ type view struct {
 	players  knowledge[protocol.Status]
 	vehicles knowledge[protocol.Vehicle]
 	props    knowledge[protocol.Prop]
+	// driven says that its last snapshot listed a vehicle.
+	driven bool
 }
 
 // Replicator keeps what each viewer has been told.
@@ -116,9 +118,11 @@ func (r *Replicator) Step(w *world.World, step uint32, now time.Duration, sender
 		r.tellOfVehicles(viewer, known, out)
 		r.tellOfPlayers(viewer, known, out)
 		r.tellOfProps(w, viewer, known, out)
-		if len(r.snapshot.Players)+len(r.snapshot.Vehicles) > 0 {
+		// An empty one replaces any that still waits for a slow or absent client, and would move a vehicle that has come to rest.
+		if len(r.snapshot.Players)+len(r.snapshot.Vehicles) > 0 || known.driven {
 			out.Send(&r.snapshot)
 		}
+		known.driven = len(r.snapshot.Vehicles) > 0
 		if len(r.gunfire.Shots) > 0 {
 			out.Send(&r.gunfire)
 		}
