@@ -16,7 +16,7 @@ func (s *Server) serveUDP() (stop func()) {
 	}
 	listener := udp.Listen(o.UDP, udp.Options{
 		Key: o.Key, Exempt: o.Exempt, TunnelsPerAddress: tunnelsPerConnection * o.ConnectionsPerAddress,
-		Accept: map[udp.Channel]func(*udp.Tunnel){},
+		Accept: map[udp.Channel]func(*udp.Tunnel){udp.Voice: s.serveVoiceTunnel},
 	})
 	s.datagrams.Store(listener)
 	return listener.Close

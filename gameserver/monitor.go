@@ -17,6 +17,7 @@ import (
 	"dlmp/gameserver/script/resource"
 	"dlmp/gameserver/telemetry"
 	"dlmp/gameserver/transport"
+	"dlmp/gameserver/voice"
 )
 
 const (
@@ -163,6 +164,7 @@ type Stats struct {
 	RefusedDatagrams             uint64
 	Disconnects                  map[string]uint64 // by cause
 	Resources                    []ResourceStats
+	Voice                        voice.Stats
 }
 
 // ResourceStats are the figures of one resource.
@@ -183,6 +185,7 @@ func (s *Server) Stats() Stats {
 		StepBudget: m.steps.Budget, Steps: m.steps.Totals(), Traffic: s.listener.Traffic(), Disconnects: map[string]uint64{},
 		Carriers: r.carriers, RefusedDatagrams: s.refusedDatagrams(),
 	}
+	stats.Voice = s.voice.Stats()
 	_, stats.LinkUp = s.link.LoginURL()
 	for cause := range m.disconnects {
 		stats.Disconnects[protocol.Cause(cause).String()] += m.disconnects[cause].Load()

@@ -22,6 +22,7 @@ import (
 	"dlmp/gameserver/telemetry"
 	"dlmp/gameserver/transport"
 	"dlmp/gameserver/transport/udp"
+	"dlmp/gameserver/voice"
 	"dlmp/gameserver/world"
 )
 
@@ -69,6 +70,7 @@ type Server struct {
 	inbox    *inbox
 	link     *admission.Link
 	listener *transport.Listener
+	voice    *voice.Relay
 	handler  http.Handler
 	ready    chan struct{}
 	stopped  chan struct{}
@@ -118,6 +120,7 @@ func New(o Options) *Server {
 			also(name, err)
 		}
 	}
+	voiceSocket, voiceInfo := s.openVoice(&o.Rules)
 	s.sim = NewSimulation(o.Rules, s.link, s.inbox)
 	s.monitor.steps.Budget = time.Second / time.Duration(o.StepRate)
 	s.monitor.latest.Store(&reading{at: s.epoch, cpu: map[string]time.Duration{}})
@@ -131,7 +134,7 @@ func New(o Options) *Server {
 	s.handler = gateway.New(gateway.Options{
 		Name: o.Name, MOTD: o.MOTD, MaxPlayers: o.MaxPlayers, Players: func() int { return int(s.online.Load()) },
 		Key: o.Key, Origins: o.Origins, LoginURL: s.link.LoginURL, Shelf: s.sim.Host.Shelf(), Socket: s.listener, Running: s.running.Load,
-		UDP: o.UDPAddress,
+		UDP: o.UDPAddress, Voice: voiceInfo, VoiceSocket: voiceSocket,
 	})
 	return s
 }
@@ -195,6 +198,7 @@ func (s *Server) Run(ctx context.Context) (restart bool) {
 	close(s.stopped)
 	stopLink()
 	s.listener.Close()
+	s.voice.Close()
 	stopUDP() // after the farewells have gone out
 	s.inbox.working.Wait()
 	helpers.Wait()

@@ -77,6 +77,7 @@ func (g gameCollector) Collect(out chan<- prometheus.Metric) {
 	for carrier, count := range stats.Carriers {
 		add("carrier_players", "Players who are online, by how they are connected.", gauge, float64(count), "carrier", carrier)
 	}
+	addVoiceMetrics(add, stats.Voice)
 	for cause, count := range stats.Disconnects {
 		add("disconnects_total", "Sessions that have ended.", counter, float64(count), "cause", cause)
 	}

@@ -126,8 +126,12 @@ func (s *server) watch(ctx context.Context) error {
 }
 
 func rules(cfg config.Config, catalog *resource.Catalog, log *slog.Logger) gameserver.Rules {
+	if !cfg.Voice.Enabled {
+		cfg.Voice.Range = 0
+	}
 	return gameserver.Rules{
-		Name: cfg.Server.Name, MOTD: cfg.Server.MOTD, MaxPlayers: cfg.Game.MaxPlayers, ViewDistance: cfg.Game.ViewDistance,
+		VoiceRange: cfg.Voice.Range,
+		Name:       cfg.Server.Name, MOTD: cfg.Server.MOTD, MaxPlayers: cfg.Game.MaxPlayers, ViewDistance: cfg.Game.ViewDistance,
 		MaxPreAuth: cfg.Game.MaxPreAuth, PreAuthTimeout: time.Duration(cfg.Game.PreAuthTimeout), Seed: rand.Uint64(), Log: log,
 		Scripts: script.Options{Catalog: catalog, AuthResource: cfg.Game.AuthResource, Limits: luaLimits(cfg)},
 	}

@@ -21,7 +21,7 @@ import (
 const socketPath = "/ws"
 
 // Paths are the patterns to route here, for a server that shares its port with the site.
-var Paths = []string{"/play", hostPath, protocol.ServerInfoPath, socketPath, "/maps/", "/views/"}
+var Paths = []string{"/play", hostPath, protocol.ServerInfoPath, socketPath, protocol.VoicePath, "/maps/", "/views/"}
 
 // Shelf holds what the running resources offer. Its methods return nil for what is not there.
 type Shelf interface {
@@ -40,7 +40,10 @@ type Options struct {
 	LoginURL   func() (url string, up bool)
 	Shelf      Shelf
 	Socket     http.Handler
-	UDP        string // the host and port to offer, if any
+
+	Voice       *protocol.VoiceInfo // nil without voice
+	VoiceSocket http.Handler        // may be nil
+	UDP         string              // the host and port to offer, if any
 }
 
 type gateway struct{ Options }
@@ -56,6 +59,9 @@ func New(o Options) http.Handler {
 	mux.HandleFunc("GET /views/{resource}/{view}/{file...}", g.view)
 	mux.Handle("GET "+socketPath, o.Socket)
 	mux.Handle("GET "+web.Prefix, web.Handler())
+	if o.VoiceSocket != nil {
+		mux.Handle("GET "+protocol.VoicePath, o.VoiceSocket)
+	}
 	return mux
 }
 
@@ -99,7 +105,7 @@ func (g gateway) describe(w http.ResponseWriter, _ *http.Request) {
 	key, _ := g.Key.Public().(ed25519.PublicKey)
 	_, linked := g.LoginURL()
 	_ = json.NewEncoder(w).Encode(protocol.ServerInfo{
-		Name: g.Name, MOTD: g.MOTD, Key: token.ServerID(key), WebSocket: socketPath, UDP: g.UDP, Players: g.Players(), MaxPlayers: g.MaxPlayers,
+		Name: g.Name, MOTD: g.MOTD, Key: token.ServerID(key), WebSocket: socketPath, UDP: g.UDP, Voice: g.Voice, Players: g.Players(), MaxPlayers: g.MaxPlayers,
 		Protocol: protocol.Revisions{Oldest: protocol.OldestRevision, Newest: protocol.Revision}, Ready: linked && (g.Running == nil || g.Running()),
 	})
 }

@@ -5,15 +5,16 @@ const ServerInfoPath = "/server.json"
 
 // ServerInfo is the document at [ServerInfoPath].
 type ServerInfo struct {
-	Name       string    `json:"name"`
-	MOTD       string    `json:"motd"`
-	Key        string    `json:"key"` // Ed25519, in base64url
-	Protocol   Revisions `json:"protocol"`
-	WebSocket  string    `json:"websocket"`     // a path
-	UDP        string    `json:"udp,omitempty"` // a host and port; absent when the server offers no UDP
-	Players    int       `json:"players"`
-	MaxPlayers int       `json:"max_players"`
-	Ready      bool      `json:"ready"` // false while the server starts or stops, and while its site is out of reach
+	Name       string     `json:"name"`
+	MOTD       string     `json:"motd"`
+	Key        string     `json:"key"` // Ed25519, in base64url
+	Protocol   Revisions  `json:"protocol"`
+	WebSocket  string     `json:"websocket"`       // a path
+	UDP        string     `json:"udp,omitempty"`   // a host and port; absent when the server offers no UDP
+	Voice      *VoiceInfo `json:"voice,omitempty"` // absent when the server has no voice
+	Players    int        `json:"players"`
+	MaxPlayers int        `json:"max_players"`
+	Ready      bool       `json:"ready"` // false while the server starts or stops, and while its site is out of reach
 }
 
 // Revisions is the range that a server accepts.

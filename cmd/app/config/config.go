@@ -35,6 +35,7 @@ type Config struct {
 	Web     Web     `toml:"web"`
 	TLS     TLS     `toml:"tls"`
 	Game    Game    `toml:"game"`
+	Voice   Voice   `toml:"voice"`
 	Site    Site    `toml:"site"`
 	Storage Storage `toml:"storage"`
 	Steam   Steam   `toml:"steam"`
@@ -92,6 +93,12 @@ type Game struct {
 	ResumeGrace    Duration `toml:"resume_grace" range:"0s to 25s" doc:"How long a player whose connection has dropped keeps its place and may resume, in whole seconds. \"0s\" ends the session at once."`
 }
 
+// Voice sets up voice chat.
+type Voice struct {
+	Enabled bool    `toml:"enabled" doc:"Whether the server relays voice. Players also need a resource that gives them a key to talk with, such as the bundled voice."`
+	Range   float64 `toml:"range" range:"1 to 100000" doc:"How far a voice carries, in metres, unless a resource says otherwise. It never carries beyond game.view_distance."`
+}
+
 // Site is where the site keeps its data, or how `dlmp game` reaches it. [Load] joins a relative path to the server's directory.
 type Site struct {
 	PostgresURL    string `toml:"postgres_url" doc:"A PostgreSQL URL for accounts, bans and the rest of the site's data, which several dlmp site processes can share. Empty means the SQLite file data/site.db."`
@@ -144,13 +151,14 @@ func Default() Config {
 		Game: Game{
 			MaxPlayers:     128,
 			TickRate:       20,
-			Resources:      []string{"login", "chat", "scoreboard", "arsenal", "hud", "freeroam", "deathmatch", "missions", "editor", "anticheat", "*"},
+			Resources:      []string{"login", "chat", "voice", "scoreboard", "arsenal", "hud", "freeroam", "deathmatch", "missions", "editor", "anticheat", "*"},
 			AuthResource:   "login",
 			ViewDistance:   250,
 			PreAuthTimeout: Duration(5 * time.Minute),
 			MaxPreAuth:     256,
 			ResumeGrace:    Duration(20 * time.Second),
 		},
+		Voice:   Voice{Enabled: true, Range: 30},
 		Steam:   Steam{Identity: "dlmp", URL: "https://partner.steam-api.com"},
 		Storage: Storage{Timeout: Duration(5 * time.Second)},
 		Limits:  Limits{ConnectionsPerAddress: 16, RegistrationsPerHour: 10, FailedLoginsPerMinute: 10, LuaMemoryMB: 64},
