@@ -94,6 +94,12 @@ func (b *Browser) SlowFrames() {
 	}
 }
 
+// Prepare runs a script in each page that the tab opens from now on, before the page's own. Frames do not run it.
+func (b *Browser) Prepare(script string) {
+	b.t.Helper()
+	send(b, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: "if (self === top) {" + script + "\n}"})
+}
+
 // acceptDialog presses OK in an alert or confirm box, which would block the page.
 func (b *Browser) acceptDialog(event any) {
 	if _, ok := event.(*page.EventJavascriptDialogOpening); !ok {

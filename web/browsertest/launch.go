@@ -32,6 +32,10 @@ func launch(t testing.TB) context.Context {
 		// Third-party cookies are blocked, whatever this Chromium's default.
 		chromedp.Flag("test-third-party-cookie-phaseout", true),
 
+		// The microphone is one that beeps, and a page that asks for it is given it.
+		chromedp.Flag("use-fake-device-for-media-stream", true),
+		chromedp.Flag("use-fake-ui-for-media-stream", true),
+
 		// WebGL2 in software, so that every machine draws the same.
 		chromedp.Flag("use-angle", "swiftshader-webgl"),
 		chromedp.Flag("enable-unsafe-swiftshader", true),

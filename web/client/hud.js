@@ -87,6 +87,8 @@ export class KeyHint {
   /** @type {keyof typeof placeHints} */
   #place = "walking";
   #armed = false;
+  /** The names of the actions that talk, and of those that are of use now. @type {[string[], string[]]} */
+  #talk = [[], []];
   #taught = new Set(["walking false"]);
 
   /** @param {import("./bindings.js").Bindings} bindings */
@@ -113,15 +115,29 @@ export class KeyHint {
     this.#taught.add(situation);
   }
 
+  /**
+   * A key that talks is listed however many others there are, and only while it is of use.
+   * @param {{action: string}[]} all
+   * @param {{action: string}[]} usable
+   */
+  setTalkKeys(all, usable) {
+    const before = String(this.#talk);
+    this.#talk = [all.map(({ action }) => action), usable.map(({ action }) => action)];
+    if (String(this.#talk) !== before) this.#draw();
+  }
+
   #draw() {
     const bindings = this.#bindings;
-    const declared = bindings.actions.filter((action) => !isBuiltIn(action) && bindings.keyFor(action.name));
+    const [talking, usable] = this.#talk;
+    const bound = bindings.actions.filter((action) => !isBuiltIn(action) && bindings.keyFor(action.name));
+    const declared = bound.filter(({ name }) => !talking.includes(name));
     declared.sort((a, b) => Number(a.context === "play") - Number(b.context === "play"));
     const hints = [
       ...placeHints[this.#place],
       ...(this.#armed && ["walking", "riding"].includes(this.#place) ? weaponHints : []),
       ...declared
         .slice(0, this.#place === "flying" ? 0 : maxHintedActions)
+        .concat(bound.filter(({ name }) => usable.includes(name)))
         .map(({ label, name }) => [label || name, name]),
     ];
     byID("key-hint").replaceChildren(

@@ -103,7 +103,13 @@ export class World {
     this.#surroundings = new Surroundings(this.#session);
     this.#missions = new Missions(this.#session, connection.clock);
     this.#editor = new Editor(this.#session, input, bindings);
-    this.#voice = new Voice({ sound, bindings, send: this.#session.send, scene: sceneOf(this.#session) });
+    this.#voice = new Voice({
+      sound,
+      bindings,
+      hint: this.#hint,
+      send: this.#session.send,
+      scene: sceneOf(this.#session),
+    });
     input.afterAction = (action, pressed) => this.#voice.act(action, pressed);
   }
 

@@ -14,7 +14,6 @@ export const ENCODING = {
 
 /** Returns why this browser cannot do voice, in words for the player, or "" when it can. */
 export async function lack() {
-  if (!isSecureContext) return "Voice needs a secure page. Open the game by its https:// address.";
   try {
     const answers = await Promise.all([
       AudioEncoder.isConfigSupported(ENCODING),

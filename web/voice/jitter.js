@@ -28,7 +28,7 @@ const ahead = (a, b) => ((a - b) << 16) >> 16;
  * @template {{sequence: number}} Frame
  */
 export class JitterBuffer {
-  /** The frames from the next one on, with holes. There are at most WINDOW + 1. @type {(Frame | undefined)[]} */
+  /** The frames from the next one on, with holes. There are at most WINDOW + 1. @type {({frame: Frame, arrived: number} | undefined)[]} */
   #waiting = [];
   /** The sequence number of the first of those, and its time. */
   #next = 0;
@@ -77,7 +77,7 @@ export class JitterBuffer {
       return;
     }
     if (this.#waiting[place]) return;
-    this.#waiting[place] = frame;
+    this.#waiting[place] = { frame, arrived: now };
     this.#measure(place, now);
   }
 
@@ -90,9 +90,9 @@ export class JitterBuffer {
     /** @type {{frame: Frame, at: number | undefined}[]} */
     const ready = [];
     while ((this.due ?? Infinity) <= now) {
-      const frame = this.#waiting.shift();
-      const played = !frame || !this.#thins(now);
-      if (frame) ready.push({ frame, at: played ? this.#nextAt : undefined });
+      const held = this.#waiting.shift();
+      const played = !held || !this.#thins(this.#nextAt - held.arrived);
+      if (held) ready.push({ frame: held.frame, at: played ? this.#nextAt : undefined });
       else this.#missed = [...this.#missed.slice(1 - WINDOW), this.#next];
       if (played) this.#nextAt += FRAME;
       this.#next++;
@@ -144,10 +144,9 @@ export class JitterBuffer {
 
   /**
    * Reports whether the next frame is to be left out, to shorten the delay.
-   * @param {number} now
+   * @param {number} wait from its arrival to its time
    */
-  #thins(now) {
-    const wait = this.#nextAt - now;
+  #thins(wait) {
     const thins = wait > MOST_DELAY || (wait > this.delay + FRAME && this.#sinceThinned >= THINNING);
     this.#sinceThinned = thins ? 1 : this.#sinceThinned + 1;
     return thins;

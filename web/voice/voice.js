@@ -23,6 +23,7 @@ function silenceOf({ silence, reason }) {
 export class Voice {
   #sound;
   #bindings;
+  #hint;
   #link;
   #hearing;
   #microphone;
@@ -41,13 +42,15 @@ export class Voice {
    * @param {object} parts
    * @param {import("../sound/sound.js").Sound} parts.sound
    * @param {import("../client/bindings.js").Bindings} parts.bindings
+   * @param {import("../client/hud.js").KeyHint} parts.hint
    * @param {(message: Message) => void} parts.send
    * @param {import("./hearing.js").Scene} parts.scene
    */
-  constructor({ sound, bindings, send, scene }) {
+  constructor({ sound, bindings, hint, send, scene }) {
     const change = () => this.#settle();
     this.#sound = sound;
     this.#bindings = bindings;
+    this.#hint = hint;
     this.#hearing = new Hearing(sound, scene, () => this.#show());
     this.#panel = new Panel(this.#hearing, scene, change);
     this.#link = new Link({
@@ -135,7 +138,7 @@ export class Voice {
     this.#link.want(wanted);
     this.#sound.expectSpeech(wanted);
     this.#microphone.hold(this.#talking);
-    if (!this.#talking) this.#link.endBurst();
+    if (!this.#talking || this.#microphone.state !== "open") this.#link.endBurst();
     if (this.#microphone.state === "open") this.#trouble = "";
     if (!wanted) {
       this.#microphone.close();
@@ -153,15 +156,15 @@ export class Voice {
       this.#hearing.speaking.map(({ name, channel }) => ({ name, channel: labelOf(channel) })),
       own === "closed" ? undefined : { live: own === "open", channel: labelOf(this.#key?.onChannel ? state?.talk : 0) },
     );
+    const usable = (state?.keys ?? []).filter(({ onChannel }) => this.#wanted && (!onChannel || state?.talk));
+    this.#hint.setTalkKeys(state?.keys ?? [], usable);
     this.#panel.show({
       offered: state !== undefined,
       problem: this.#panel.enabled ? this.#obstacle || this.#trouble : "",
-      keys: (state?.keys ?? [])
-        .filter(({ onChannel }) => !onChannel || state?.talk)
-        .map(({ action, onChannel }) => ({
-          key: this.#bindings.keyFor(action),
-          audience: onChannel ? `on ${labelOf(state?.talk)}` : `to those within ${Math.round(state?.range ?? 0)} m`,
-        })),
+      keys: usable.map(({ action, onChannel }) => ({
+        key: this.#bindings.keyFor(action),
+        audience: onChannel ? `on ${labelOf(state?.talk)}` : `to those within ${Math.round(state?.range ?? 0)} m`,
+      })),
     });
   }
 }
