@@ -163,6 +163,7 @@ func TestANativeClientLogsInAndUsesViewsThroughTheHostPage(t *testing.T) {
 	if err := <-w.refused; !errors.Is(err, client.ErrNotFromPage) || reached {
 		t.Errorf("a view's message got %v, and it reached the API: %v", err, reached)
 	}
+	w.expectNoScriptToRunIn(jar)
 	w.page.Suspend(true)
 	w.waitFocus(client.HolderGame, "")
 	w.page.Suspend(false)
@@ -225,12 +226,17 @@ func checkTheHostPagesAPI(w webView) {
 		}
 	}
 
-	// The scripts do nothing in a web view that has gone to another origin.
-	w.Goto(strings.NewReplacer("localhost", "127.0.0.1", "/host", "/healthz").Replace(w.page.URL()))
+	w.Goto(strings.Replace(w.page.URL(), "/host", "/healthz", 1))
+	w.expectNoScriptToRunIn(w.Document)
+}
+
+// expectNoScriptToRunIn fails if the client's scripts show their contents to a document that imitates the host page.
+func (w webView) expectNoScriptToRunIn(d *browsertest.Document) {
+	w.t.Helper()
 	var told int
-	w.Eval(`window.told = 0; window.dlmpHost = {connect: () => told++, receive: () => told++};`+
+	d.Eval(`window.told = 0; window.dlmpHost = {connect: () => told++, receive: () => told++};`+
 		w.page.Script(json.RawMessage(`{}`))+w.page.ConnectScript("0")+"told", &told)
 	if told != 0 {
-		w.t.Errorf("a page of another origin was told %d things", told)
+		w.t.Errorf("another document was told %d things", told)
 	}
 }

@@ -61,7 +61,7 @@ func (c *Client) HostPage() *HostPage {
 func (p *HostPage) URL() string { return p.origin + "/host" }
 
 // ConnectScript returns the JavaScript that starts the page. send is an expression for a function that passes a string
-// to this program, such as "text => chrome.webview.postMessage(text)". The script holds a secret: run it only in the main frame.
+// to this program, such as "text => chrome.webview.postMessage(text)". Run it, as every script, in the main frame.
 func (p *HostPage) ConnectScript(send string) string {
 	return p.guard(fmt.Sprintf("dlmpHost.connect({version: %d, secret: %q, send: (%s)})", hostVersion, p.secret, send))
 }
@@ -71,9 +71,9 @@ func (p *HostPage) Script(message json.RawMessage) string {
 	return p.guard("window.dlmpHost?.receive(" + jsString(string(message)) + ")")
 }
 
-// guard keeps a call, which may hold the secret or the device's signature, from a web view that has gone to another site.
+// guard keeps a call, which may hold the secret or the device's signature, from a frame and from any other page.
 func (p *HostPage) guard(call string) string {
-	return "if (location.origin === " + jsString(p.origin) + ") " + call + ";"
+	return "if (top === window && location.href === " + jsString(p.URL()) + ") " + call + ";"
 }
 
 func jsString(text string) string {

@@ -1,19 +1,23 @@
 package client
 
 import (
+	"bytes"
 	"context"
 	"crypto/ed25519"
+	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
 	"math/rand/v2"
 	"net/url"
+	"os"
 	"slices"
 	"strconv"
 	"strings"
 	"testing"
 
+	"dlmp/authsite/token"
 	"dlmp/gameserver/protocol"
 )
 
@@ -127,6 +131,40 @@ func TestOnlyAConnectedPageAndOnlyForTheTrustedSiteIsHandedASignature(t *testing
 		messages, err := due(t, p, 9)
 		if signed := strings.Contains(fmt.Sprint(messages), "signature"); signed != trusted || (err == nil) != trusted {
 			t.Errorf("%s: got %v, %v", site, messages, err)
+		}
+	}
+}
+
+func TestAWarningOutlastsAReloadOfThePageUntilItIsAcknowledged(t *testing.T) {
+	p := loosePage("https://game.example")
+	p.client.hidden.overlay.observe(&protocol.Admitted{Player: 1})
+	p.client.apply(&protocol.Warning{ID: 4, Text: "Behave."})
+	for _, want := range []bool{true, false} {
+		_ = p.hear(`"type": "Ready", "version": 1`)
+		if messages, _ := due(t, p, 9); strings.Contains(fmt.Sprint(messages), "id:4 text:Behave. type:Warning") != want {
+			t.Errorf("the page was told %v", messages)
+		}
+		_ = p.hear(`"type": "Acknowledge", "id": 4`)
+	}
+}
+
+func TestTheDocumentedLoginRequestIsWhatTheClientSigns(t *testing.T) {
+	c := loosePage("https://game.example").client
+	c.device = ed25519.NewKeyFromSeed(bytes.Repeat([]byte{1}, 32))
+	c.serverKey = ed25519.PublicKey(ed25519.NewKeyFromSeed(bytes.Repeat([]byte{2}, 32))[32:])
+	asked := &protocol.LoginRequest{URL: "https://game.example/login/game", Nonce: "7XK2M4QZ5RBDW3HNC6TVAYEJLP"}
+	signed, err := siteSession{c, asked}.sign()
+	page, readErr := os.ReadFile("../../docs/login.md")
+	if err != nil || readErr != nil {
+		t.Fatal(err, readErr)
+	}
+	wanted := []string{hex.EncodeToString(token.DeviceStatement(signed["audience"], asked.Nonce))}
+	for name, value := range signed {
+		wanted = append(wanted, name+"="+value)
+	}
+	for _, want := range wanted {
+		if !strings.Contains(strings.Join(strings.Fields(string(page)), ""), want) {
+			t.Errorf("docs/login.md lacks %s", want)
 		}
 	}
 }

@@ -40,7 +40,7 @@ func (p Credentials) fetchToken(ctx context.Context, s siteSession) (string, err
 }
 
 // Remembered logs in to the account that the site remembers for this device's key, or fails with [ErrNotRemembered].
-// It needs an [Options.DeviceKey] that lasts, such as [KeysIn].
+// It needs a device key that lasts, as in [Options.KeyDir].
 type Remembered struct{}
 
 func (Remembered) fetchToken(ctx context.Context, s siteSession) (string, error) {
