@@ -47,12 +47,14 @@ export class Embedder {
     if (typeof version !== "number" || !Number.isInteger(version) || version < oldest || version > newest) {
       return this.fail("version", `This page speaks versions ${oldest} to ${newest} of the host API.`);
     }
-    if (!isCapable()) return this.fail("unsupported", "This web view is too old: it lacks Map.groupBy or light-dark().");
+    if (!isCapable())
+      return this.fail("unsupported", "This web view is too old: it lacks Map.groupBy or light-dark().");
     this.#ready = true;
     this.send({ type: "Ready", version });
     this.#listener.start();
     for (const json of this.#waiting.splice(0)) this.#take(json);
-    if (this.#dropped) this.fail("overflow", `Too much came before connect, so the last ${this.#dropped} were dropped.`);
+    if (this.#dropped)
+      this.fail("overflow", `Too much came before connect, so the last ${this.#dropped} were dropped.`);
     this.#waitingSize = this.#dropped = 0;
   }
 
