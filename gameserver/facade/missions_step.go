@@ -1,6 +1,7 @@
 package facade
 
 import (
+	"cmp"
 	"reflect"
 	"slices"
 	"time"
@@ -17,6 +18,8 @@ const (
 	maxBackdating = 50 * time.Millisecond
 	// The state is a direct message, which may be lost. It is sent at each change, and this many times more at this interval.
 	stateRepeats, stateInterval = 4, 250 * time.Millisecond
+	// A drop may swallow all of those, so it goes on at this one.
+	stateRefresh = 2 * time.Second
 )
 
 // audience is what a player's client has been told.
@@ -24,6 +27,7 @@ type audience struct {
 	edition  int
 	sequence uint32
 	state    protocol.Missions
+	told     bool // of any state
 	repeats  int
 	repeatAt time.Duration
 }
@@ -105,7 +109,7 @@ func (c *Core) stepMissions() {
 			part.edition = c.missions.edition
 			peer.Send(&c.missions.message)
 		}
-		if part.due(protocol.Missions{Ring: part.ring, Sessions: sessions, Own: parts[p.ID]}, c.now) {
+		if part.due(protocol.Missions{Ring: part.ring, Sessions: c.fitting(sessions, p), Own: parts[p.ID]}, c.now) {
 			peer.Send(&part.state)
 		}
 	}
@@ -128,13 +132,39 @@ func (r *round) clearFinish() {
 func (a *audience) due(state protocol.Missions, now time.Duration) bool {
 	if state.Ring != a.state.Ring || !slices.Equal(state.Sessions, a.state.Sessions) ||
 		(state.Own.Session|a.state.Own.Session != 0 && !reflect.DeepEqual(state.Own, a.state.Own)) {
-		a.state, a.repeats, a.repeatAt = state, stateRepeats+1, now
+		a.state, a.told, a.repeats, a.repeatAt = state, true, stateRepeats, now
 	}
-	if a.repeats == 0 || now < a.repeatAt {
+	if !a.told || now < a.repeatAt {
 		return false
 	}
-	a.repeats, a.repeatAt = a.repeats-1, now+stateInterval
+	if a.repeatAt = now + stateRefresh; a.repeats > 0 {
+		a.repeats, a.repeatAt = a.repeats-1, now+stateInterval
+	}
 	return true
+}
+
+// fitting returns as many of the rounds' sessions as fit in a datagram beside the rest of the state: the player's own, and the nearest.
+func (c *Core) fitting(sessions []protocol.Mission, p *world.Player) []protocol.Mission {
+	const room, fields = 800, 23 // bytes: for the list, and the most for a session beside its game's name
+	size := 0
+	for _, s := range sessions {
+		size += fields + len(s.Game)
+	}
+	if size <= room {
+		return sessions
+	}
+	own, far := c.roundOf(p.ID), map[uint32]float64{}
+	for _, r := range c.missions.rounds {
+		if far[r.ID] = games.Distance(whereabouts(p), r.game.Marker.Center); r == own {
+			far[r.ID] = -1
+		}
+	}
+	kept := slices.SortedStableFunc(slices.Values(sessions), func(a, b protocol.Mission) int { return cmp.Compare(far[a.Session], far[b.Session]) })
+	for ; size > room; kept = kept[:len(kept)-1] {
+		size -= fields + len(kept[len(kept)-1].Game)
+	}
+	slices.SortFunc(kept, func(a, b protocol.Mission) int { return cmp.Compare(a.Session, b.Session) })
+	return kept
 }
 
 // findRing notes the ring that a player stands in: of several, the one with the nearest middle.

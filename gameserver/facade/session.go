@@ -22,7 +22,8 @@ const (
 	pingInterval = time.Second
 
 	// silenceTimeout ends a session that answers no ping. Only an answer counts, so it also ends one that stops reading.
-	silenceTimeout = 30 * time.Second
+	// It outlasts the longest drop that the transport waits for: five seconds unnoticed, and 25 of grace.
+	silenceTimeout = 35 * time.Second
 )
 
 type phase uint8
