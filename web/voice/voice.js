@@ -156,8 +156,10 @@ export class Voice {
       this.#hearing.speaking.map(({ name, channel }) => ({ name, channel: labelOf(channel) })),
       own === "closed" ? undefined : { live: own === "open", channel: labelOf(this.#key?.onChannel ? state?.talk : 0) },
     );
-    const usable = (state?.keys ?? []).filter(({ onChannel }) => this.#wanted && (!onChannel || state?.talk));
-    this.#hint.setTalkKeys(state?.keys ?? [], usable);
+    const declared = this.#bindings.actions.filter((action) => !isBuiltIn(action));
+    const keys = state?.keys.filter(({ action }) => declared.some(({ name }) => name === action)) ?? [];
+    const usable = keys.filter(({ onChannel }) => this.#wanted && (!onChannel || state?.talk));
+    this.#hint.setTalkKeys(keys, usable);
     this.#panel.show({
       offered: state !== undefined,
       problem: this.#panel.enabled ? this.#obstacle || this.#trouble : "",
