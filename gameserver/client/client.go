@@ -105,7 +105,7 @@ func Dial(ctx context.Context, origin string, o Options) (*Client, error) {
 	if err := json.Unmarshal(data, &info); err != nil || info.WebSocket == "" {
 		return nil, fmt.Errorf("%s is not a Downlink server", origin)
 	}
-	c.conn, err = transport.Dial(ctx, c.http, c.resolve(info.WebSocket), func(serverKey ed25519.PublicKey) (_ ed25519.PrivateKey, err error) {
+	c.conn, err = transport.Dial(ctx, transport.Route{URL: c.resolve(info.WebSocket), HTTP: c.http}, func(serverKey ed25519.PublicKey) (_ ed25519.PrivateKey, err error) {
 		c.serverKey = serverKey
 		c.device, err = trust{origin: base, pin: o.ServerKey, dir: o.KeyDir, keys: o.DeviceKey}.deviceKey(serverKey)
 		return c.device, err

@@ -4,61 +4,45 @@ import (
 	"crypto/ed25519"
 	"errors"
 	"net/netip"
-	"slices"
 	"sync"
 	"time"
-
-	"golang.org/x/time/rate"
 
 	"dlmp/gameserver/protocol"
 )
 
-// What one client may send. The bursts leave room for all that an honest client piles up in a network stall.
 const (
-	packetsPerSecond, packetBurst   = 200, 1500
-	bytesPerSecond, byteBurst       = 128 << 10, 512 << 10
-	messagesPerSecond, messageBurst = 120, 360 // on the reliable lane, where a fight takes up to 20 shots and 80 answers a second
+	// linger is how long a closing connection stays open for the client to read why. Closing a TCP socket
+	// with unread input resets it, and the client might lose the reason; a datagram may need repeating.
+	linger = 2 * time.Second
 
-	// maxInbox is how many messages may wait for the step. The rates keep a client below it unless the step stalls.
-	maxInbox = 1024
+	// laneTimeout ends a session that answers pings and acknowledges nothing. It is longer than any drop that can be resumed.
+	laneTimeout = 40 * time.Second
 )
 
-// linger is how long a closing connection stays open for the client to read why. Closing a TCP socket
-// with unread input resets it, and the client might lose the reason.
-const linger = 2 * time.Second
+var (
+	connectionLost = protocol.Disconnect{Cause: protocol.CauseLost, Reason: "The connection was lost."}
+	tooSlow        = protocol.Disconnect{Cause: protocol.CauseTooSlow, Reason: "Your connection did not keep up with the server."}
+	quit           = protocol.Disconnect{Cause: protocol.CauseQuit, Reason: "You left the server."}
+)
 
-var flooding = protocol.Disconnect{Cause: protocol.CauseFlooding, Reason: "Your client sent too much, too fast."}
-
-// Arrival is a message with the time at which it was read.
-type Arrival struct {
-	At      time.Time
-	Message protocol.Message
-}
-
-// Conn is the server's end of an accepted session. Its methods never wait for the network.
+// Conn is the server's end of an accepted session, which outlives its sockets. Its methods never wait for the network.
 type Conn struct {
 	Device  ed25519.PublicKey
-	Address netip.Addr
+	Address netip.Addr // where the session began
 
-	socket            socket
-	wake              chan struct{} // tells the writer that there may be a packet to send
-	packets, messages *rate.Limiter
+	capabilities protocol.Capabilities
+	grace        time.Duration
+	traffic      *Traffic
+	release      func(protocol.Disconnect) // called once, with mu held, when the session has ended and has no socket
 
-	mu    sync.Mutex
-	end   endpoint
-	inbox []Arrival
-	ended *protocol.Disconnect // set once; nothing is queued or received after it
-	timer *time.Timer          // ends the linger
-}
-
-func newConn(address netip.Addr) *Conn {
-	return &Conn{
-		Address:  address,
-		wake:     make(chan struct{}, 1),
-		packets:  rate.NewLimiter(packetsPerSecond, packetBurst),
-		messages: rate.NewLimiter(messagesPerSecond, messageBurst),
-		end:      endpoint{side: protocol.Server},
-	}
+	mu      sync.Mutex
+	line    *line // nil while the client is away
+	end     endpoint
+	intake  intake
+	acked   uint32               // the lane's offset at the last flush
+	ackedAt time.Time            // when that last moved, or nothing waited
+	ended   *protocol.Disconnect // set once; nothing is queued or delivered after it
+	timer   *time.Timer          // ends the grace or the linger
 }
 
 // Send encodes m for the next [Conn.Flush]. A client that is too far behind to take it is disconnected.
@@ -70,7 +54,7 @@ func (c *Conn) Send(m protocol.Message) {
 	}
 	switch err := c.end.queue(m); {
 	case errors.Is(err, errLaneFull):
-		c.closeLocked(protocol.Disconnect{Cause: protocol.CauseTooSlow, Reason: "Your connection did not keep up with the server."})
+		c.closeLocked(tooSlow)
 	case err != nil:
 		c.closeLocked(protocol.Disconnect{Cause: protocol.CauseMalformed, Reason: "The server could not encode a message: " + err.Error()})
 	}
@@ -83,12 +67,36 @@ func (c *Conn) Backlog() int {
 	return len(c.end.out.buf)
 }
 
-// Flush has all that was sent since the last call written as one packet.
-func (c *Conn) Flush() {
+// Capabilities returns those that both sides have.
+func (c *Conn) Capabilities() protocol.Capabilities { return c.capabilities }
+
+// Carrier is "ws" or "udp", or "" while the session waits to be resumed.
+func (c *Conn) Carrier() string {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.end.pending() {
-		c.wakeWriter()
+	switch {
+	case c.line == nil:
+		return ""
+	case c.end.lossy():
+		return "udp"
+	}
+	return "ws"
+}
+
+// Flush has all that was sent since the last call written, in as few packets as hold it, and with it whatever was lost.
+// Call it every step: a session has no other clock.
+func (c *Conn) Flush() { c.flush(time.Now()) }
+
+func (c *Conn) flush(now time.Time) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if lane := &c.end.out; len(lane.buf) == 0 || lane.offset != c.acked || c.ackedAt.IsZero() {
+		c.acked, c.ackedAt = lane.offset, now
+	} else if now.Sub(c.ackedAt) >= laneTimeout {
+		c.closeLocked(tooSlow)
+	}
+	if c.line != nil && c.end.pending(now) {
+		c.line.wakeWriter()
 	}
 }
 
@@ -96,10 +104,7 @@ func (c *Conn) Flush() {
 func (c *Conn) Drain(into []Arrival) ([]Arrival, *protocol.Disconnect) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	into = append(into, c.inbox...)
-	clear(c.inbox)
-	c.inbox = c.inbox[:0]
-	return into, c.ended
+	return c.intake.drain(into), c.ended
 }
 
 // Close ends the session and tells the client why. Only the first call counts.
@@ -115,107 +120,69 @@ func (c *Conn) closeLocked(why protocol.Disconnect) {
 	}
 	why.Reason = protocol.Line(why.Reason, protocol.MaxText)
 	c.ended = &why
+	if c.line == nil {
+		c.stopTimer()
+		c.release(why)
+		return
+	}
 	_ = c.end.queue(&why) // Line has made the reason valid
-	c.timer = time.AfterFunc(linger, c.socket.close)
-	c.wakeWriter()
+	c.timer = time.AfterFunc(linger, c.line.socket.close)
+	c.line.wakeWriter()
 }
 
-func (c *Conn) wakeWriter() {
-	select {
-	case c.wake <- struct{}{}:
-	default:
+func (c *Conn) stopTimer() {
+	if c.timer != nil {
+		c.timer.Stop()
+		c.timer = nil
 	}
 }
 
-// run serves the connection and returns when its socket is closed.
-func (c *Conn) run() {
-	var writer sync.WaitGroup
-	writer.Go(c.write)
-	c.read()
-	c.Close(protocol.Disconnect{Cause: protocol.CauseLost, Reason: "The connection was lost."})
-	c.socket.close()
-	writer.Wait()
-	c.timer.Stop()
-}
-
-// read returns when the client has closed the socket, or the linger has.
-func (c *Conn) read() {
-	for {
-		data, err := c.socket.read()
-		switch {
-		case errors.Is(err, errMalformedFrame):
-			c.Close(malformed(err))
-		case err != nil:
-			return
-		default:
-			c.receive(data, time.Now())
-		}
-	}
-}
-
-func (c *Conn) receive(data []byte, now time.Time) {
+// attach gives the session the socket on which its client has just been welcomed, and closes any other.
+// It fails with the reason if the session has ended.
+func (c *Conn) attach(x *exchange) (*line, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.ended != nil {
-		return
+		return nil, c.ended
 	}
-	if !c.packets.AllowN(now, 1) {
-		c.closeLocked(flooding)
-		return
+	if c.line != nil {
+		go c.line.socket.close() // closing may wait for the socket's reader, which may wait for mu
 	}
-	messages, err := c.end.receive(data)
-	if err != nil {
-		c.closeLocked(malformed(err))
-		return
-	}
-	for _, m := range messages {
-		if _, quit := m.(*protocol.Disconnect); quit {
-			// A client does not get to say that it was kicked, or to put its own words in the log.
-			c.closeLocked(protocol.Disconnect{Cause: protocol.CauseQuit, Reason: "You left the server."})
-			return
-		}
-		if !c.deliver(Arrival{now, m}) {
-			c.closeLocked(flooding)
-			return
-		}
-	}
+	c.stopTimer()
+	c.end.attach(x)
+	c.intake.excuse(time.Now())
+	c.line = &line{conn: c, socket: x.socket, welcome: x.last, wake: make(chan struct{}, 1)}
+	return c.line, nil
 }
 
-// deliver puts a message in the inbox, and reports whether the limits allowed that.
-func (c *Conn) deliver(a Arrival) bool {
-	kind := protocol.KindOf(a.Message)
-	if kind.Reliable() {
-		if !c.messages.AllowN(a.At, 1) {
-			return false
-		}
-	} else {
-		c.inbox = slices.DeleteFunc(c.inbox, func(older Arrival) bool { return protocol.KindOf(older.Message) == kind })
+// detach starts the grace, when a socket has closed for the given cause.
+func (c *Conn) detach(l *line, cause error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.line != l {
+		return
 	}
-	c.inbox = append(c.inbox, a)
-	return len(c.inbox) <= maxInbox
-}
-
-// write sends a packet for each wake-up. While the socket blocks, newer direct messages replace older ones
-// and the lane grows to its limit, so a client that stops reading costs the step nothing.
-func (c *Conn) write() {
-	for range c.wake {
-		buf, _ := packetBuffers.Get().(*[]byte)
-		c.mu.Lock()
-		*buf = c.end.appendPacket((*buf)[:0], protocol.MaxServerPacket)
-		last := c.ended != nil
-		c.mu.Unlock()
-		err := c.socket.write(*buf)
-		packetBuffers.Put(buf)
-		if err != nil {
-			c.socket.close()
-		}
-		if err != nil || last {
-			return
-		}
+	c.line = nil
+	c.stopTimer()
+	switch {
+	case c.ended != nil:
+		c.release(*c.ended)
+	case errors.Is(cause, errGoneAway):
+		c.closeLocked(quit)
+	case c.grace == 0:
+		c.closeLocked(connectionLost)
+	default:
+		var timer *time.Timer
+		timer = time.AfterFunc(c.grace, func() {
+			c.mu.Lock()
+			defer c.mu.Unlock()
+			if c.timer == timer {
+				c.closeLocked(connectionLost)
+			}
+		})
+		c.timer = timer
 	}
 }
-
-var packetBuffers = sync.Pool{New: func() any { return new([]byte) }}
 
 func malformed(err error) protocol.Disconnect {
 	return protocol.Disconnect{Cause: protocol.CauseMalformed, Reason: "Your client broke the protocol: " + err.Error() + "."}

@@ -3,7 +3,7 @@ package transport
 import (
 	"context"
 	"crypto/ed25519"
-	"errors"
+	"crypto/rand"
 	"fmt"
 	"net/http"
 	"net/netip"
@@ -16,16 +16,18 @@ import (
 	"golang.org/x/time/rate"
 
 	"dlmp/gameserver/protocol"
+	"dlmp/gameserver/transport/udp"
 )
 
 const (
 	handshakeTimeout = 15 * time.Second
 
-	// maxHandshakes bounds the sockets that are not sessions yet. Past it a request gets 503.
+	// maxHandshakes bounds the sockets that serve no session yet. Past it a request gets 503.
 	maxHandshakes = 1024
 
-	// refusalsPerAddress is how many sockets past an address's limit are opened just to be told so. Further ones get 429.
-	refusalsPerAddress = 4
+	// spareSockets is how many handshakes an address may have past its limit, to resume a session or to be told of the limit.
+	// Further ones get 429.
+	spareSockets = 4
 )
 
 // Options configure a [Listener].
@@ -34,14 +36,17 @@ type Options struct {
 	Origins  []*url.URL // what the server answers to
 	StepRate uint8
 
-	ConnectionsPerAddress int                   // IPv6 addresses count by their /64
+	// ResumeGrace is how long a session waits for a client whose socket has closed. With 0 it ends at once.
+	ResumeGrace time.Duration
+
+	ConnectionsPerAddress int                   // sessions and handshakes on both carriers; IPv6 addresses count by their /64
 	Exempt                func(netip.Addr) bool // lifts that limit; may be nil
 
-	// Accept takes each session whose handshake has succeeded, and must not wait. It owes the session a [Conn.Close].
+	// Accept takes each new session whose handshake has succeeded, and must not wait. It owes the session a [Conn.Close].
 	Accept func(*Conn)
 }
 
-// Listener accepts sessions over WebSocket.
+// Listener accepts sessions, and hands new sockets to those that resume.
 type Listener struct {
 	options   Options
 	addresses []string
@@ -49,15 +54,16 @@ type Listener struct {
 	stop      context.CancelFunc
 	sockets   sync.WaitGroup
 	traffic   Traffic
+	sessions  sessions
 
 	mu         sync.Mutex
 	handshakes int
 	byNetwork  map[netip.Prefix]int
 }
 
-// NewListener returns a listener to mount on an HTTP server.
+// NewListener returns a listener to mount on an HTTP server, and to hand tunnels to.
 func NewListener(o Options) *Listener {
-	l := &Listener{options: o, byNetwork: map[netip.Prefix]int{}}
+	l := &Listener{options: o, byNetwork: map[netip.Prefix]int{}, sessions: newSessions()}
 	l.closing, l.stop = context.WithCancel(context.Background())
 	for _, origin := range o.Origins {
 		l.addresses = append(l.addresses, Address(origin))
@@ -73,6 +79,7 @@ func (l *Listener) Close() {
 	l.sockets.Wait()
 }
 
+// ServeHTTP takes a WebSocket.
 func (l *Listener) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if origin := r.Header.Get("Origin"); origin != "" {
 		if u, err := url.Parse(origin); err != nil || !slices.Contains(l.addresses, Address(u)) {
@@ -81,67 +88,106 @@ func (l *Listener) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		}
 	}
 	remote, _ := netip.ParseAddrPort(r.RemoteAddr)
-	conn := newConn(remote.Addr().Unmap())
-	crowded, status := l.enter(conn.Address)
+	address := remote.Addr().Unmap()
+	crowded, status := l.enter(address)
 	if status != http.StatusOK {
 		w.Header().Set("Retry-After", "5")
 		http.Error(w, "There are too many connections. Try again shortly.", status)
 		return
 	}
-	meter := &meter{bytes: rate.NewLimiter(bytesPerSecond, byteBurst)}
+	meter, pings := &meter{bytes: rate.NewLimiter(bytesPerSecond, byteBurst)}, rate.NewLimiter(packetsPerSecond, packetBurst)
 	ws, err := websocket.Accept(meteredWriter{w, meter}, r, &websocket.AcceptOptions{
 		InsecureSkipVerify: true, // the origin was checked above
-		OnPingReceived:     func(context.Context, []byte) bool { return conn.packets.Allow() },
+		OnPingReceived:     func(context.Context, []byte) bool { return pings.Allow() },
 	})
 	if err != nil {
 		l.handshakeEnded()
-		l.leave(conn.Address)
+		l.leave(address)
+		l.sockets.Done()
 		return
 	}
-	conn.socket = countedSocket{newWebSocket(ws, protocol.MaxClientPacket), &l.traffic}
 	// Returning frees the request, and the stack that the HTTP server has grown.
-	go func() {
-		defer l.leave(conn.Address)
-		err := l.handshake(conn, crowded)
-		if err != nil {
-			conn.refuse(err)
-		}
-		l.handshakeEnded()
-		if err == nil {
-			meter.flooded = func() { conn.Close(flooding) }
-			l.options.Accept(conn)
-			conn.run()
-		}
-	}()
+	go l.serve(newWebSocket(ws, protocol.MaxClientPacket), address, crowded, meter)
 }
 
-func (l *Listener) handshake(c *Conn, crowded bool) (err error) {
+// ServeTunnel takes a tunnel of [udp.Game], and does not wait.
+func (l *Listener) ServeTunnel(t *udp.Tunnel) {
+	if crowded, status := l.enter(t.Address()); status == http.StatusOK {
+		go l.serve(tunnel{t}, t.Address(), crowded, nil)
+	} else {
+		t.Close()
+	}
+}
+
+// serve returns when the socket is closed. The meter is a WebSocket's.
+func (l *Listener) serve(s socket, address netip.Addr, crowded bool, m *meter) {
+	defer l.sockets.Done()
+	x := &exchange{socket: countedSocket{s, &l.traffic}, side: protocol.Server}
+	line, resumed, err := l.handshake(x, address, crowded)
+	if err != nil {
+		x.refuse(err)
+	}
+	if l.handshakeEnded(); err != nil || resumed { // a new session keeps its handshake's place
+		l.leave(address)
+	}
+	if err != nil {
+		return
+	}
+	if m != nil {
+		m.flooded = func() { line.conn.Close(flooding) }
+	}
+	if resumed {
+		l.traffic.Resumes.Add(1)
+	} else {
+		l.options.Accept(line.conn)
+	}
+	line.run()
+}
+
+func (l *Listener) handshake(x *exchange, address netip.Addr, crowded bool) (_ *line, resumed bool, _ error) {
 	ctx, cancel := context.WithTimeout(l.closing, handshakeTimeout)
 	defer cancel()
-	defer context.AfterFunc(ctx, c.socket.close)()
-	if crowded {
-		return &protocol.Disconnect{Cause: protocol.CauseRefused, Reason: fmt.Sprintf(
+	defer context.AfterFunc(ctx, x.socket.close)()
+	hello, err := expect[*protocol.Hello](x)
+	if err != nil {
+		return nil, false, err
+	}
+	if resumed = hello.Resume != (protocol.Token{}); crowded && !resumed {
+		return nil, false, &protocol.Disconnect{Cause: protocol.CauseRefused, Reason: fmt.Sprintf(
 			"There are already %d connections from your address.", l.options.ConnectionsPerAddress)}
 	}
-	c.Device, err = exchange{c.socket, &c.end}.answer(l.options.Key, l.addresses, l.options.StepRate)
-	return err
+	device, err := x.challenge(hello, l.options.Key, l.addresses)
+	if err != nil {
+		return nil, false, err
+	}
+	var conn *Conn
+	if resumed {
+		if conn, err = l.sessions.find(hello.Resume, device, time.Now()); err != nil {
+			return nil, false, err
+		}
+		x.token = hello.Resume
+	} else {
+		_, _ = rand.Read(x.token[:])
+		conn = l.newConn(x.token, device, address, hello.Capabilities&protocol.Supported)
+	}
+	// If this does not arrive, the line finds its socket closed.
+	_ = x.send(&protocol.Welcome{Capabilities: conn.capabilities, Resumed: resumed, StepRate: l.options.StepRate, Grace: uint8(conn.grace / time.Second)})
+	line, err := conn.attach(x)
+	return line, resumed, err
 }
 
-// refuse tells the client why its handshake failed, and returns when the socket is closed.
-func (c *Conn) refuse(err error) {
-	if why, ok := errors.AsType[*protocol.Disconnect](err); ok {
-		c.Close(*why)
-	} else {
-		c.Close(malformed(err))
+// newConn starts a session, which counts for its address until it has ended: also while its client is away.
+func (l *Listener) newConn(token protocol.Token, device ed25519.PublicKey, address netip.Addr, capabilities protocol.Capabilities) *Conn {
+	c := &Conn{
+		Device: device, Address: address, capabilities: capabilities,
+		grace: l.options.ResumeGrace, traffic: &l.traffic, end: endpoint{side: protocol.Server}, intake: newIntake(time.Now()),
+		release: func(why protocol.Disconnect) {
+			l.sessions.remove(token, why, time.Now())
+			l.leave(address)
+		},
 	}
-	if revision, ok := errors.AsType[*protocol.RevisionError](err); ok {
-		_ = c.socket.write(revision.Packet())
-	} else {
-		c.write()
-	}
-	c.read()
-	c.socket.close()
-	c.timer.Stop()
+	l.sessions.add(token, c)
+	return c
 }
 
 // enter counts a new socket, unless it returns another status than 200.
@@ -153,7 +199,7 @@ func (l *Listener) enter(address netip.Addr) (crowded bool, status int) {
 	switch {
 	case l.closing.Err() != nil || l.handshakes >= maxHandshakes:
 		return false, http.StatusServiceUnavailable
-	case !exempt && excess > refusalsPerAddress:
+	case !exempt && excess > spareSockets:
 		return false, http.StatusTooManyRequests
 	}
 	l.handshakes++
@@ -175,11 +221,7 @@ func (l *Listener) leave(address netip.Addr) {
 	if l.byNetwork[key]--; l.byNetwork[key] == 0 {
 		delete(l.byNetwork, key)
 	}
-	l.sockets.Done()
 }
 
 // Network is what one subscriber has: an IPv4 address, or an IPv6 /64.
-func Network(address netip.Addr) netip.Prefix {
-	prefix, _ := address.Prefix(min(address.BitLen(), 64))
-	return prefix
-}
+func Network(address netip.Addr) netip.Prefix { return udp.Network(address) }

@@ -3,14 +3,12 @@ package transport
 import (
 	"context"
 	"crypto/ed25519"
-	"errors"
 	"net/http"
 	"net/http/httptest"
-	"net/netip"
 	"net/url"
 	"runtime"
+	"slices"
 	"strings"
-	"sync/atomic"
 	"testing"
 
 	"github.com/coder/websocket"
@@ -18,106 +16,37 @@ import (
 	"dlmp/gameserver/protocol"
 )
 
-type fixture struct {
-	t        *testing.T
-	url      *url.URL
-	key      ed25519.PrivateKey
-	accepted chan *Conn
-	exempt   atomic.Bool
-}
-
-func newKey() ed25519.PrivateKey {
-	_, key, _ := ed25519.GenerateKey(nil)
-	return key
-}
-
-func anyDevice(ed25519.PublicKey) (ed25519.PrivateKey, error) { return newKey(), nil }
-
-func listen(t *testing.T) *fixture {
-	server := httptest.NewUnstartedServer(nil)
-	f := &fixture{t: t, url: &url.URL{Scheme: "http", Host: server.Listener.Addr().String()}, key: newKey(), accepted: make(chan *Conn, 16)}
-	listener := NewListener(Options{
-		Key: f.key, Origins: []*url.URL{f.url}, StepRate: 20, ConnectionsPerAddress: 2,
-		Exempt: func(netip.Addr) bool { return f.exempt.Load() }, Accept: func(c *Conn) { f.accepted <- c },
-	})
-	server.Config.Handler = listener
-	server.Start()
-	t.Cleanup(server.Close)
-	t.Cleanup(listener.Close)
-	return f
-}
-
-func (f *fixture) connect() (*ClientConn, *Conn) {
-	f.t.Helper()
-	client, err := Dial(f.t.Context(), nil, f.url, anyDevice)
-	if err != nil {
-		f.t.Fatal(err)
-	}
-	f.t.Cleanup(client.Close)
-	return client, <-f.accepted
-}
-
-// raw returns a socket on which no handshake has begun.
-func (f *fixture) raw() exchange {
-	f.t.Helper()
-	ws, _, err := websocket.Dial(f.t.Context(), f.url.String(), nil)
-	if err != nil {
-		f.t.Fatal(err)
-	}
-	x := exchange{newWebSocket(ws, protocol.MaxServerPacket), &endpoint{side: protocol.Client}}
-	f.t.Cleanup(x.socket.close)
-	return x
-}
-
-func wantDisconnect(t *testing.T, err error, cause protocol.Cause, reason string) {
-	t.Helper()
-	if d, ok := errors.AsType[*protocol.Disconnect](err); !ok || d.Cause != cause || !strings.Contains(d.Reason, reason) {
-		t.Errorf("got %v, want %v with %q", err, cause, reason)
-	}
-}
-
-// lastWords reads until the server says why it is closing.
-func lastWords(c *ClientConn) error {
-	for {
-		messages, err := c.Receive()
-		if err != nil {
-			return err
-		}
-		for _, m := range messages {
-			if d, ok := m.(*protocol.Disconnect); ok {
-				return d
-			}
-		}
-	}
-}
-
 func TestBothSidesProveTheirKeys(t *testing.T) {
-	f, device := listen(t), newKey()
-	client, err := Dial(t.Context(), nil, f.url, func(server ed25519.PublicKey) (ed25519.PrivateKey, error) {
-		if !server.Equal(f.key.Public()) {
-			t.Error("the client was shown another key than the server's")
+	onBoth(t, func(t *testing.T, carrier string) {
+		f, device := listen(t, carrier, 0), newKey()
+		client, err := Dial(t.Context(), f.route, func(server ed25519.PublicKey) (ed25519.PrivateKey, error) {
+			if !server.Equal(f.key.Public()) {
+				t.Error("the client was shown another key than the server's")
+			}
+			return device, nil
+		})
+		if err != nil {
+			t.Fatal(err)
 		}
-		return device, nil
+		defer client.Close()
+		if conn := <-f.accepted; !conn.Device.Equal(device.Public()) || client.end.token == (protocol.Token{}) || client.Welcome.StepRate != 20 {
+			t.Errorf("device %x, token %x, welcome %+v", conn.Device, client.end.token, client.Welcome)
+		}
 	})
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer client.Close()
-	if conn := <-f.accepted; !conn.Device.Equal(device.Public()) || client.end.token == (protocol.Token{}) || client.Welcome.StepRate != 20 {
-		t.Errorf("device %x, token %x, welcome %+v", conn.Device, client.end.token, client.Welcome)
-	}
 }
 
 func TestAServerSignsOnlyForItsOwnAddresses(t *testing.T) {
-	// This is what a server in the middle would pass on from a client that had dialled it.
-	_, err := listen(t).raw().ask("elsewhere.example:443", anyDevice)
-	wantDisconnect(t, err, protocol.CauseRefused, "does not answer to the address elsewhere.example:443")
+	onBoth(t, func(t *testing.T, carrier string) {
+		// This is what a server in the middle would pass on from a client that had dialled it.
+		_, err := listen(t, carrier, 0).raw().ask("elsewhere.example:443", protocol.Token{}, anyDevice)
+		wantDisconnect(t, err, protocol.CauseRefused, "does not answer to the address elsewhere.example:443")
+	})
 }
 
 func TestAClientShowsNoDeviceKeyToAServerThatPosesAsAnother(t *testing.T) {
 	impostor := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		ws, _ := websocket.Accept(w, r, nil)
-		x := exchange{newWebSocket(ws, protocol.MaxClientPacket), &endpoint{side: protocol.Server}}
+		x := &exchange{socket: newWebSocket(ws, protocol.MaxClientPacket), side: protocol.Server}
 		defer x.socket.close()
 		hello, _ := expect[*protocol.Hello](x)
 		challenge := &protocol.Challenge{ServerKey: publicHalf(newKey())}
@@ -127,7 +56,7 @@ func TestAClientShowsNoDeviceKeyToAServerThatPosesAsAnother(t *testing.T) {
 	}))
 	defer impostor.Close()
 	target, _ := url.Parse(impostor.URL)
-	_, err := Dial(t.Context(), nil, target, func(ed25519.PublicKey) (ed25519.PrivateKey, error) {
+	_, err := Dial(t.Context(), Route{URL: target}, func(ed25519.PublicKey) (ed25519.PrivateKey, error) {
 		t.Error("the device key was asked for")
 		return newKey(), nil
 	})
@@ -137,38 +66,44 @@ func TestAClientShowsNoDeviceKeyToAServerThatPosesAsAnother(t *testing.T) {
 }
 
 func TestAProofFromAnEarlierHandshakeIsRefused(t *testing.T) {
-	f, device := listen(t), newKey()
-	hello := &protocol.Hello{Address: Address(f.url)}
-	var proof *protocol.Proof
-	for _, replayed := range []bool{false, true} {
-		x := f.raw()
-		_ = x.send(hello)
-		challenge, _ := expect[*protocol.Challenge](x)
-		if !replayed {
-			proof = &protocol.Proof{DeviceKey: publicHalf(device), Signature: [64]byte(ed25519.Sign(device, protocol.DeviceStatement(hello, challenge)))}
+	onBoth(t, func(t *testing.T, carrier string) {
+		f, device := listen(t, carrier, 0), newKey()
+		hello := &protocol.Hello{Address: Address(f.url)}
+		var proof *protocol.Proof
+		for _, replayed := range []bool{false, true} {
+			x := f.raw()
+			_ = x.send(hello)
+			challenge, _ := expect[*protocol.Challenge](x)
+			if !replayed {
+				proof = &protocol.Proof{DeviceKey: publicHalf(device), Signature: [64]byte(ed25519.Sign(device, protocol.DeviceStatement(hello, challenge)))}
+			}
+			_ = x.send(proof)
+			if _, err := expect[*protocol.Welcome](x); replayed {
+				wantDisconnect(t, err, protocol.CauseRefused, "signature")
+			} else if err != nil {
+				t.Fatal(err)
+			}
 		}
-		_ = x.send(proof)
-		if _, err := expect[*protocol.Welcome](x); replayed {
-			wantDisconnect(t, err, protocol.CauseRefused, "signature")
-		} else if err != nil {
-			t.Fatal(err)
-		}
-	}
+	})
 }
 
 func TestAWrongRevisionIsToldBothNumbers(t *testing.T) {
-	x := listen(t).raw()
-	_ = x.socket.write([]byte{7, 0, 1, 2, 3})
-	if _, err := expect[*protocol.Challenge](x); err == nil || !strings.Contains(err.Error(), "revision 7 and the server revision 1") {
-		t.Errorf("got %v", err)
-	}
+	onBoth(t, func(t *testing.T, carrier string) {
+		x := listen(t, carrier, 0).raw()
+		_ = x.socket.write([]byte{7, 0, 1, 2, 3})
+		if _, err := expect[*protocol.Challenge](x); err == nil || !strings.Contains(err.Error(), "revision 7 and the server revision 1") {
+			t.Errorf("got %v", err)
+		}
+	})
 }
 
 func TestPlayBeforeTheHandshakeIsRefused(t *testing.T) {
-	x := listen(t).raw()
-	_ = x.send(&protocol.Chat{Text: "hello"})
-	_, err := expect[*protocol.Challenge](x)
-	wantDisconnect(t, err, protocol.CauseMalformed, "expected Hello")
+	onBoth(t, func(t *testing.T, carrier string) {
+		x := listen(t, carrier, 0).raw()
+		_ = x.send(&protocol.Move{})
+		_, err := expect[*protocol.Challenge](x)
+		wantDisconnect(t, err, protocol.CauseMalformed, "expected Hello")
+	})
 }
 
 func TestABrokenClientIsDroppedWithAReason(t *testing.T) {
@@ -179,7 +114,9 @@ func TestABrokenClientIsDroppedWithAReason(t *testing.T) {
 	}
 	onLane := func(data ...byte) func(*ClientConn) error {
 		return func(c *ClientConn) error {
+			c.mu.Lock()
 			c.end.out.buf = data
+			c.mu.Unlock()
 			return c.Send()
 		}
 	}
@@ -187,6 +124,12 @@ func TestABrokenClientIsDroppedWithAReason(t *testing.T) {
 		return func(c *ClientConn) (err error) {
 			for i := 0; i < n && err == nil; i++ {
 				err = c.Send(m)
+				c.mu.Lock()
+				if c.over {
+					n = 0
+				}
+				c.mu.Unlock()
+				runtime.Gosched()
 			}
 			return nil // the server may hang up before the flood is over
 		}
@@ -216,16 +159,26 @@ func TestABrokenClientIsDroppedWithAReason(t *testing.T) {
 			}
 			return nil
 		}, protocol.CauseFlooding, "too fast"},
-		"flood of packets":  {repeat(4*packetBurst, &protocol.Move{}), protocol.CauseFlooding, "too fast"},
+		"flood of packets":  {repeat(1000*packetBurst, &protocol.Move{}), protocol.CauseFlooding, "too fast"},
 		"flood of messages": {repeat(4*messageBurst, &protocol.Chat{Text: "x"}), protocol.CauseFlooding, "too fast"},
 		"flood of bytes":    {repeat(messageBurst-1, &protocol.ViewAction{Fields: strings.Repeat("x", protocol.MaxViewFields)}), protocol.CauseFlooding, "too fast"},
 	} {
-		t.Run(name, func(t *testing.T) {
-			client, conn := listen(t).connect()
+		onBoth(t, func(t *testing.T, carrier string) {
+			if carrier == "udp" && slices.Contains([]string{"oversize", "text frame", "flood of empty frames"}, name) {
+				return // a tunnel has no frames
+			}
+			t.Log(name)
+			client, conn := listen(t, carrier, 0).connect()
+			told := make(chan error, 1)
+			go func() { told <- lastWords(client) }()
 			if err := c.misbehave(client); err != nil {
 				t.Fatal(err)
 			}
-			wantDisconnect(t, lastWords(client), c.cause, c.reason)
+			eventually(t, "the client is told", func() bool {
+				conn.Flush() // which acknowledges, so that the flood goes on
+				return len(told) > 0
+			})
+			wantDisconnect(t, <-told, c.cause, c.reason)
 			if _, ended := conn.Drain(nil); ended == nil || ended.Cause != c.cause {
 				t.Errorf("the step is told %v", ended)
 			}
@@ -234,27 +187,31 @@ func TestABrokenClientIsDroppedWithAReason(t *testing.T) {
 }
 
 func TestAClientCannotChooseHowItsLeavingIsRecorded(t *testing.T) {
-	client, conn := listen(t).connect()
-	_ = client.Send(&protocol.Disconnect{Cause: protocol.CauseKicked, Reason: "forged"})
-	wantDisconnect(t, lastWords(client), protocol.CauseQuit, "You left")
-	if _, ended := conn.Drain(nil); ended.Cause != protocol.CauseQuit {
-		t.Errorf("the step is told %v", ended)
-	}
+	onBoth(t, func(t *testing.T, carrier string) {
+		client, conn := listen(t, carrier, 0).connect()
+		_ = client.Send(&protocol.Disconnect{Cause: protocol.CauseKicked, Reason: "forged"})
+		wantDisconnect(t, lastWords(client), protocol.CauseQuit, "You left")
+		if _, ended := conn.Drain(nil); ended.Cause != protocol.CauseQuit {
+			t.Errorf("the step is told %v", ended)
+		}
+	})
 }
 
 func TestAStepIsOnePacket(t *testing.T) {
-	client, conn := listen(t).connect()
-	for _, m := range []protocol.Message{&protocol.Snapshot{Step: 1}, &protocol.Notice{Text: "a"}, &protocol.Ping{}, &protocol.Leave{}} {
-		conn.Send(m)
-	}
-	conn.Flush()
-	if messages, err := client.Receive(); len(messages) != 4 || err != nil {
-		t.Errorf("the first packet has %d messages: %v", len(messages), err)
-	}
+	onBoth(t, func(t *testing.T, carrier string) {
+		client, conn := listen(t, carrier, 0).connect()
+		for _, m := range []protocol.Message{&protocol.Snapshot{Step: 1}, &protocol.Notice{Text: "a"}, &protocol.Ping{}, &protocol.Leave{}} {
+			conn.Send(m)
+		}
+		conn.Flush()
+		if messages, err := client.Receive(); len(messages) != 4 || err != nil {
+			t.Errorf("the first packet has %d messages: %v", len(messages), err)
+		}
+	})
 }
 
 func TestAClientThatStopsReadingIsDroppedAndHoldsUpNobody(t *testing.T) {
-	f := listen(t)
+	f := listen(t, "ws", 0)
 	_, stalled := f.connect()
 	reader, healthy := f.connect()
 	// Far more passes here than socket buffers hold, on one goroutine, so a Send or Flush that waited would never return.
@@ -264,9 +221,7 @@ func TestAClientThatStopsReadingIsDroppedAndHoldsUpNobody(t *testing.T) {
 			conn.Send(m)
 			conn.Flush()
 		}
-		if _, err := reader.Receive(); err != nil || reader.Send() != nil {
-			t.Fatal(err)
-		}
+		receive(t, reader, 1)
 	}
 	for range 200 {
 		step(crowd)
@@ -288,17 +243,19 @@ func TestAClientThatStopsReadingIsDroppedAndHoldsUpNobody(t *testing.T) {
 }
 
 func TestAnAddressHasALimitUnlessItIsExempt(t *testing.T) {
-	f := listen(t)
-	f.connect()
-	f.connect()
-	_, err := Dial(t.Context(), nil, f.url, anyDevice)
-	wantDisconnect(t, err, protocol.CauseRefused, "already 2 connections")
-	f.exempt.Store(true)
-	f.connect()
+	onBoth(t, func(t *testing.T, carrier string) {
+		f := listen(t, carrier, 0)
+		f.connect()
+		f.connect()
+		_, err := Dial(t.Context(), f.route, anyDevice)
+		wantDisconnect(t, err, protocol.CauseRefused, "already 2 connections")
+		f.exempt.Store(true)
+		f.connect()
+	})
 }
 
 func TestOtherOriginsMayNotConnect(t *testing.T) {
-	f := listen(t)
+	f := listen(t, "ws", 0)
 	for origin, want := range map[string]int{f.url.String(): 101, "https://elsewhere.example": 403, "null": 403} {
 		ws, response, _ := websocket.Dial(t.Context(), f.url.String(), &websocket.DialOptions{HTTPHeader: http.Header{"Origin": {origin}}})
 		if ws != nil {

@@ -8,6 +8,8 @@ import (
 	"io"
 
 	"github.com/coder/websocket"
+
+	"dlmp/gameserver/transport/udp"
 )
 
 // socket is a carrier's connection. One goroutine may read while another writes; close unblocks both.
@@ -16,7 +18,12 @@ type socket interface {
 	read() ([]byte, error)
 	write(packet []byte) error
 	close()
+	// lossy reports whether packets may be lost or reordered, and must fit a datagram.
+	lossy() bool
 }
+
+// errGoneAway is how a browser says that its page was closed.
+var errGoneAway = errors.New("the other side has gone away")
 
 // errMalformedFrame leaves the socket open, so that the peer can be told.
 var errMalformedFrame = errors.New("a WebSocket message must be binary and within the size limit")
@@ -41,6 +48,9 @@ func (s *webSocket) read() ([]byte, error) {
 		s.rest = nil
 	}
 	kind, r, err := s.conn.Reader(context.Background())
+	if websocket.CloseStatus(err) == websocket.StatusGoingAway {
+		return nil, errGoneAway
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -62,3 +72,12 @@ func (s *webSocket) write(packet []byte) error {
 }
 
 func (s *webSocket) close() { _ = s.conn.CloseNow() }
+
+func (*webSocket) lossy() bool { return false }
+
+type tunnel struct{ *udp.Tunnel }
+
+func (t tunnel) read() ([]byte, error)     { return t.Read() }
+func (t tunnel) write(packet []byte) error { return t.Write(packet) }
+func (t tunnel) close()                    { t.Close() }
+func (tunnel) lossy() bool                 { return true }

@@ -15,6 +15,8 @@ func (f *Flow) count(packet []byte) {
 // Traffic is all that a [Listener]'s clients have sent and been sent.
 type Traffic struct {
 	In, Out Flow
+	Resent  atomic.Uint64 // packets that repeated a lost part of a lane
+	Resumes atomic.Uint64 // sessions taken up on a new socket
 }
 
 // Traffic returns the counters, which go on counting.

@@ -1,0 +1,86 @@
+package transport
+
+import (
+	"slices"
+	"time"
+
+	"golang.org/x/time/rate"
+
+	"dlmp/gameserver/protocol"
+)
+
+// What one client may send. The bursts leave room for all that an honest client piles up in a network stall.
+const (
+	packetsPerSecond, packetBurst   = 200, 1500
+	bytesPerSecond, byteBurst       = 128 << 10, 512 << 10
+	messagesPerSecond, messageBurst = 120, 360 // on the reliable lane, where a fight takes up to 20 shots and 80 answers a second
+
+	// maxInbox is how many messages may wait for the step. The rates keep a client below it unless the step stalls.
+	maxInbox   = 1024
+	maxArrears = 600
+)
+
+var flooding = protocol.Disconnect{Cause: protocol.CauseFlooding, Reason: "Your client sent too much, too fast."}
+
+// Arrival is a message with the time at which it was read.
+type Arrival struct {
+	At      time.Time
+	Message protocol.Message
+}
+
+// intake holds a client to its rates, and its messages for the step.
+type intake struct {
+	packets, bytes, messages *rate.Limiter
+	answers                  int // datagrams that the server has asked for by sending chunks, and that cost nothing
+	arrears                  int // messages that a resumed client may send beyond its burst
+	heardAt                  time.Time
+	inbox                    []Arrival
+}
+
+func newIntake(now time.Time) intake {
+	return intake{
+		heardAt:  now,
+		packets:  rate.NewLimiter(packetsPerSecond, packetBurst),
+		bytes:    rate.NewLimiter(bytesPerSecond, byteBurst),
+		messages: rate.NewLimiter(messagesPerSecond, messageBurst),
+	}
+}
+
+// excuse lets a client that is back send what its rate allowed while it was away, up to maxArrears. Dropping gains nothing.
+func (in *intake) excuse(now time.Time) {
+	in.arrears = min(max(int(now.Sub(in.heardAt).Seconds()*messagesPerSecond)-messageBurst, in.arrears), maxArrears)
+	in.heardAt = now
+}
+
+func (in *intake) expectAnswer() { in.answers = min(in.answers+1, maxSegments) }
+
+// allow counts a packet. A WebSocket's bytes are counted by its [meter].
+func (in *intake) allow(size int, datagram bool, now time.Time) bool {
+	if in.heardAt = now; datagram && in.answers > 0 {
+		in.answers--
+		return true
+	}
+	return in.packets.AllowN(now, 1) && (!datagram || in.bytes.AllowN(now, size))
+}
+
+// deliver puts a message in the inbox, and reports whether the limits allowed that.
+func (in *intake) deliver(a Arrival) bool {
+	kind := protocol.KindOf(a.Message)
+	switch {
+	case !kind.Reliable():
+		in.inbox = slices.DeleteFunc(in.inbox, func(older Arrival) bool { return protocol.KindOf(older.Message) == kind })
+	case in.arrears > 0:
+		in.arrears--
+	case !in.messages.AllowN(a.At, 1):
+		return false
+	}
+	in.inbox = append(in.inbox, a)
+	return len(in.inbox) <= maxInbox
+}
+
+func (in *intake) drain(into []Arrival) []Arrival {
+	into = append(into, in.inbox...)
+	clear(in.inbox)
+	in.inbox = in.inbox[:0]
+	return into
+}
