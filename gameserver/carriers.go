@@ -5,8 +5,8 @@ import (
 	"dlmp/gameserver/transport/udp"
 )
 
-// tunnelsPerConnection leaves room for a player's game and voice, and for both again while it resumes.
-const tunnelsPerConnection = 4
+// spareTunnels are allowed to an address beyond one for each player's game and voice, for resumes and for telling why one more is refused.
+const spareTunnels = 8
 
 // serveUDP serves the UDP socket, if there is one, until stop is called.
 func (s *Server) serveUDP() (stop func()) {
@@ -15,8 +15,8 @@ func (s *Server) serveUDP() (stop func()) {
 		return func() {}
 	}
 	listener := udp.Listen(o.UDP, udp.Options{
-		Key: o.Key, Exempt: o.Exempt, TunnelsPerAddress: tunnelsPerConnection * o.ConnectionsPerAddress,
-		Accept: map[udp.Channel]func(*udp.Tunnel){udp.Voice: s.serveVoiceTunnel},
+		Key: o.Key, Exempt: o.Exempt, TunnelsPerAddress: 2*o.ConnectionsPerAddress + spareTunnels,
+		Accept: map[udp.Channel]func(*udp.Tunnel){udp.Game: s.listener.ServeTunnel, udp.Voice: s.serveVoiceTunnel},
 	})
 	s.datagrams.Store(listener)
 	return listener.Close

@@ -129,7 +129,7 @@ func New(o Options) *Server {
 	s.addConfigCommands()
 	s.listener = transport.NewListener(transport.Options{
 		Key: o.Key, Origins: slices.Concat(o.Origins, o.Aliases), StepRate: uint8(o.StepRate),
-		ConnectionsPerAddress: o.ConnectionsPerAddress, Exempt: o.Exempt, Accept: s.accept,
+		ConnectionsPerAddress: o.ConnectionsPerAddress, Exempt: o.Exempt, ResumeGrace: o.ResumeGrace, Accept: s.accept,
 	})
 	s.handler = gateway.New(gateway.Options{
 		Name: o.Name, MOTD: o.MOTD, MaxPlayers: o.MaxPlayers, Players: func() int { return int(s.online.Load()) },

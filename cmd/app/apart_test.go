@@ -70,7 +70,7 @@ func TestOneAccountPlaysOnEveryServerOfASiteAndATokenOnOne(t *testing.T) {
 		t.Error(page)
 	}
 
-	north.Join("Ada")
+	north.Join("Ada", overUDP(""))
 	ada := client.Credentials{Name: "Ada", Password: password}
 	wantDisconnect(t, south.Dial().SubmitToken(patience(t), must(north.Dial().FetchToken(patience(t), ada))), "refused", "")
 	if err := south.Dial().Login(patience(t), ada); err != nil {

@@ -20,10 +20,10 @@ import (
 const maxBots = 10_000
 
 type botsCommand struct {
-	Count     int           `default:"10" help:"How many bots."`
-	Duration  time.Duration `default:"30s" help:"How long they play, from the last spawn."`
-	Transport string        `default:"ws" enum:"ws" help:"The carrier: ${enum}."`
-	Scenario  bots.Scenario `default:"roam" enum:"roam,crowd,drive,fight,race,mixed" help:"roam spreads them out; crowd keeps them all in view; drive takes vehicles; fight joins the deathmatch; race joins a lobby that a player has opened; mixed has some fight, drive and roam."`
+	Count     int              `default:"10" help:"How many bots."`
+	Duration  time.Duration    `default:"30s" help:"How long they play, from the last spawn."`
+	Transport client.Transport `default:"ws" enum:"ws,udp" help:"The carrier: ${enum}."`
+	Scenario  bots.Scenario    `default:"roam" enum:"roam,crowd,drive,fight,race,mixed" help:"roam spreads them out; crowd keeps them all in view; drive takes vehicles; fight joins the deathmatch; race joins a lobby that a player has opened; mixed has some fight, drive and roam."`
 }
 
 func (c botsCommand) Validate() error {
@@ -37,11 +37,18 @@ func (c botsCommand) Validate() error {
 }
 
 func (c botsCommand) Run(ctx context.Context, in *invocation) error {
-	endpoint, release, err := control.NewClient(in.dir).Lease(ctx)
+	lease := control.NewClient(in.dir).Lease
+	if c.Transport == client.UDP {
+		lease = control.NewClient(in.dir).LeaseForUDP
+	}
+	endpoint, release, err := lease(ctx)
 	if err != nil {
 		return err
 	}
 	defer release()
+	if c.Transport == client.UDP && endpoint.UDP == "" {
+		return errors.New("the server has no UDP socket; see game.udp_listen, or use --transport ws")
+	}
 	web, err := localClient(endpoint)
 	if err != nil {
 		return err
@@ -49,6 +56,7 @@ func (c botsCommand) Run(ctx context.Context, in *invocation) error {
 	defer web.CloseIdleConnections()
 	report := bots.Run(ctx, bots.Options{
 		Origin: endpoint.Origin, Site: endpoint.Site, HTTPClient: web, Secret: endpoint.BotSecret, Count: c.Count, Duration: c.Duration, Scenario: c.Scenario,
+		Transport: c.Transport, UDPAddress: endpoint.UDP,
 	})
 	in.print(describeBots(report), report)
 	if ctx.Err() != nil {
@@ -64,6 +72,9 @@ func (c botsCommand) Run(ctx context.Context, in *invocation) error {
 func describeBots(r bots.Report) string {
 	text := fmt.Sprintf("%d of %d bots spawned and %d dropped. In %.1f s they received %d states, at %.0f bytes a second each.",
 		r.Spawned, r.Count, r.Dropped, r.Seconds, r.StatesReceived, r.BytesPerClientPerSecond)
+	if r.Resumes > 0 {
+		text += fmt.Sprintf(" They resumed %d times.", r.Resumes)
+	}
 	if r.Tally != (client.Tally{}) {
 		text += fmt.Sprintf("\nShots %d, hits %d, kills %d, deaths %d, metres driven %.0f, corrections %d.",
 			r.Shots, r.Hits, r.Kills, r.Deaths, r.MetresDriven, r.Corrections)

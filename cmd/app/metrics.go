@@ -73,6 +73,8 @@ func (g gameCollector) Collect(out chan<- prometheus.Metric) {
 		add("network_bytes_total", "Bytes of game packets.", counter, float64(flow.Bytes.Load()), "direction", direction)
 		add("network_packets_total", "Game packets.", counter, float64(flow.Packets.Load()), "direction", direction)
 	}
+	add("resent_packets_total", "Packets that carried reliable bytes again, over UDP.", counter, float64(stats.Traffic.Resent.Load()))
+	add("resumes_total", "Sessions that went on after their connection had dropped.", counter, float64(stats.Traffic.Resumes.Load()))
 	add("refused_datagrams_total", "Datagrams that were junk, forged, replayed or past a limit.", counter, float64(stats.RefusedDatagrams))
 	for carrier, count := range stats.Carriers {
 		add("carrier_players", "Players who are online, by how they are connected.", gauge, float64(count), "carrier", carrier)

@@ -47,7 +47,7 @@ func TestARestartReadsTheConfigurationAgainAndKeepsPortsLinksAndSchedule(t *test
 	t.Parallel()
 	s := startServer(t, nil, "DLMP_METRICS_LISTEN=127.0.0.1:0")
 	ada := s.Join("Ada")
-	s.Join("Abe")
+	abe := s.Join("Abe", overUDP(""))
 	s.Console("restart-daily", "04:00", "Asia/Tokyo")
 	files{
 		"server.toml":                   "[server]\nname = 'First Life' # ours\n",
@@ -59,10 +59,12 @@ func TestARestartReadsTheConfigurationAgainAndKeepsPortsLinksAndSchedule(t *test
 	s.Console("restart-server", "now", "New name")
 	awaitLine(t, ada, "seconds. Reason: New name")
 	wantDisconnect(t, ada.Wait(patience(t), func(*client.State) bool { return false }), "restart", "Reason: New name")
+	<-abe.Done()
+	wantDisconnect(t, abe.Err(), "restart", "Reason: New name")
 	s.awaitLogged("the server has restarted", 1)
 
 	s.useOwnerLink()
-	s.Join("Bea")
+	s.Join("Bea", overUDP(s.UDP))
 	if states := s.Console("resources"); !regexp.MustCompile(`(?s)arena +running.*race +running.*scoreboard +stopped.*town +stopped`).MatchString(states) {
 		t.Errorf("the new server has\n%s", states)
 	}

@@ -29,6 +29,8 @@ type testServer struct {
 	PlayURL  string       `json:"play_url"`
 	AdminURL string       `json:"admin_url"`
 	OwnerURL string       `json:"owner_url"`
+	UDP      string       `json:"udp"`
+	Warnings []string     `json:"warnings"`
 	HTTP     *http.Client // trusts the server's certificate
 
 	// Stop shuts the server down as an interrupt would, and waits. The test's clean-up does so too.
@@ -152,10 +154,19 @@ func (s *testServer) Console(words ...string) string {
 	return stdout
 }
 
+// overUDP has a client dial the address, or with "" the one that the server offers.
+func overUDP(address string) func(*client.Options) {
+	return func(o *client.Options) { o.Transport, o.UDPAddress = client.UDP, address }
+}
+
 // Dial returns a Go client in PreAuth.
-func (s *testServer) Dial() *client.Client {
+func (s *testServer) Dial(changes ...func(*client.Options)) *client.Client {
 	s.t.Helper()
-	c, err := client.Dial(patience(s.t), s.URL, client.Options{HTTPClient: s.HTTP, Site: strings.TrimSuffix(s.AdminURL, "/admin")})
+	options := client.Options{HTTPClient: s.HTTP, Site: strings.TrimSuffix(s.AdminURL, "/admin")}
+	for _, change := range changes {
+		change(&options)
+	}
+	c, err := client.Dial(patience(s.t), s.URL, options)
 	if err != nil {
 		s.t.Fatal(err)
 	}
@@ -164,9 +175,9 @@ func (s *testServer) Dial() *client.Client {
 }
 
 // Join registers an account and returns its Go client, spawned.
-func (s *testServer) Join(name string) *client.Client {
+func (s *testServer) Join(name string, changes ...func(*client.Options)) *client.Client {
 	s.t.Helper()
-	c := s.Dial()
+	c := s.Dial(changes...)
 	if err := c.Login(patience(s.t), client.Credentials{Name: name, Password: password, Register: true}); err != nil {
 		s.t.Fatal(err)
 	}

@@ -29,6 +29,12 @@ type Options struct {
 	// HTTPClient reaches the server and its site. Nil means http.DefaultClient.
 	HTTPClient *http.Client
 
+	// Transport carries the game. Empty means [WebSocket]. Maps and the login go over HTTP with either.
+	Transport Transport
+
+	// UDPAddress is the "host:port" to dial for [UDP], in place of the one that the server offers.
+	UDPAddress string
+
 	// KeyDir is a private folder, made when needed, that keeps this device's key for each server and the key that each
 	// origin proved at the first visit. An origin that later proves another fails with a [*ServerKeyError].
 	KeyDir string
@@ -66,6 +72,7 @@ type Client struct {
 	base      *url.URL
 	site      *url.URL
 	http      *http.Client
+	route     transport.Route
 	conn      *transport.ClientConn
 	serverKey ed25519.PublicKey
 	device    ed25519.PrivateKey
@@ -105,7 +112,10 @@ func Dial(ctx context.Context, origin string, o Options) (*Client, error) {
 	if err := json.Unmarshal(data, &info); err != nil || info.WebSocket == "" {
 		return nil, fmt.Errorf("%s is not a Downlink server", origin)
 	}
-	c.conn, err = transport.Dial(ctx, transport.Route{URL: c.resolve(info.WebSocket), HTTP: c.http}, func(serverKey ed25519.PublicKey) (_ ed25519.PrivateKey, err error) {
+	if c.route, err = c.routeTo(info, o); err != nil {
+		return nil, err
+	}
+	c.conn, err = transport.Dial(ctx, c.route, func(serverKey ed25519.PublicKey) (_ ed25519.PrivateKey, err error) {
 		c.serverKey = serverKey
 		c.device, err = trust{origin: base, pin: o.ServerKey, dir: o.KeyDir, keys: o.DeviceKey}.deviceKey(serverKey)
 		return c.device, err

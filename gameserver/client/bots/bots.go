@@ -3,6 +3,7 @@
 package bots
 
 import (
+	"cmp"
 	"context"
 	"crypto/ed25519"
 	"crypto/hmac"
@@ -29,6 +30,8 @@ type Options struct {
 	Origin     string
 	Site       string // its origin, when that is not the server's
 	HTTPClient *http.Client
+	Transport  client.Transport
+	UDPAddress string // as in [client.Options]
 	Secret     []byte // gives the bots their names, passwords and device keys, so the same secret reuses the same accounts
 	Count      int
 	Duration   time.Duration // from the last spawn
@@ -37,12 +40,14 @@ type Options struct {
 
 // Report is what a run measured. The traffic and the tally, which sums all bots, are those of the timed part.
 type Report struct {
-	Count                   int     `json:"count"`
-	Spawned                 int     `json:"spawned"`
-	Dropped                 int     `json:"dropped"` // spawned, and disconnected before the end
-	StatesReceived          int64   `json:"states_received"`
-	BytesPerClientPerSecond float64 `json:"bytes_per_client_per_second"`
-	Seconds                 float64 `json:"seconds"`
+	Transport               client.Transport `json:"transport"`
+	Count                   int              `json:"count"`
+	Spawned                 int              `json:"spawned"`
+	Dropped                 int              `json:"dropped"` // spawned, and disconnected before the end
+	Resumes                 int              `json:"resumes"` // drops that a session outlasted, since each bot joined
+	StatesReceived          int64            `json:"states_received"`
+	BytesPerClientPerSecond float64          `json:"bytes_per_client_per_second"`
+	Seconds                 float64          `json:"seconds"`
 	client.Tally
 	Errors map[string]int `json:"errors,omitempty"` // how many bots met each
 }
@@ -91,7 +96,7 @@ func Run(ctx context.Context, o Options) Report {
 	}
 	joining.Wait()
 
-	report := Report{Count: o.Count, Errors: map[string]int{}}
+	report := Report{Transport: cmp.Or(o.Transport, client.WebSocket), Count: o.Count, Errors: map[string]int{}}
 	for i := range bots {
 		if b := &bots[i]; b.err == nil {
 			b.before = b.counts()
@@ -121,6 +126,7 @@ func (r *Report) measure(bots []bot, elapsed time.Duration) {
 			after := b.counts()
 			r.StatesReceived += after.snapshots - b.before.snapshots
 			bytes += after.bytes - b.before.bytes
+			r.Resumes += b.client.Resumes()
 			r.Shots += after.Shots - b.before.Shots
 			r.Hits += after.Hits - b.before.Hits
 			r.Kills += after.Kills - b.before.Kills
@@ -159,7 +165,7 @@ func (o Options) join(ctx context.Context, index int) (*client.Client, error) {
 	ctx, cancel := context.WithTimeout(ctx, joinTimeout)
 	defer cancel()
 	c, err := client.Dial(ctx, o.Origin, client.Options{
-		HTTPClient: o.HTTPClient, Site: o.Site,
+		HTTPClient: o.HTTPClient, Site: o.Site, Transport: o.Transport, UDPAddress: o.UDPAddress,
 		DeviceKey: func(server ed25519.PublicKey) (ed25519.PrivateKey, error) {
 			return ed25519.NewKeyFromSeed(o.derive("device "+string(server), index)), nil
 		},
