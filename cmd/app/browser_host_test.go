@@ -185,6 +185,10 @@ func TestANativeClientLogsInAndUsesViewsThroughTheHostPage(t *testing.T) {
 	if problems := w.Errors(); len(problems) > 0 || len(w.refused) > 0 {
 		t.Errorf("the page reported %q, and the client refused %d messages", problems, len(w.refused))
 	}
+	response, _ := s.fetch("/host")
+	if h := response.Header; !strings.Contains(h.Get("Content-Security-Policy"), "frame-ancestors 'none'") || h.Get("Cross-Origin-Opener-Policy") != "same-origin" {
+		t.Errorf("another page can hold this one: %v", h)
+	}
 	checkTheHostPagesAPI(w)
 }
 
@@ -219,6 +223,11 @@ func checkTheHostPagesAPI(w webView) {
 		{`tell({type: "Suspend", suspended: false})`, "Focus view a.b"},
 		{`document.querySelector(".view-close").click()`, "ViewDismiss 2|Focus game"},
 		{`tell({type: "Warning", id: 6, text: "Again."}); connect(1); heard.push({left: document.querySelectorAll("dialog[open], #toasts p").length})`, "0|Ready 1|Focus game"},
+		{`const real = setTimeout; window.setTimeout = run => real(run); tell({...login, url: location.origin + "/healthz"}); window.setTimeout = real`,
+			"Focus login|Error login The login form at " + strings.TrimSuffix(w.page.URL(), "/host") + " has not loaded."},
+		{`const blank = document.querySelector("#login iframe"); tell({type: "Resumed"}); heard.push({again: !blank.isConnected && !!document.querySelector("#login iframe")})`, "true"},
+		{`tell({type: "Reset"})`, "Focus game"},
+		{`delete Map.groupBy; connect(1)`, "Error unsupported This web view is too old: it lacks Map.groupBy or light-dark()."},
 	} {
 		var got string
 		if w.Eval(step[0]+"; answers()", &got); got != step[1] {
