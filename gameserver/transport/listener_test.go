@@ -122,12 +122,10 @@ func TestABrokenClientIsDroppedWithAReason(t *testing.T) {
 	}
 	repeat := func(n int, m protocol.Message) func(*ClientConn) error {
 		return func(c *ClientConn) (err error) {
-			for i := 0; i < n && err == nil; i++ {
+			for i, told := 0, false; i < n && err == nil && !told; i++ {
 				err = c.Send(m)
 				c.mu.Lock()
-				if c.over {
-					n = 0
-				}
+				told = c.over
 				c.mu.Unlock()
 				runtime.Gosched()
 			}

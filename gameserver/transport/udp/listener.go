@@ -3,8 +3,8 @@ package udp
 import (
 	"bytes"
 	"crypto/ed25519"
+	"crypto/rand"
 	"errors"
-	"io"
 	"net"
 	"net/netip"
 	"sync"
@@ -41,7 +41,6 @@ type Listener struct {
 
 	// These belong to the goroutine that reads.
 	static  noise.DHKey
-	random  io.Reader
 	cookies *cookies
 	answer  [answerSize]byte
 
@@ -171,7 +170,7 @@ func (l *Listener) open(datagram []byte, from netip.AddrPort, now time.Duration)
 	if !l.admits(address, now) {
 		return false
 	}
-	state := handshake(id, channel, l.static, l.random)
+	state := handshake(id, channel, l.static, rand.Reader)
 	if _, _, _, err := state.ReadMessage(nil, opening); err != nil {
 		return false
 	}

@@ -32,7 +32,7 @@ func staticKey(key ed25519.PrivateKey) noise.DHKey {
 	return noise.DHKey{Private: digest[:32], Public: public}
 }
 
-// handshake starts one side's half. The client's static key has only its public part. Random is nil except for vectors.
+// handshake starts one side's half. The client's static key has only its public part.
 func handshake(id tunnelID, channel Channel, static noise.DHKey, random io.Reader) *noise.HandshakeState {
 	config := noise.Config{
 		CipherSuite: suite, Pattern: noise.HandshakeNK, Random: random,
