@@ -73,7 +73,7 @@ func (c *Client) Map(ctx context.Context) ([]byte, error) {
 }
 
 func (c *Client) download(ctx context.Context, hash string) ([]byte, error) {
-	data, err := c.get(ctx, "/maps/"+hash+".json", maxMapBytes)
+	data, err := c.getDespiteDrops(ctx, "/maps/"+hash+".json", maxMapBytes)
 	if sum := sha256.Sum256(data); err == nil && hex.EncodeToString(sum[:]) != hash {
 		return nil, errors.New("the map does not match its hash")
 	}

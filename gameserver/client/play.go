@@ -57,6 +57,7 @@ func (c *Client) lend(act func(*Game)) ([]protocol.Message, error) {
 		return nil, c.err
 	}
 	c.game.advance(time.Since(c.began))
+	c.game.setReconnecting(c.Reconnecting())
 	act(c.game)
 	if c.game.busy() {
 		c.ticker.Reset(c.StepInterval())
@@ -73,7 +74,7 @@ func (c *Client) Pose() Pose {
 }
 
 // Move is a [Client.Play] with one [Game.Move], to the pose that next makes of the present one.
-// A teleport cannot slip in between the two. It does nothing unless the player is alive.
+// A teleport cannot slip in between the two. It does nothing unless the player is alive and connected.
 func (c *Client) Move(next func(Pose) Pose) error {
 	return c.Play(func(g *Game) {
 		if self := g.Self(); self.Alive() {

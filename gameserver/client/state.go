@@ -81,6 +81,7 @@ func (c *Client) State() State {
 // compose adds the game's part to the session's. The caller holds mu.
 func (c *Client) compose() State {
 	s, g := c.state, c.game
+	g.setReconnecting(c.Reconnecting())
 	s.Self, s.Inventory, s.Sky, s.Tally = g.Self(), g.Inventory(), g.Sky(), g.tally
 	s.Missions = g.Missions()
 	s.Others, s.Vehicles, s.Props = make(map[uint32]Other, len(g.others)), map[uint32]Vehicle{}, map[uint32]Prop{}
@@ -142,6 +143,7 @@ func (c *Client) take(messages []protocol.Message) {
 	defer c.sending.Unlock()
 	c.mu.Lock()
 	c.game.advance(time.Since(c.began))
+	c.game.setReconnecting(c.Reconnecting())
 	for _, m := range messages {
 		if part, is := m.(*protocol.Snapshot); is && part.Step != c.game.step {
 			c.state.Snapshots++
