@@ -95,6 +95,9 @@ func (c *Conn) flush(now time.Time) {
 	} else if now.Sub(c.ackedAt) >= laneTimeout {
 		c.closeLocked(tooSlow)
 	}
+	if c.grace > 0 && now.Sub(c.intake.heardAt) >= silenceBeforeResume+c.grace { // its client has stopped trying
+		c.closeLocked(connectionLost)
+	}
 	if c.line != nil && c.end.pending(now) {
 		c.line.wakeWriter()
 	}

@@ -194,9 +194,9 @@ func TestAClosedPageGetsNoGrace(t *testing.T) {
 	wantDisconnect(t, endOf(t, conn), protocol.CauseQuit, "left")
 }
 
-func TestAClientThatTalksButNeverAcknowledgesIsDropped(t *testing.T) {
+func TestAClientThatNeverAcknowledgesIsDropped(t *testing.T) {
 	onBoth(t, func(t *testing.T, carrier string) {
-		_, conn := listen(t, carrier, longGrace).connect()
+		_, conn := listen(t, carrier, 0).connect()
 		now := time.Now()
 		conn.flush(now)
 		conn.Send(&protocol.Notice{})
@@ -207,6 +207,17 @@ func TestAClientThatTalksButNeverAcknowledgesIsDropped(t *testing.T) {
 		conn.flush(now.Add(laneTimeout))
 		wantDisconnect(t, endOf(t, conn), protocol.CauseTooSlow, "keep up")
 	})
+}
+
+func TestASilentSocketIsLostWhenItsClientWouldStopTrying(t *testing.T) {
+	before := time.Now()
+	_, conn := listen(t, "ws", longGrace).connect()
+	conn.flush(before.Add(silenceBeforeResume + longGrace - 1))
+	if _, ended := conn.Drain(nil); ended != nil {
+		t.Fatal(ended)
+	}
+	conn.flush(time.Now().Add(silenceBeforeResume + longGrace))
+	wantDisconnect(t, endOf(t, conn), protocol.CauseLost, "lost")
 }
 
 func TestTimeAwayExcusesWhatPiledUpAndNoMore(t *testing.T) {
