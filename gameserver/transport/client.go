@@ -19,6 +19,9 @@ const (
 
 	// resendTick is how often a client looks for losses, while something of its own is not acknowledged.
 	resendTick = 20 * time.Millisecond
+
+	// keepAlive is the longest that a client sends no datagram. Only a datagram can show the server a new address.
+	keepAlive = 1500 * time.Millisecond
 )
 
 // ClientConn is a client's end of a session, which it resumes when its socket fails.
@@ -39,6 +42,7 @@ type ClientConn struct {
 	mu      sync.Mutex
 	socket  socket // nil while resuming
 	end     endpoint
+	sentAt  time.Time
 	over    bool // either side has said Disconnect
 }
 
@@ -46,8 +50,10 @@ func (c *ClientConn) start(x *exchange) {
 	c.life, c.stop = context.WithCancel(context.Background())
 	c.watchdog = time.AfterFunc(math.MaxInt64, c.Interrupt)
 	c.resender = time.AfterFunc(math.MaxInt64, func() { _ = c.Send() }) // a failure ends Receive too
-	c.socket = x.socket
-	c.end.attach(x)
+	c.socket, c.sentAt = x.socket, time.Now()
+	if c.end.attach(x); c.end.lossy() {
+		c.resender.Reset(keepAlive)
+	}
 }
 
 // Send writes the messages at once, as far as the window allows. With none, it writes only an acknowledgement that is owed.
@@ -78,12 +84,16 @@ func (c *ClientConn) pack(messages []protocol.Message, now time.Time) (s socket,
 	if c.over = c.over || c.end.farewell != nil; c.socket == nil {
 		return nil, nil, c.life.Err()
 	}
-	for c.end.pending(now) {
+	for idle := c.end.lossy() && now.Sub(c.sentAt) >= keepAlive; idle || c.end.pending(now); idle = false {
 		packet, _ := c.end.appendPacket(nil, now)
-		packets = append(packets, packet)
+		packets, c.sentAt = append(packets, packet), now
 	}
-	if c.end.lossy() && (len(c.end.out.buf) > 0 || c.end.farewell != nil) && c.life.Err() == nil {
+	switch {
+	case !c.end.lossy() || c.life.Err() != nil:
+	case len(c.end.out.buf) > 0 || c.end.farewell != nil:
 		c.resender.Reset(resendTick)
+	default:
+		c.resender.Reset(c.sentAt.Add(keepAlive).Sub(now))
 	}
 	return c.socket, packets, nil
 }

@@ -92,6 +92,7 @@ func TestASessionMayResumeOnTheOtherCarrier(t *testing.T) {
 }
 
 func TestDatagramsCarryASessionThroughLossAndAChangeOfAddress(t *testing.T) {
+	t.Parallel()
 	f := listen(t, "udp", 0)
 	relay := udptest.Relay(t, f.route.UDP, 1, udptest.Faults{Loss: 0.15, Duplicate: 0.2, Jitter: 5 * time.Millisecond})
 	f.route.UDP = relay.Address()
@@ -103,6 +104,28 @@ func TestDatagramsCarryASessionThroughLossAndAChangeOfAddress(t *testing.T) {
 	})
 	if relay.Largest() > udp.MaxDatagram || f.listener.Traffic().Resent.Load() == 0 {
 		t.Errorf("the largest datagram had %d bytes, and %d were sent again", relay.Largest(), f.listener.Traffic().Resent.Load())
+	}
+}
+
+func TestAnIdleClientFollowsAChangeOfAddressWithoutResuming(t *testing.T) {
+	t.Parallel()
+	f := listen(t, "udp", 0)
+	relay := udptest.Relay(t, f.route.UDP, 1, udptest.Faults{})
+	f.route.UDP = relay.Address()
+	client, conn := f.connect()
+	relay.Rebind()
+	heard := make(chan error, 1)
+	go func() {
+		_, err := client.Receive()
+		heard <- err
+	}()
+	eventually(t, "a ping came through", func() bool {
+		conn.Send(&protocol.Ping{})
+		conn.Flush()
+		return len(heard) > 0
+	})
+	if err := <-heard; err != nil {
+		t.Error(err)
 	}
 }
 
@@ -123,6 +146,7 @@ func (d deaf) read() ([]byte, error) {
 }
 
 func TestEachLostAnswerOfAHandshakeIsRepeated(t *testing.T) {
+	t.Parallel()
 	f := listen(t, "udp", 0)
 	for address, refused := range map[string]bool{Address(f.url): false, "elsewhere.example:443": true} {
 		x := f.raw()
