@@ -61,9 +61,11 @@ func TestALauncherPinsItsServerAndGuardsItsKeys(t *testing.T) {
 	if changed == nil || changed.Want != old || len(kept("*.key")) != 1 {
 		t.Fatalf("got %+v, with the keys %q", changed, kept("*.key"))
 	}
-	_ = refused(client.Options{ServerKey: old, DeviceKey: func(ed25519.PublicKey) (ed25519.PrivateKey, error) {
-		return nil, errors.New("a server with the wrong key was to be shown a device key")
-	}}, changed.Got, "operator")
+	for _, carrier := range []client.Transport{client.WebSocket, client.UDP} {
+		_ = refused(client.Options{Transport: carrier, ServerKey: old, DeviceKey: func(ed25519.PublicKey) (ed25519.PrivateKey, error) {
+			return nil, errors.New("a server with the wrong key was to be shown a device key")
+		}}, changed.Got, "operator")
+	}
 	must(dial(client.Options{KeyDir: dir, ServerKey: changed.Got}))
 	if must(dial(launcher)).ServerKey() != changed.Got || len(kept("*")) != 3 {
 		t.Errorf("after the new key was pinned, the folder holds %q", kept("*"))

@@ -33,6 +33,8 @@ func (p *HostPage) describe(m any) (fields, error) {
 	switch m := m.(type) {
 	case resetPage:
 		return fields{"type": "Reset"}, nil
+	case resumePage:
+		return fields{"type": "Resumed"}, nil
 	case suspendPage:
 		return fields{"type": "Suspend", "suspended": m}, nil
 	case *protocol.LoginRequest:

@@ -16,6 +16,7 @@ const (
 // The messages to the page that the wire does not have.
 type (
 	resetPage   struct{}
+	resumePage  struct{}
 	suspendPage bool
 )
 
@@ -26,6 +27,7 @@ type overlay struct {
 	actions  *protocol.Actions
 	views    []openView // oldest first, which is how the page stacks them
 	unshown  []any
+	resumes  int
 
 	live  bool // queue leads from what the page shows to the present state
 	queue []any
@@ -68,6 +70,14 @@ func (o *overlay) observe(m protocol.Message) {
 		return
 	}
 	o.push(m)
+}
+
+// countResumes has the page load again whatever a drop kept it from loading.
+func (o *overlay) countResumes(resumes int) {
+	if resumes != o.resumes {
+		o.resumes = resumes
+		o.push(resumePage{})
+	}
 }
 
 func (o *overlay) find(view uint32) int {
