@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"image/png"
+	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
@@ -50,11 +51,12 @@ type webView struct {
 	t       *testing.T
 	page    *client.HostPage
 	refused chan error // by Handle
+	told    *lockedBuffer
 }
 
 func embed(t *testing.T, host *client.HostPage) webView {
 	t.Helper()
-	w := webView{browsertest.New(t), t, host, make(chan error, 64)}
+	w := webView{browsertest.New(t), t, host, make(chan error, 64), &lockedBuffer{}}
 	ctx, cancel := context.WithCancel(w.Context())
 	var pumps sync.WaitGroup
 	t.Cleanup(func() { cancel(); pumps.Wait() })
@@ -73,6 +75,7 @@ func embed(t *testing.T, host *client.HostPage) webView {
 	}
 	pumps.Go(func() {
 		for message, err := host.Next(ctx); err == nil; message, err = host.Next(ctx) {
+			_, _ = w.told.Write(message)
 			_, _ = chromedp.Call(ctx, runtime.Evaluate, runtime.EvaluateParams{Expression: host.Script(message)}) // it fails between two loads
 		}
 	})
@@ -109,8 +112,7 @@ func (w webView) opacityAt(x, y int) int {
 
 func TestANativeClientLogsInAndUsesViewsThroughTheHostPage(t *testing.T) {
 	s := startServer(t, tipJar)
-	c := must(client.Dial(patience(t), s.URL, client.Options{HTTPClient: s.HTTP, KeyDir: t.TempDir()}))
-	t.Cleanup(c.Close)
+	c := s.Dial(overUDP(""), func(o *client.Options) { o.KeyDir = filepath.Join(t.TempDir(), "keys") })
 	w := embed(t, c.HostPage())
 	w.Resize(900, 600)
 	w.ColorScheme("dark")
@@ -152,8 +154,12 @@ func TestANativeClientLogsInAndUsesViewsThroughTheHostPage(t *testing.T) {
 	jar.WaitText(".error", "9")
 	w.Screenshot("host-view")
 	jar.Fill("[name=amount]", "7")
+	c.Interrupt() // the click must count once all the same
 	jar.Click("button")
 	jar.WaitText("p", "holds 7.")
+	if told := strings.Count(w.told.String(), `{"type":"Resumed"}`); told != 1 {
+		t.Errorf("the page was told of %d resumes", told)
+	}
 
 	// A view has the web view's way out, but not the secret. It has no way in.
 	var reached bool

@@ -156,6 +156,7 @@ func (c *Client) take(messages []protocol.Message) {
 			c.loadDefinitions(games.Hash)
 		}
 	}
+	c.hidden.overlay.countResumes(c.conn.Resumes())
 	c.state.Bytes = c.conn.BytesReceived()
 	c.wake()
 	answers, _ := c.game.drain()
