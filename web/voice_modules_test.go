@@ -3,7 +3,7 @@ package web_test
 // voiceSetUp defines play, which hands a jitter buffer each [arrival, sequence] at its time, a millisecond a step.
 // It returns what is to be heard: each frame's number counted from first, its time, and how long it waited.
 const voiceSetUp = `
-	for (const name of ["jitter", "playout", "resampler", "packets", "speaker"]) Object.assign(window, await import("/assets/voice/" + name + ".js"));
+	for (const name of ["jitter", "playout", "resampler", "packets", "speaker", "earshot", "../client/others"]) Object.assign(window, await import("/assets/voice/" + name + ".js"));
 	window.speech = (count, lateness = () => 0, from = 0) => Array.from({length: count}, (_, i) => [from + 20 * i + lateness(i), i]);
 	window.play = (arrivals, first = 0) => {
 		const buffer = new JitterBuffer(), heard = [], coming = arrivals.toSorted((a, b) => a[0] - b[0]), end = coming.at(-1)[0] + 500;
@@ -35,7 +35,7 @@ var voiceCases = []sceneCase{
 			return plain(packet) !== plain({type: v.Name, ...v.Message}) || encodeVoice(packet, sideOf(v)).join() !== fromHex(v.Hex).join();
 		})]`, `[6,[]]`},
 	{"a packet is refused when cut short, padded, from the wrong side, soundless or too long", `return [
-		vectors.filter(v => ![...fromHex(v.Hex + "00").keys()].every(cut => refuses(fromHex((v.Hex + "00").slice(0, 2 * cut + (2 * cut < v.Hex.length ? 0 : 2))), sideOf(v)))),
+		vectors.filter(v => !refuses(fromHex(v.Hex + "00"), sideOf(v)) || !fromHex(v.Hex).every((_, cut, bytes) => refuses(bytes.slice(0, cut), sideOf(v)))),
 		["09", "02", "050100000000", "05010002000107", "05010000009103" + "00".repeat(401)].filter(hex => !refuses(fromHex(hex), "client")),
 	]`, `[[],[]]`},
 
@@ -87,5 +87,13 @@ var voiceCases = []sceneCase{
 		return [output.findIndex(value => value !== 0), output.subarray(500, 2420).every((value, i) => value === tone[i]), Math.abs(output[3300]) < 0.001,
 			Math.max(...output.subarray(3900, 4300)) > 0.9, output.every((value, i) => i === 0 || Math.abs(value - output[i - 1]) < 0.08)]`,
 		`[501,true,true,true,true]`},
+	{"a passenger whose tab is hidden goes along with the driver", `const others = new Others(50), status = {vehicle: 0};
+		const earshot = new Earshot({others, life: {status}, stage: {pose: () => ({position: [1, 0, 0]})}, isDrawing: () => false});
+		for (const [player, x, vehicle] of [[7, 500, 9], [8, 510, 0]]) {
+			others.enter(player, "Bo");
+			others.describe(player, {...plainStatus, vehicle});
+			others.record([{player, epoch: 0, age: 0, pose: {position: [x, 0, 0]}}], 0, 0);
+		}
+		return [0, 9].map(vehicle => { status.vehicle = vehicle; return [7, 8, 9].map(player => earshot.find(player)?.position[0]); })`, `[[500,510,null],[1,11,null]]`},
 	{"a voice fades to nothing at its range", `return [[0, 30], [3, 30], [15, 30], [30, 30], [99, 30], [0, 0]].map(pair => +loudness(...pair).toFixed(2))`, `[1,1,0.41,0,0,0]`},
 }

@@ -45,20 +45,6 @@ const maxFrame = 0.25;
 /** With no frame for this many milliseconds, the page is taken to be hidden. */
 const stalled = 1000;
 
-/**
- * @param {Session} session
- * @returns {import("../voice/hearing.js").Scene}
- */
-function sceneOf({ others, stage, isDrawing }) {
-  // A background tab draws nobody, and still hears them move.
-  const placed = () => (isDrawing() ? others.drawn : others.at(performance.now()));
-  return {
-    find: (player) => placed().find(({ id }) => id === player),
-    here: () => stage.pose()?.position,
-    names: () => placed().map(({ name }) => name),
-  };
-}
-
 export class World {
   #connection;
   #input;
@@ -103,13 +89,7 @@ export class World {
     this.#surroundings = new Surroundings(this.#session);
     this.#missions = new Missions(this.#session, connection.clock);
     this.#editor = new Editor(this.#session, input, bindings);
-    this.#voice = new Voice({
-      sound,
-      bindings,
-      hint: this.#hint,
-      send: this.#session.send,
-      scene: sceneOf(this.#session),
-    });
+    this.#voice = new Voice({ bindings, hint: this.#hint, session: this.#session });
     input.afterAction = (action, pressed) => this.#voice.act(action, pressed);
   }
 

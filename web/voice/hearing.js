@@ -8,14 +8,6 @@ import { loudness, Speaker } from "./speaker.js";
 /** @import { Mixer } from "../sound/mixer.js" */
 /** @import { Frame } from "./speaker.js" */
 
-/**
- * What voice needs to know of the world.
- * @typedef {object} Scene
- * @property {(player: number) => {name: string, position: Vec3} | undefined} find undefined for one who is out of view
- * @property {() => Vec3 | undefined} here where this player stands
- * @property {() => string[]} names of those in view
- */
-
 /** @typedef {{name: string, channel: number, speaking: boolean, timer: number, speaker?: Speaker}} Talker */
 
 /** A further one takes the place of one who is silent, or is not played. The server sends at most half as many at once. */
@@ -47,19 +39,19 @@ export class Hearing {
   /** The names of the last to have spoken, who can be muted after they have gone out of view. @type {Set<string>} */
   recent = new Set();
   #sound;
-  #scene;
+  #earshot;
   #changed;
   /** @type {Map<number, Talker>} */
   #talkers = new Map();
 
   /**
    * @param {import("../sound/sound.js").Sound} sound
-   * @param {Scene} scene
+   * @param {import("./earshot.js").Earshot} earshot
    * @param {() => void} changed someone has begun or ceased to speak
    */
-  constructor(sound, scene, changed) {
+  constructor(sound, earshot, changed) {
     this.#sound = sound;
-    this.#scene = scene;
+    this.#earshot = earshot;
     this.#changed = changed;
   }
 
@@ -74,7 +66,7 @@ export class Hearing {
 
   /** @param {Frame} frame */
   hear(frame) {
-    const source = frame.channel === 0 ? this.#scene.find(frame.speaker) : { name: frame.name, position: undefined };
+    const source = frame.channel === 0 ? this.#earshot.find(frame.speaker) : { name: frame.name, position: undefined };
     if (!source || this.muted.has(source.name)) return;
     const talker = this.#talkers.get(frame.speaker) ?? this.#admit(frame.speaker, source.name);
     if (!talker) return;
@@ -121,7 +113,7 @@ export class Hearing {
   #place(mixer, position, range) {
     const heard = mixer.hear(position && raise(position, MOUTH_HEIGHT), range);
     if (!position) return { ...heard, gain: this.volume };
-    const here = this.#scene.here();
+    const { here } = this.#earshot;
     return { ...heard, gain: this.volume * loudness(here ? distance(here, position) : heard.away, range) };
   }
 

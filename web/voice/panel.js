@@ -9,18 +9,18 @@ export class Panel {
   #switch = /** @type {HTMLSelectElement} */ (byID("voice-choice"));
   #list = byID("voice-players");
   #hearing;
-  #scene;
+  #earshot;
   /** @type {Map<string, HTMLElement>} */
   #rows = new Map();
 
   /**
    * @param {import("./hearing.js").Hearing} hearing
-   * @param {import("./hearing.js").Scene} scene
+   * @param {import("./earshot.js").Earshot} earshot
    * @param {() => void} switched
    */
-  constructor(hearing, scene, switched) {
+  constructor(hearing, earshot, switched) {
     this.#hearing = hearing;
-    this.#scene = scene;
+    this.#earshot = earshot;
     this.#switch.value = recall("voice") === "off" ? "off" : "on";
     this.#switch.onchange = () => {
       remember("voice", this.#switch.value);
@@ -57,7 +57,7 @@ export class Panel {
   /** The last to speak come first. While the page is open rows are only added, so none moves under the pointer. */
   #listPlayers() {
     const { recent, muted, speaking } = this.#hearing;
-    const inView = this.#scene.names().sort((a, b) => a.localeCompare(b));
+    const inView = this.#earshot.names.sort((a, b) => a.localeCompare(b));
     for (const name of new Set([...[...recent].reverse(), ...inView, ...muted])) {
       if (!this.#rows.has(name)) this.#addRow(name);
     }

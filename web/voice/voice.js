@@ -1,6 +1,7 @@
 // Voice chat, and all that the rest of the client imports from this folder. It decides when the player is on the air.
 
 import { isBuiltIn } from "../client/bindings.js";
+import { Earshot } from "./earshot.js";
 import { lack } from "./format.js";
 import { Hearing } from "./hearing.js";
 import { Link } from "./link.js";
@@ -40,19 +41,19 @@ export class Voice {
 
   /**
    * @param {object} parts
-   * @param {import("../sound/sound.js").Sound} parts.sound
    * @param {import("../client/bindings.js").Bindings} parts.bindings
    * @param {import("../client/hud.js").KeyHint} parts.hint
-   * @param {(message: Message) => void} parts.send
-   * @param {import("./hearing.js").Scene} parts.scene
+   * @param {import("../client/world.js").Session} parts.session
    */
-  constructor({ sound, bindings, hint, send, scene }) {
+  constructor({ bindings, hint, session }) {
+    const { sound, send } = session;
+    const earshot = new Earshot(session);
     const change = () => this.#settle();
     this.#sound = sound;
     this.#bindings = bindings;
     this.#hint = hint;
-    this.#hearing = new Hearing(sound, scene, () => this.#show());
-    this.#panel = new Panel(this.#hearing, scene, change);
+    this.#hearing = new Hearing(sound, earshot, () => this.#show());
+    this.#panel = new Panel(this.#hearing, earshot, change);
     this.#link = new Link({
       request: () => send({ type: "VoiceRequest" }),
       hear: (frame) => this.#hearing.hear(frame),
