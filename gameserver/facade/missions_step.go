@@ -1,7 +1,6 @@
 package facade
 
 import (
-	"cmp"
 	"reflect"
 	"slices"
 	"time"
@@ -109,7 +108,7 @@ func (c *Core) stepMissions() {
 			part.edition = c.missions.edition
 			peer.Send(&c.missions.message)
 		}
-		if part.due(protocol.Missions{Ring: part.ring, Sessions: c.fitting(sessions, p), Own: parts[p.ID]}, c.now) {
+		if part.due(protocol.Missions{Ring: part.ring, Sessions: sessions, Own: parts[p.ID]}, c.now) {
 			peer.Send(&part.state)
 		}
 	}
@@ -141,30 +140,6 @@ func (a *audience) due(state protocol.Missions, now time.Duration) bool {
 		a.repeats, a.repeatAt = a.repeats-1, now+stateInterval
 	}
 	return true
-}
-
-// fitting returns as many of the rounds' sessions as fit in a datagram beside the rest of the state: the player's own, and the nearest.
-func (c *Core) fitting(sessions []protocol.Mission, p *world.Player) []protocol.Mission {
-	const room, fields = 800, 23 // bytes: for the list, and the most for a session beside its game's name
-	size := 0
-	for _, s := range sessions {
-		size += fields + len(s.Game)
-	}
-	if size <= room {
-		return sessions
-	}
-	own, far := c.roundOf(p.ID), map[uint32]float64{}
-	for _, r := range c.missions.rounds {
-		if far[r.ID] = games.Distance(whereabouts(p), r.game.Marker.Center); r == own {
-			far[r.ID] = -1
-		}
-	}
-	kept := slices.SortedStableFunc(slices.Values(sessions), func(a, b protocol.Mission) int { return cmp.Compare(far[a.Session], far[b.Session]) })
-	for ; size > room; kept = kept[:len(kept)-1] {
-		size -= fields + len(kept[len(kept)-1].Game)
-	}
-	slices.SortFunc(kept, func(a, b protocol.Mission) int { return cmp.Compare(a.Session, b.Session) })
-	return kept
 }
 
 // findRing notes the ring that a player stands in: of several, the one with the nearest middle.
