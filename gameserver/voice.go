@@ -4,10 +4,14 @@ import (
 	"net/http"
 	"slices"
 
+	"dlmp/gameserver/facade"
 	"dlmp/gameserver/protocol"
+	"dlmp/gameserver/transport"
 	"dlmp/gameserver/transport/udp"
 	"dlmp/gameserver/voice"
 )
+
+var _ facade.Capable = (*transport.Conn)(nil)
 
 // openVoice gives the rules a relay. It returns the handler of its WebSocket, and what clients are told of it, if anything.
 func (s *Server) openVoice(rules *Rules) (http.Handler, *protocol.VoiceInfo) {

@@ -41,7 +41,7 @@ var Permissions = []Permission{
 	{PlayersAddresses, "See and search players' IP addresses"},
 	{PlayersNote, "Write notes on players"},
 	{PlayersWarn, "Warn players"},
-	{PlayersMute, "Mute players"},
+	{PlayersMute, "Mute players' chat and voice"},
 	{PlayersKick, "Kick players"},
 	{PlayersBan, "Ban players and lift bans"},
 	{PlayersAllow, "Edit the allow-list"},

@@ -23,6 +23,7 @@ type State struct {
 	Sky      Sky
 	Tally    Tally
 	Missions Missions
+	Voice    VoiceState
 
 	Lines   []Line          // the newest chat lines and server messages, oldest first
 	Views   map[string]View // the open views, by "resource.view"
@@ -66,6 +67,8 @@ type hidden struct {
 	stopDefinitions func()
 	results         map[string]*protocol.ViewResult // by the ids that Submit waits for
 	overlay         overlay
+	ticket          *protocol.VoiceTicket // the newest
+	voice           *Voice                // the newest
 	page            *HostPage
 }
 
@@ -75,6 +78,7 @@ func (c *Client) State() State {
 	defer c.mu.Unlock()
 	s := c.compose()
 	s.Views, s.Lines, s.Actions, s.Warnings = maps.Clone(s.Views), slices.Clone(s.Lines), slices.Clone(s.Actions), slices.Clone(s.Warnings)
+	s.Voice = s.Voice.clone()
 	return s
 }
 
@@ -176,6 +180,10 @@ func (c *Client) apply(m protocol.Message) {
 		for _, a := range m.List {
 			s.Actions = append(s.Actions, a.Name)
 		}
+	case *protocol.VoiceState:
+		s.Voice = voiceStateOf(m)
+	case *protocol.VoiceTicket:
+		c.hidden.ticket = m
 	case *protocol.ChatLine:
 		s.add(Line{Player: m.Player, Name: m.Name, Text: m.Text})
 	case *protocol.Warning:

@@ -123,8 +123,9 @@ func (c *conn) read(opened func()) {
 		}
 		p, _ := protocol.DecodeVoice(data, protocol.Client)
 		open, isOpen := p.(*protocol.VoiceOpen)
+		ended := c.cause.Load() != nil
 		switch {
-		case c.cause.Load() != nil:
+		case ended:
 		case mouth != nil:
 			silence.Reset(silenceTimeout)
 			c.take(p, mouth, frames)
@@ -137,7 +138,8 @@ func (c *conn) read(opened func()) {
 				opened()
 			}
 		}
-		if isOpen { // a repeated one means that the answer was lost
+		// A repeated one means that the answer was lost. One that has just been refused is answered by the end itself.
+		if isOpen && (ended || c.cause.Load() == nil) {
 			signal(c.answer)
 		}
 	}

@@ -33,6 +33,9 @@ dlmp.events.on("player_left", function(player)
 end)
 
 local highest = dlmp.setting("frequencies")
+if highest < 0 or highest % 1 ~= 0 then
+  error("the setting frequencies must be a whole number from 0", 0)
+end
 if highest > 0 and dlmp.voice.enabled() then
   dlmp.commands.add("radio", {
     help = "Tune your radio to a frequency, or turn it off.",

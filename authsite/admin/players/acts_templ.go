@@ -174,7 +174,7 @@ func punishments(c echo.Context, r record) templ.Component {
 					}()
 				}
 				ctx = templ.InitializeContext(ctx)
-				templ_7745c5c3_Err = lineField("mute", "reason", "Reason", "The player sees it whenever they try to chat. A new mute replaces an earlier one.").Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = lineField("mute", "reason", "Reason", "A mute silences chat and voice, and the player sees the reason on trying either. A new mute replaces an earlier one.").Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
