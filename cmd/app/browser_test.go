@@ -73,7 +73,7 @@ func TestARefusedPlayerIsToldWhyAndCanTryAgain(t *testing.T) {
 }
 
 func TestAReboundKeyOutlastsALostConnection(t *testing.T) {
-	s := startServer(t, nil)
+	s := startServer(t, nil, "DLMP_GAME_RESUME_GRACE=1s")
 	p := openPlay(t, s)
 	p.register("Ada")
 	p.waitInGame()
@@ -88,9 +88,10 @@ func TestAReboundKeyOutlastsALostConnection(t *testing.T) {
 	p.WaitText("[data-binding='chat.say']", "Y")
 	p.Wait("!document.querySelector('.conflict')")
 
-	// The page's next packet breaks its socket.
+	// The page's next packet breaks its socket, and so does each try at resuming.
 	p.Eval("WebSocket.prototype.send = function () { this.close(); }", nil)
 	p.waitEnding("lost", "Connection lost", "Check your network")
+	s.awaitLogged("cause=lost", 1)
 	p.Click("#retry")
 	p.submitLogin(p.Frame("/login/game"), "ada")
 	p.waitInGame()
