@@ -3,6 +3,7 @@ package app_test
 import (
 	"testing"
 
+	"dlmp/gameserver/client"
 	"dlmp/web/browsertest"
 )
 
@@ -35,6 +36,15 @@ func TestTwoPeopleRegisterFightDriveAndOneIsKicked(t *testing.T) {
 	one.seesDrive(two)
 	one.say("Slash", "verdict")
 	one.chat.WaitText("li", "Suspicions: []")
+
+	// A player on UDP shares the browsers' world.
+	native := s.Join("Nat", overUDP(""))
+	_ = native.Command("duel")
+	_ = native.Chat("over datagrams")
+	one.chat.WaitText("li", "Nat over datagrams")
+	one.Wait("figures.some(figure => figure.position[1] === -85)")
+	await(t, native, "a browser's player", func(s *client.State) bool { return s.Others[1].Name == "Zoë" && s.Others[1].Pose.Position[1] < -79 })
+	native.Close()
 
 	one.KeyDown("Tab")
 	board := one.Frame("/views/scoreboard/board")

@@ -162,16 +162,24 @@ func race(t *testing.T, racers []*client.Client) {
 		await(t, racers[0], "the lobby", func(s *client.State) bool { return s.Missions.Own.Players == i+1 })
 	}
 	_ = racers[0].Command("go")
-	for i, c := range racers {
-		playUntil(t, c, "the finish", func(g *client.Game) {
-			if own := g.Missions().Own; own.Phase == client.PhaseRunning && len(own.Targets) > 0 && !g.Self().Frozen {
-				walkTo(g, own.Targets[0].Center)
-			}
-		}, func() bool { return c.State().Missions.Own.Finished })
-		if own := c.State().Missions.Own; own.Place != i+1 {
-			t.Errorf("racer %d ended with %+v", i+1, own)
+	run := func(g *client.Game) {
+		if own := g.Missions().Own; own.Phase == client.PhaseRunning && len(own.Targets) > 0 && !g.Self().Frozen {
+			walkTo(g, own.Targets[0].Center)
 		}
 	}
+	places := map[int]bool{}
+	playUntil(t, racers[0], "each has finished, in a place of its own", run, func() bool {
+		clear(places)
+		for _, c := range racers[1:] {
+			_ = c.Play(run)
+		}
+		for _, c := range racers {
+			if own := c.State().Missions.Own; own.Finished {
+				places[own.Place] = true
+			}
+		}
+		return len(places) == len(racers)
+	})
 }
 
 func TestTheGamePlaysTheSameOnEveryCarrierInOneWorld(t *testing.T) {

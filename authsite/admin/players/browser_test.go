@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"dlmp/authsite/link"
 	"dlmp/authsite/sitetest"
 	"dlmp/authsite/token"
 )
@@ -19,7 +20,9 @@ func TestInABrowserTheOwnerWatchesKicksMutesBansAndApproves(t *testing.T) {
 	first, target := s.player(1, "प्रियंका", "203.0.113.9"), s.player(2, sitetest.Markup, "203.0.113.9")
 	long, late := s.player(3, strings.Repeat("W", 32), "2001:db8:85a3:8d3:1319:8a2e:370:7348"), s.player(4, "李明", "192.0.2.4")
 	long.Spawned, target.JoinedAt = false, target.JoinedAt.Add(-75*time.Minute)
+	first.Carrier, target.Carrier, long.Carrier = "ws", "udp", link.Reconnecting
 	g.play(first, target, long)
+	b.WaitText("[data-player='3'] [data-label=Carrier]", "Reconnecting")
 	b.Click("[data-player='2'] summary")
 	b.Click("[data-player='2'] button")
 	b.WaitText("[data-player='2'] .error", "Give a reason")
