@@ -25,7 +25,7 @@ import (
 // The site is on localhost and the game on 127.0.0.1, so the form is a third party, which gets no cookies.
 func TestAPlayerLogsInByPasskeyDeviceTOTPAndCodeAcrossSites(t *testing.T) {
 	site, port := startSite(t), freePort(t)
-	game := site.startGame("North", "DLMP_WEB_LISTEN=127.0.0.1:"+port, "DLMP_WEB_PUBLIC_URL=https://127.0.0.1:"+port)
+	game := site.startGame("North", "DLMP_WEB_LISTEN=127.0.0.1:"+port, "DLMP_WEB_PUBLIC_URL=https://127.0.0.1:"+port, "DLMP_GAME_RESUME_GRACE=1s")
 	p := browserPlayer{Browser: browsertest.New(t)}
 	p.Resize(400, 300)
 	authenticator, form := p.AddAuthenticator(), p.Frame("/login/game")

@@ -24,6 +24,10 @@ type plain struct{ world.Surroundings }
 
 func (plain) Happened(world.Event) {}
 
+func (plain) Obstructed(_, _ world.Vec, _ float64) bool { return false }
+
+func (plain) Drop(world.Vec, float64, float64) float64 { return 0 }
+
 // viewer is what a client would know.
 type viewer struct {
 	t     *rapid.T
