@@ -211,7 +211,8 @@ export class Socket {
     if (this.#state !== "welcome" || !this.#identity) throw new WireError("Welcome is out of turn");
     this.#state = "open";
     this.#token = token;
-    if (this.#earlier && !welcome.resumed) this.#giveUp({ cause: "lost", reason: "The server has ended your session." });
+    if (this.#earlier && !welcome.resumed)
+      this.#giveUp({ cause: "lost", reason: "The server has ended your session." });
     else this.#listener.welcomed(welcome, this.#identity, token);
   }
 }
