@@ -205,7 +205,7 @@ func TestTheClientTalksAndListens(t *testing.T) {
 	r.send(&state)
 	r.grant()
 
-	// The microphone is not asked for until there is something to send, and no key of the client's own can be made to talk.
+	// The microphone is not asked for until there is something to send, and no action of the client's own talks.
 	r.KeyDown("ShiftLeft")
 	r.expectNotice("KeyM", "You are on no channel")
 	r.KeyUp("ShiftLeft")
@@ -290,6 +290,15 @@ func (r *voiceRig) listens() {
 	expectValue(r.t, r.Document, "[document.querySelector('#voice-speakers li'), localStorage['dlmp.muted']]", `[null, '["Bo"]']`)
 	r.Screenshot("voice-muted")
 	r.Click("[aria-label='Unmute Bo']")
+	r.Eval(`document.querySelector("#voice-volume").focus()`, nil)
+	for range 8 {
+		r.Press("ArrowLeft")
+	}
+	r.WaitText("#voice-volume-value", "20%")
+	// At full volume the tone peaked above 0.05. Three in a row are more than its fading in or out.
+	r.Eval("window.quiet = 0", nil)
+	r.sayUntil(radio, "[quiet = loudest[0] > 0.015 && loudest[0] < 0.05 ? quiet + 1 : 0, forget()][0] >= 3")
+	r.Press("End")
 
 	// A hidden tab draws nothing, and still hears Bo cross to the other side.
 	r.Eval(`window.requestAnimationFrame = () => {};

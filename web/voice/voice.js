@@ -91,7 +91,7 @@ export class Voice {
    * @param {boolean} pressed
    */
   act(action, pressed) {
-    // No server can make a key for walking or firing open the microphone by naming it.
+    // Only an action that the server declares can talk, so that it has a row of its own among the bindings.
     if (isBuiltIn(action)) return;
     if (pressed) this.#held.add(action.name);
     else this.#held.delete(action.name);
