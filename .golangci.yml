@@ -182,18 +182,18 @@ linters:
           list-mode: lax
           files:
             - "!$test"
-            - ${base-path}/gameserver/{console,facade,replication,bridge,games,maps,world}/**
+            - ${base-path}/gameserver/{console,facade,replication,bridge,games,maps,voice,world}/**
           allow: [dlmp/gameserver/script/sandbox]
           deny:
             - { pkg: dlmp/gameserver/script, desc: script is above this package }
         below-console:
           list-mode: lax
-          files: ["!$test", "${base-path}/gameserver/{facade,replication,bridge,games,maps,world}/**"]
+          files: ["!$test", "${base-path}/gameserver/{facade,replication,bridge,games,maps,voice,world}/**"]
           deny:
             - { pkg: dlmp/gameserver/console, desc: console is above this package }
         below-facade:
           list-mode: lax
-          files: ["!$test", "${base-path}/gameserver/{replication,bridge,games,maps,world}/**"]
+          files: ["!$test", "${base-path}/gameserver/{replication,bridge,games,maps,voice,world}/**"]
           deny:
             - { pkg: dlmp/gameserver/facade, desc: facade is above this package }
         world:

@@ -97,12 +97,12 @@ func TestAFrameReachesExactlyThoseInEarshotOrOnItsChannelOnce(t *testing.T) {
 					want = "near"
 				}
 				for _, f := range listener.Voice.Heard {
-					_, seen := listener.Sees[f.Speaker]
-					if f.Channel == uint32(from.talk) && f.Name == string(rune('a'+s)) && f.Range == 0 {
+					switch _, seen := listener.Sees[f.Speaker]; {
+					case f.Channel == uint32(from.talk) && f.Name == string(rune('a'+s)) && f.Range == 0:
 						got += "channel"
-					} else if f.Channel == 0 && seen && f.Range == float32(min(from.reach, 100)) {
+					case f.Channel == 0 && seen && f.Range == float32(min(from.reach, 100)):
 						got += "near"
-					} else {
+					default:
 						got += fmt.Sprintf("%+v", f)
 					}
 				}

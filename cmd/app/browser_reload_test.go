@@ -36,7 +36,7 @@ func TestAnAuthorSeesEachSavedFileWithoutReconnecting(t *testing.T) {
 	p.register("Ada")
 	p.waitInGame()
 
-	p.Press("KeyN")
+	p.Press("KeyK")
 	book := p.Frame("/views/book/main")
 	book.Wait("document.activeElement.name === 'text'")
 	book.Type("What a <b>town</b>\n")
@@ -68,7 +68,7 @@ func TestAnAuthorSeesEachSavedFileWithoutReconnecting(t *testing.T) {
 	p.Wait(`!document.querySelector("[data-view='book.main']")`) // a restart closes the resource's views
 	p.waitInGame()
 	p.Wait(`document.querySelector("#key-hint").textContent.includes("guest book")`)
-	p.Press("KeyN")
+	p.Press("KeyK")
 	book.WaitText("h2", "Visitors")
 	book.WaitText("li", "Half a note")
 	if joins := strings.Count(s.log.String(), "player joined"); joins != 1 {

@@ -51,7 +51,7 @@ func (c newCommand) Run(in *invocation) error {
 	}
 	text := fmt.Sprintf("Wrote %s.\n\n  dlmp test %s%s\n  dlmp serve --dev%s\n", folder, c.Name, flag, flag)
 	if c.From == "" {
-		text += "\nIn the game, press N or type /" + c.Name + ".\n"
+		text += "\nIn the game, press K or type /" + c.Name + ".\n"
 	}
 	if !slices.Contains(cfg.Game.Resources, resource.Own) && !slices.Contains(cfg.Game.Resources, c.Name) {
 		text += fmt.Sprintf("\nTo have it start, add %q to game.resources in %s.\n", c.Name, config.FileName)

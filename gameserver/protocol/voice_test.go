@@ -42,7 +42,7 @@ func TestEveryVoicePacketKeepsItsRecordedBytes(t *testing.T) {
 		if again, _ := AppendVoice(nil, decoded); !bytes.Equal(again, data) {
 			t.Errorf("%s decodes to %+v", v.Name, decoded)
 		}
-		for cut := range len(data) {
+		for cut := range data {
 			if _, err := DecodeVoice(data[:cut], sender); err == nil {
 				t.Errorf("the first %d bytes of %s were accepted", cut, v.Name)
 			}

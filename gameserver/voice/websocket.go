@@ -72,9 +72,11 @@ type webSocket struct {
 func (s *webSocket) Read() ([]byte, error) {
 	kind, message, err := s.ws.Reader(context.Background())
 	n := 0
-	for read := 0; err == nil && n < len(s.buf); n += read {
-		if read, err = message.Read(s.buf[n:]); err == io.EOF { //nolint:errorlint // the message's end, unlike the connection's, is not wrapped
-			return s.packet(kind, n+read), nil
+	for err == nil && n < len(s.buf) {
+		var read int
+		read, err = message.Read(s.buf[n:])
+		if n += read; err == io.EOF { //nolint:errorlint // the message's end, unlike the connection's, is not wrapped
+			return s.packet(kind, n), nil
 		}
 	}
 	if err == nil {

@@ -7,7 +7,7 @@ local rooms = {}
 ---@field size integer
 
 ---@class voice.Rooms
----@field move fun(player: dlmp.Player, key: string|integer|nil): boolean puts a player in a room or in none, and says whether that is a change
+---@field move fun(player: dlmp.Player, key: string|integer|nil): boolean whether that is a change; nil is no room
 ---@field of fun(player: dlmp.Player): voice.Room?
 
 ---@param create fun(key: string|integer): dlmp.VoiceChannel

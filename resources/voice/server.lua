@@ -1,7 +1,9 @@
 local rooms = require("rooms")
 
 local teams = rooms.new(function() return dlmp.voice.create_channel("Team") end)
-local radios = rooms.new(function(frequency) return dlmp.voice.create_channel("Radio " .. frequency, { aloud = true }) end)
+local radios = rooms.new(function(frequency)
+  return dlmp.voice.create_channel("Radio " .. frequency, { aloud = true })
+end)
 
 ---A team comes before the radio, which those nearby would overhear.
 ---@param player dlmp.Player
