@@ -35,6 +35,7 @@ type Player struct {
 
 	leaving   bool
 	silence   silence
+	lane      silence // see [Player.HearLane]
 	absence   absence
 	deaf      time.Duration
 	clock     clientClock

@@ -113,7 +113,7 @@ func (w *World) inTime(p *Player, weapon *Weapon, shot Shot) bool {
 			"Fired %d pellets at once from its %s, which has %d.", len(shot.Impacts), weapon.Name, weapon.Pellets)
 		return false
 	}
-	inTime, lead := p.trigger.pull(shot.Arrived, weapon.Interval, p.unheard())
+	inTime, lead := p.trigger.pull(shot.Arrived, weapon.Interval, p.heldUp())
 	if !inTime && lead > shotLead {
 		w.suspect(p, OffenceFireRate, Evidence{"weapon": weapon.Name, "interval": weapon.Interval.Seconds(), "lead": lead.Seconds()},
 			"Fired %.1f s ahead of what its %s allows.", lead.Seconds(), weapon.Name)

@@ -63,8 +63,20 @@ func (p *Player) Hear(at, deaf time.Duration) {
 	p.deaf = deaf
 }
 
-// unheard returns for how long the messages that are now arriving may have been held up.
+// HearLane notes a reliable message that came by datagrams, before it is applied. One that was lost holds up
+// the lane while poses go on arriving, and nothing here can tell that from a lane that had nothing to carry.
+func (p *Player) HearLane(at time.Duration) { p.lane.hear(at, p.lane.drain()) }
+
+// heldUp returns how late the reliable messages that are now arriving may be.
+func (p *Player) heldUp() time.Duration {
+	if p.silence.heard-p.lane.heard > burst { // the lane is no longer on datagrams, or never was
+		return p.unheard()
+	}
+	return max(p.unheard(), min(p.lane.length, maxStall))
+}
+
+// unheard returns the length of the stall or drop from which the client has just come back.
 func (p *Player) unheard() time.Duration { return max(p.silence.length, p.dropped()) }
 
 // outOfTouch returns by how long a stall, in either direction, may have put a client's claim behind the world.
-func (p *Player) outOfTouch() time.Duration { return max(p.unheard(), p.deaf) }
+func (p *Player) outOfTouch() time.Duration { return max(p.heldUp(), p.deaf) }
