@@ -34,7 +34,7 @@ fuzz:
 	for target in $$(echo "$$dirs" | while read -r dir; do \
 		grep -Hos '^func Fuzz[A-Za-z0-9_]*' ".$${dir#"$(CURDIR)"}"/*_test.go; done | sed 's|/[^/]*:func |:|'); do \
 		echo "== $$target"; \
-		$(GO) test $(TESTFLAGS) -run '^$$' -fuzz "^$${target#*:}\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 2s "$${target%:*}" || failed="$$failed $$target"; \
+		$(GO) test $(TESTFLAGS) -run '^$$' -fuzz "^$${target#*:}\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 100x "$${target%:*}" || failed="$$failed $$target"; \
 	done; \
 	[ -z "$$failed" ] || { echo "Failed:$$failed"; exit 1; }
 

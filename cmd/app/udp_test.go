@@ -148,6 +148,11 @@ func TestTheOperatorChoosesWhereUDPListensAndWhatIsOffered(t *testing.T) {
 	if offered(s) != "" || !strings.Contains(strings.Join(s.Warnings, ""), "UDP is off") {
 		t.Errorf("without its default port the server warns of %q", s.Warnings)
 	}
+	files{"server.toml": "game.udp_listen = '" + port + "'"}.writeTo(t, s.Dir)
+	if _, stderr, _ := dlmp(t, nil, "console", "--dir", s.Dir, "restart-server", "now"); !containsAll(stderr, "game.udp_listen", "the port is in use") {
+		t.Errorf("a restart onto a taken port gave %q", stderr)
+	}
+	files{"server.toml": ""}.writeTo(t, s.Dir)
 	s.Stop()
 
 	if s = serveDir(t, s.Dir, bare, "DLMP_GAME_UDP_ADDRESS=localhost:9"); offered(s) != "localhost:9" {
