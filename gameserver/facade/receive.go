@@ -16,6 +16,9 @@ func (c *Core) Receive(id world.PlayerID, at time.Duration, m protocol.Message) 
 	}
 	if at = min(at, c.now); s.body != nil {
 		s.body.Hear(at, max(c.now-s.answeredAt-pingInterval, 0))
+		if protocol.KindOf(m).Reliable() && s.carrier() == "udp" {
+			s.body.HearLane(at)
+		}
 	}
 	switch {
 	case c.receiveAlways(s, at, m):
