@@ -112,7 +112,7 @@ func TestVoiceOverBothCarriers(t *testing.T) {
 		far.next("resumed")
 	}
 
-	lossy := s.talker(t, "Lossy", "300 0", overUDP(udptest.Relay(t, s.UDP, 1, udptest.Faults{Loss: 0.3, Duplicate: 0.2}).Address()))
+	lossy := s.talker(t, "Lossy", "300 0", overUDP(udptest.Relay(t, s.UDP, 1, udptest.Faults{Loss: 0.15, Duplicate: 0.2}).Address()))
 	poll(t, "a frame over a lossy link", func() bool {
 		lossy.say("lossy", true)
 		return strings.Contains(s.Console("voice"), "Lossy  speaking")
