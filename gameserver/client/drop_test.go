@@ -22,6 +22,7 @@ func (s *seat) drop(length, unnoticed time.Duration) {
 	s.link.dropFrom, s.link.noticed, s.link.dropTo = now, now+unnoticed, now+length
 }
 
+//ci:norace
 func TestHonestPlayersWhoKeepDroppingAreNeverSuspectedNorFloodTheServer(t *testing.T) {
 	lossy := network{roundTrip: 150 * time.Millisecond, jitter: 30 * time.Millisecond, loss: 0.05}
 	for seed := range 2 * *seeds {
@@ -63,6 +64,32 @@ func TestHonestPlayersWhoKeepDroppingAreNeverSuspectedNorFloodTheServer(t *testi
 				t.Error("too little was played to tell")
 			}
 		})
+	}
+}
+
+func TestShotsThatALostDatagramHeldUpRaiseNoSuspicion(t *testing.T) {
+	t.Parallel()
+	for _, stream := range []bool{false, true} {
+		tb := newTable(t, network{stream: stream}, 1, "yard", "watcher")
+		s := tb.join(func(g *client.Game) { g.RequestSpawn() })
+		tb.until("a rifle", time.Minute, func() bool { return s.Equip("rifle") })
+		tb.run(time.Second)
+		// For five seconds its poses arrive and its lane does not. On a stream, only a client that cheats can look so.
+		s.link.stream, s.link.up.laneDue = false, tb.now+5*time.Second
+		s.play = func(g *client.Game) {
+			g.Move(g.Self().Pose)
+			if _, fired := g.Fire(vec.Raise(g.Muzzle(), 9)); !fired {
+				if held, _ := g.InHand(); held.Loaded == 0 {
+					g.Reload()
+				}
+			}
+		}
+		tb.run(5*time.Second - 2*step)
+		s.play, s.link.stream = nil, stream
+		tb.run(time.Second)
+		if got := tb.logged("suspicion"); (len(got) > 0) != stream {
+			t.Errorf("with stream %v, %d shots raised %q", stream, s.Tally().Shots, got)
+		}
 	}
 }
 

@@ -216,6 +216,13 @@ func (s *seat) Send(m protocol.Message) {
 	s.outbox = append(s.outbox, s.table.throughWire(m, protocol.Server))
 }
 
+func (s *seat) Carrier() string {
+	if s.link.stream {
+		return "ws"
+	}
+	return "udp"
+}
+
 func (s *seat) Backlog() int { return 0 }
 
 func (s *seat) Close(why protocol.Disconnect) {
