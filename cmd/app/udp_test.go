@@ -70,7 +70,7 @@ func TestUDPBotsMakeACrowdWhoseSnapshotsSpanDatagramsAndCountOnce(t *testing.T) 
 	s.awaitMetrics(`dlmp_carrier_players{carrier="udp"} 65$`)
 	stop()
 	running.Wait()
-	if !containsAll(printed.String(), `"spawned":64,`, `"dropped":0,`, `"resumes":`, `"transport":"udp"`) {
+	if !containsAll(printed.String(), `"spawned":64,`, `"dropped":0,`, `"resumes":`) {
 		t.Errorf("the bots reported %s%s", &printed, &failure)
 	}
 }

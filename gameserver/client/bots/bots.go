@@ -3,7 +3,6 @@
 package bots
 
 import (
-	"cmp"
 	"context"
 	"crypto/ed25519"
 	"crypto/hmac"
@@ -40,14 +39,13 @@ type Options struct {
 
 // Report is what a run measured. The traffic and the tally, which sums all bots, are those of the timed part.
 type Report struct {
-	Transport               client.Transport `json:"transport"`
-	Count                   int              `json:"count"`
-	Spawned                 int              `json:"spawned"`
-	Dropped                 int              `json:"dropped"` // spawned, and disconnected before the end
-	Resumes                 int              `json:"resumes"` // drops that a session outlasted, since each bot joined
-	StatesReceived          int64            `json:"states_received"`
-	BytesPerClientPerSecond float64          `json:"bytes_per_client_per_second"`
-	Seconds                 float64          `json:"seconds"`
+	Count                   int     `json:"count"`
+	Spawned                 int     `json:"spawned"`
+	Dropped                 int     `json:"dropped"` // spawned, and disconnected before the end
+	Resumes                 int     `json:"resumes"` // drops that a session outlasted, since each bot joined
+	StatesReceived          int64   `json:"states_received"`
+	BytesPerClientPerSecond float64 `json:"bytes_per_client_per_second"`
+	Seconds                 float64 `json:"seconds"`
 	client.Tally
 	Errors map[string]int `json:"errors,omitempty"` // how many bots met each
 }
@@ -96,7 +94,7 @@ func Run(ctx context.Context, o Options) Report {
 	}
 	joining.Wait()
 
-	report := Report{Transport: cmp.Or(o.Transport, client.WebSocket), Count: o.Count, Errors: map[string]int{}}
+	report := Report{Count: o.Count, Errors: map[string]int{}}
 	for i := range bots {
 		if b := &bots[i]; b.err == nil {
 			b.before = b.counts()
