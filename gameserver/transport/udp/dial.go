@@ -116,7 +116,8 @@ func connect(ctx context.Context, conn net.Conn, o *opening) (t *Tunnel, err err
 func (t *Tunnel) listen(conn net.Conn, buf []byte) {
 	defer t.Close()
 	var movedAt time.Time
-	for _ = conn.SetReadDeadline(time.Now().Add(Silence)); ; {
+	_ = conn.SetReadDeadline(time.Now().Add(Silence))
+	for {
 		n, err := conn.Read(buf)
 		if err != nil {
 			return
