@@ -12,6 +12,9 @@ const (
 	// BurstGap is the silence that ends a burst whose last frame has not come.
 	BurstGap = 300 * time.Millisecond
 
+	// frameTime is how long a frame sounds. A burst's last one keeps its place for so long, or bursts of one frame would need none.
+	frameTime = 20 * time.Millisecond
+
 	// nearer is how much less remote a speaker must be to take another's place, so that two at one distance do not take turns.
 	nearer = 0.75
 
@@ -43,7 +46,7 @@ func (q *queue) push(f Frame, now time.Time) (placed, overflowed bool) {
 		return false, false
 	}
 	if *p = (place{f.From, f.Remoteness, now.Add(BurstGap)}); f.Last {
-		*p = place{}
+		p.until = now.Add(frameTime)
 	}
 	if overflowed = q.size == maxQueued; overflowed {
 		q.first, q.size = (q.first+1)%maxQueued, q.size-1

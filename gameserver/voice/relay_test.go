@@ -180,9 +180,25 @@ func TestAListenerGetsTheEightNearestSpeakers(t *testing.T) {
 		want(t, "a ninth who is hardly nearer", round(crowd[:9]...), []int{2, 3, 4, 5, 6, 7, 8, 9})
 		want(t, "a near one takes the farthest's place", round(crowd[9], crowd[7]), []int{11})
 		crowd[0].send(&protocol.VoiceSpoken{Last: true})
+		time.Sleep(frameTime)
 		want(t, "a burst's end frees a place", round(crowd[8], crowd[7]), []int{2, 10})
 		time.Sleep(BurstGap)
 		want(t, "so does silence", round(crowd[7]), []int{9})
+	})
+}
+
+func TestCallingEveryFrameTheLastGetsNoNinthSpeakerThrough(t *testing.T) {
+	inRoom(t, func(t *testing.T, r *room) {
+		listener := r.join(0)
+		var crowd []*pipe
+		for range maxSpeakers + 4 {
+			crowd = append(crowd, r.join(10))
+		}
+		for _, p := range crowd {
+			p.send(&protocol.VoiceSpoken{Last: true, Opus: []byte{1}})
+		}
+		heard, _ := listener.heard()
+		want(t, "frames at one moment", len(heard), maxSpeakers)
 	})
 }
 
