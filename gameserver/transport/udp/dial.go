@@ -94,9 +94,12 @@ func connect(ctx context.Context, conn net.Conn, o *opening) (t *Tunnel, err err
 			n, err = conn.Read(buf)
 		}
 		if errors.Is(err, os.ErrDeadlineExceeded) {
-			due, err = true, context.Cause(ctx)
+			due, err = true, nil
 		} else {
 			t, due = o.take(buf[:n], remote)
+		}
+		if t == nil && err == nil {
+			err = context.Cause(ctx) // also after an answer, since cookies may never stop coming
 		}
 		if err != nil {
 			_ = conn.Close()

@@ -120,7 +120,7 @@ func TestBadDatagramsAllocateNothingAndGetNoLargerAnswer(t *testing.T) {
 		"reflected":               sealed(server, typeData, "its own words"),
 		"oversize":                sealed(client, typeData, string(make([]byte, MaxPayload+1))),
 	}
-	for n := range len(open) {
+	for n := range open {
 		cases["cut opening "+string(rune('0'+n))], cases["cut payload "+string(rune('0'+n))] = open[:n], fresh[:min(n, len(fresh)-1)]
 	}
 	buf := make([]byte, MaxDatagram+1)
@@ -286,6 +286,35 @@ func TestATunnelOnRealSocketsCarriesTheLargestPayloadAndItsEnd(t *testing.T) {
 	wantRead(t, client, string(largest))
 	if _, err := client.Read(); !errors.Is(err, net.ErrClosed) {
 		t.Errorf("after the server closed: %v", err)
+	}
+}
+
+// stonewall answers every opening at once with a new cookie, as a server does to a client whose port keeps changing.
+type stonewall struct {
+	net.Conn
+	id      tunnelID
+	answers int
+	giveUp  func()
+}
+
+func (s *stonewall) Write(datagram []byte) (int, error) { return len(datagram), nil }
+
+func (s *stonewall) Read(buf []byte) (int, error) {
+	if s.answers++; s.answers == 3 {
+		s.giveUp()
+	} else if s.answers > 100 {
+		return 0, errors.New("the client is still asking")
+	}
+	return copy(buf, append(appendPrefix(nil, typeCookie, s.id), bytes.Repeat([]byte{byte(s.answers)}, cookieSize)...)), nil
+}
+
+func TestEndlessCookiesDoNotKeepADialFromEnding(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	conn, _ := net.Pipe()
+	o := newOpening(Game, staticKey(keyOf(1)).Public, rand.Reader)
+	if _, err := connect(ctx, &stonewall{Conn: conn, id: o.id, giveUp: cancel}, o); !errors.Is(err, context.Canceled) {
+		t.Error(err)
 	}
 }
 
