@@ -134,6 +134,7 @@ func (l *Listener) serve(s socket, address netip.Addr, crowded bool, m *meter) {
 		return
 	}
 	if m != nil {
+		m.bytes = line.conn.intake.bytes // the session's, so that a new socket brings no new burst
 		m.flooded = func() { line.conn.Close(flooding) }
 	}
 	if resumed {

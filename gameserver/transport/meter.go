@@ -16,10 +16,10 @@ var errFlooding = errors.New("the client sent too much, too fast")
 // meter counts a socket's bytes beneath the WebSocket library, where pings and empty frames cannot hide from it.
 type meter struct {
 	net.Conn
-	bytes *rate.Limiter
+	bytes *rate.Limiter // the handshake's own, and then the session's
 
 	// flooded tells the client why it is dropped, and sees to it that the socket closes. It is nil during the handshake.
-	// Only the goroutine that reads may set it.
+	// Only the goroutine that reads may set either.
 	flooded func()
 }
 

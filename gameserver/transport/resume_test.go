@@ -244,6 +244,29 @@ func TestASilentSocketIsLostWhenItsClientWouldStopTrying(t *testing.T) {
 	wantDisconnect(t, endOf(t, conn), protocol.CauseLost, "lost")
 }
 
+// Each socket carries less than a burst, and all of them together fewer messages than one.
+func TestResumingGivesNoFreshAllowanceOfBytes(t *testing.T) {
+	const perSocket = byteBurst * 3 / 4 / protocol.MaxViewFields
+	client, conn := listen(t, "ws", longGrace).connect()
+	told := make(chan error, 1)
+	go func() { told <- lastWords(client) }()
+	for round := 1; round*perSocket < messageBurst && len(told) == 0; round++ {
+		for range perSocket {
+			_ = client.Send(&protocol.ViewAction{Fields: strings.Repeat("x", protocol.MaxViewFields)})
+		}
+		eventually(t, "it was acknowledged", func() bool {
+			conn.Flush()
+			client.mu.Lock()
+			defer client.mu.Unlock()
+			return len(client.end.out.buf) == 0 || len(told) > 0
+		})
+		client.Interrupt()
+		eventually(t, "the client is back", func() bool { return client.Resumes() == round || len(told) > 0 })
+	}
+	conn.Close(quit)
+	wantDisconnect(t, <-told, protocol.CauseFlooding, "too fast")
+}
+
 func TestTimeAwayExcusesWhatPiledUpAndNoMore(t *testing.T) {
 	for away, want := range map[time.Duration]int{0: messageBurst, 3 * time.Second: messageBurst, 5 * time.Second: 5 * messagesPerSecond, time.Hour: messageBurst + maxArrears} {
 		in, now, taken := newIntake(epoch), epoch.Add(away), 0
