@@ -7,21 +7,19 @@ import (
 	"dlmp/web/browsertest"
 )
 
-// earshot is a game mode that puts each player somewhere by name. The voice carries 30 m, and Far is still in view.
+// earshot is a game mode that puts Bob where its command says, and Ada beside a witness. The voice carries 30 m.
 var earshot = files{
 	"resources/earshot/resource.toml": `scripts = ["server.lua"]`,
 	"resources/earshot/server.lua": `
-		local places = { Ada = { 7, 101.5, -78 }, Near = { 7, 100, -85 }, Far = { 7, 100, -30 }, Elsewhere = { 8, 101, -79 } }
-		local function put(player, place)
-			dlmp.players.set_scope(player, place[1])
-			dlmp.players.teleport(player, { x = place[2], y = place[3], z = -0.2, yaw = 0 })
-		end
-		dlmp.commands.add("places", { help = "Put everyone in their place." }, function()
-			for _, player in ipairs(dlmp.players.all()) do put(player, places[dlmp.players.name(player)]) end
-			return "Everyone is placed."
-		end)
-		dlmp.commands.add("gather", { help = "Put everyone together." }, function()
-			for _, player in ipairs(dlmp.players.all()) do put(player, places.Near) end
+		local args = { { name = "scope", type = "integer" }, { name = "y", type = "integer" } }
+		dlmp.commands.add("place", { help = "Put everyone in their place.", args = args }, function(_, scope, y)
+			local places = { Ada = { 7, 101.5, -78 }, Witness = { 7, 104, -78 }, Bob = { scope, 100, y } }
+			for _, player in ipairs(dlmp.players.all()) do
+				local place = places[dlmp.players.name(player)]
+				dlmp.players.set_scope(player, place[1])
+				dlmp.players.teleport(player, { x = place[2], y = place[3], z = -0.2, yaw = 0 })
+			end
+			return "Bob is at " .. scope .. " " .. y .. "."
 		end)`,
 }
 
@@ -46,6 +44,7 @@ const watchVoice = `
 		}
 	};`
 
+// A page takes seconds to start, so one listener goes from place to place, and a Go client vouches that Ada was heard meanwhile.
 func TestOnlyANearPlayerInTheSameScopeHearsTheMicrophone(t *testing.T) {
 	const ready, alive, heard = "packets[2]", "packets[4]", "packets[6]"
 	s := startServer(t, earshot)
@@ -53,7 +52,7 @@ func TestOnlyANearPlayerInTheSameScopeHearsTheMicrophone(t *testing.T) {
 	first := browsertest.New(t)
 	join := func(tab *browsertest.Browser, name string) browserPlayer {
 		tab.Prepare(watchVoice)
-		if pictures && (name == "Ada" || name == "Near") {
+		if pictures {
 			tab.SlowFrames()
 		} else {
 			tab.Resize(480, 480)
@@ -67,43 +66,53 @@ func TestOnlyANearPlayerInTheSameScopeHearsTheMicrophone(t *testing.T) {
 		p.Wait(ready)
 		return p
 	}
-	ada, near, far, elsewhere := join(first, "Ada"), join(first.NewTab(), "Near"), join(first.NewTab(), "Far"), join(first.NewTab(), "Elsewhere")
-	ada.say("Slash", "places")
-	ada.chat.WaitText("li", "Everyone is placed.")
-
-	ada.KeyDown("KeyN")
-	near.Wait("loudest > 0.05")
-	near.WaitText("#voice-speakers", "Ada")
-	near.Screenshot("voice-heard")
-	ada.Screenshot("voice-talking")
-	ada.KeyUp("KeyN")
-	near.Wait("!document.querySelector('#voice-speakers li')")
-	// A keep-alive that comes now has come behind any frame.
-	for _, p := range []browserPlayer{ada, far, elsewhere} {
-		p.Eval("window.before = "+alive, nil)
+	ada, bo := join(first, "Ada"), join(first.NewTab(), "Bob")
+	witness := must(s.Join("Witness").OpenVoice(patience(t)))
+	defer witness.Close()
+	place := func(where string) {
+		ada.say("Slash", "place "+where)
+		ada.chat.WaitText("body", "Bob is at "+where+".")
 	}
-	for name, p := range map[string]browserPlayer{"the speaker": ada, "the far player": far, "the player in another scope": elsewhere} {
-		p.Wait(alive + " > before")
+
+	for _, where := range []string{"7 -30", "8 -79"} { // far but in view, and near in another scope
+		place(where)
+		ada.KeyDown("KeyN")
+		for range 10 {
+			must(witness.Hear(patience(t)))
+		}
+		ada.KeyUp("KeyN")
+		for last := false; !last; {
+			last = must(witness.Hear(patience(t))).Last
+		}
+		// A keep-alive that comes now has come behind any frame.
+		bo.Eval("window.before = "+alive, nil)
+		bo.Wait(alive + " > before")
 		var frames int
-		if p.Eval(heard, &frames); frames != 0 {
-			t.Errorf("%s received %d frames", name, frames)
+		if bo.Eval(heard, &frames); frames != 0 {
+			t.Errorf("at %s the listener received %d frames", where, frames)
 		}
 	}
 
-	// Nothing but their places kept those two from hearing.
-	ada.say("Slash", "gather")
+	// Nothing but its place kept the listener from hearing.
+	place("7 -85")
 	ada.KeyDown("KeyN")
-	far.Wait("loudest > 0.05")
-	elsewhere.Wait("loudest > 0.05")
+	bo.Wait("loudest > 0.05")
+	bo.WaitText("#voice-speakers", "Ada")
+	bo.Screenshot("voice-heard")
+	ada.Screenshot("voice-talking")
+	ada.KeyUp("KeyN")
+	bo.Wait("!document.querySelector('#voice-speakers li')")
+	ada.KeyDown("KeyN")
+	bo.WaitText("#voice-speakers", "Ada")
 	if pictures {
-		near.Press("Escape")
-		near.Screenshot("voice-menu")
-		near.Click("#open-voice")
-		near.Click("[aria-label='Mute Far']")
-		near.Screenshot("voice-page")
-		near.ColorScheme("dark")
-		near.Resize(360, 640)
-		near.Screenshot("voice-page-phone")
+		bo.Press("Escape")
+		bo.Screenshot("voice-menu")
+		bo.Click("#open-voice")
+		bo.Click("[aria-label='Mute Witness']")
+		bo.Screenshot("voice-page")
+		bo.ColorScheme("dark")
+		bo.Resize(360, 640)
+		bo.Screenshot("voice-page-phone")
 	}
 
 	// A view cannot have the microphone that the page has.
@@ -114,8 +123,12 @@ func TestOnlyANearPlayerInTheSameScopeHearsTheMicrophone(t *testing.T) {
 	s.Console("voice-mute", "Ada", "No music")
 	ada.WaitText("#voice-notice", "staff have muted you: No music")
 	ada.Screenshot("voice-silenced")
-	far.Wait("!document.querySelector('#voice-speakers li')")
-	for _, p := range []browserPlayer{ada, near, far, elsewhere} {
+	bo.Wait("!document.querySelector('#voice-speakers li')")
+	var own int
+	if ada.Eval(heard, &own); own != 0 {
+		t.Errorf("the speaker received %d frames", own)
+	}
+	for _, p := range []browserPlayer{ada, bo} {
 		if problems := p.Errors(); len(problems) > 0 {
 			t.Errorf("the page reported %q", problems)
 		}
