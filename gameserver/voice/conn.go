@@ -133,7 +133,7 @@ func (c *conn) read(opened func()) {
 			c.End(protocol.VoiceMalformed)
 		default:
 			if mouth = c.open(open.Ticket); mouth != nil {
-				defer mouth.Detach() //nolint:revive // a connection opens once
+				defer mouth.Detach() // a connection opens once
 				silence.Reset(silenceTimeout)
 				opened()
 			}
