@@ -29,6 +29,7 @@ type flight struct {
 
 	trip, variation time.Duration // smoothed; zero until the first measurement
 	backoff         int           // doublings of the timeout since the last measurement
+	overdue         protocol.Span // what was out at the last timeout
 
 	window, threshold int
 	calmFrom          uint64 // losses of earlier sendings have already shrunk the window
@@ -108,14 +109,26 @@ func (f *flight) findLosses(now time.Time) {
 			continue
 		}
 		s.fate = lost
-		if i == 0 && !overtaken && timeout < maxTimeout {
-			f.backoff++
+		if i == 0 && !overtaken {
+			f.timedOut(timeout)
 		}
 		if s.sending >= f.calmFrom {
 			f.window = max(f.window/2, minWindow)
 			f.threshold, f.calmFrom = f.window, f.sendings+1
 		}
 	}
+}
+
+// timedOut backs off, unless some of what was out at the last timeout has been acknowledged since, and not all.
+// Then the other side answers and the rest is lost. A round trip that has grown would have brought all of it, or none.
+func (f *flight) timedOut(timeout time.Duration) {
+	oldest := f.segments[0].Offset
+	if after(oldest, f.overdue.Offset) && after(end(f.overdue), oldest) {
+		f.backoff = max(f.backoff-1, 0)
+	} else if timeout < maxTimeout {
+		f.backoff++
+	}
+	f.overdue = protocol.Span{Offset: oldest, Length: end(f.segments[len(f.segments)-1].Span) - oldest}
 }
 
 // settle takes an acknowledgement. A segment that was sent twice measures no round trip, since either copy
