@@ -109,7 +109,7 @@ linters:
           list-mode: lax
           files:
             - "!$test"
-            - "!${base-path}/{web/browsertest,gameserver/storage/pgtest,authsite/sitetest,authsite/database/dbtest,cmd/app/certs/acmetest,authsite/steam/steamtest,gameserver/transport/udp/udptest}/**"
+            - "!${base-path}/{web/browsertest,gameserver/storage/pgtest,authsite/sitetest,authsite/database/dbtest,cmd/app/certs/acmetest,authsite/steam/steamtest,gameserver/transport/udp/udptest,authsite/matchmaking/matchtest,authsite/matchmaking/redistest}/**"
           deny:
             - { pkg: dlmp/cmd/app/certs/acmetest, desc: only tests stand in for a certificate authority }
             - { pkg: dlmp/authsite/steam/steamtest, desc: only tests stand in for Steam }
@@ -119,6 +119,8 @@ linters:
             - { pkg: github.com/chromedp, desc: only tests drive a browser }
             - { pkg: dlmp/gameserver/storage/pgtest, desc: only tests start a PostgreSQL }
             - { pkg: dlmp/gameserver/testtool, desc: only tests skip }
+            - { pkg: dlmp/authsite/matchmaking/matchtest, desc: only tests make matches this way }
+            - { pkg: dlmp/authsite/matchmaking/redistest, desc: only tests start a Redis }
             - { pkg: dlmp/gameserver/transport/udp/udptest, desc: only tests spoil a network }
         below-cmd:
           list-mode: lax
@@ -141,7 +143,7 @@ linters:
 
         authsite:
           list-mode: lax
-          files: ["!$test", "${base-path}/authsite/**", "!${base-path}/authsite/{sitetest,database/dbtest}/**"]
+          files: ["!$test", "${base-path}/authsite/**", "!${base-path}/authsite/{sitetest,database/dbtest,matchmaking/matchtest,matchmaking/redistest}/**"]
           deny:
             - { pkg: dlmp/gameserver, desc: the site imports nothing from the game server }
         link:

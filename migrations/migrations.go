@@ -7,7 +7,7 @@ import (
 	"io/fs"
 )
 
-//go:embed sqlite/*.sql postgres/*.sql
+//go:embed sqlite/*.sql postgres/*.sql matchmaking/*.sql
 var files embed.FS
 
 // SQLite returns the migrations for SQLite.
@@ -15,6 +15,9 @@ func SQLite() fs.FS { return folder("sqlite") }
 
 // Postgres returns the migrations for PostgreSQL. They make the same tables and columns.
 func Postgres() fs.FS { return folder("postgres") }
+
+// Matchmaking returns the migrations of matchmaking's own schema, which needs PostgreSQL.
+func Matchmaking() fs.FS { return folder("matchmaking") }
 
 func folder(name string) fs.FS {
 	sub, _ := fs.Sub(files, name) // It fails only for a malformed path.

@@ -63,7 +63,8 @@ func (db *DB) Close() error {
 	return db.DB.Close()
 }
 
-func migrate(ctx context.Context, provider *goose.Provider, found int64) error {
+// Migrate brings a schema up from the version found, unless that is newer than any of the provider's.
+func Migrate(ctx context.Context, provider *goose.Provider, found int64) error {
 	sources := provider.ListSources()
 	if known := sources[len(sources)-1].Version; found > known {
 		return fmt.Errorf("it was written by a newer version of Downlink (schema %d; this one knows %d): upgrade, or restore a backup", found, known)

@@ -93,7 +93,7 @@ func migratePostgres(ctx context.Context, pool *sql.DB, conn *pgx.Conn) error {
 	if err != nil {
 		return err
 	}
-	if err := migrate(ctx, provider, found); err != nil {
+	if err := Migrate(ctx, provider, found); err != nil {
 		return err
 	}
 	_, err = conn.Exec(ctx, `SELECT pg_advisory_unlock($1)`, migrationLock)

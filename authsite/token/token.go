@@ -1,10 +1,10 @@
-// Package token signs and verifies the JWTs with which a Downlink site vouches for a player's login
-// and for an admin's command.
+// Package token signs and verifies the JWTs with which a Downlink site vouches for a player's login,
+// an admin's command, and a ranked match's manifest and players.
 //
 // The site holds a [Signer]. A game server holds a [Verifier], which knows public keys only, so a game
 // server cannot make a token that another would accept. Every token is signed with EdDSA (Ed25519), names
 // its key (kid), its site (iss) and one game server (aud), lasts for [Lifetime] and is accepted once (jti).
-// The typ header tells the two kinds apart, so a login never passes as a command or the reverse.
+// The typ header tells the kinds apart, so none passes as another.
 //
 // The package never reads the clock: callers hand in the time. It imports nothing else of Downlink.
 package token
@@ -85,7 +85,7 @@ type Command struct {
 	Attachment []byte
 }
 
-// claims is the payload of both kinds of token.
+// claims is the payload of every kind of token.
 type claims struct {
 	jwt.RegisteredClaims
 	Name        string   `json:"name"`
@@ -102,6 +102,9 @@ type claims struct {
 
 	Command string   `json:"command,omitempty"`
 	Args    []string `json:"args,omitempty"`
+
+	Manifest *Manifest `json:"manifest,omitempty"`
+	Join     *Join     `json:"join,omitempty"`
 }
 
 // ServerID returns the id of the game server that holds key: the key in base64url without padding.

@@ -1,0 +1,103 @@
+package matchmaking
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+)
+
+// StaleError lists the tickets of a proposal that are not waiting, or not what the matcher took them for.
+type StaleError struct{ Tickets []string }
+
+func (e *StaleError) Error() string { return fmt.Sprintf("the tickets %v are not waiting", e.Tickets) }
+
+// Propose makes a match of two teams of waiting tickets, and returns its id. Of each ticket it needs the id and the account.
+// It takes all of them or, with a [*StaleError], none.
+func (s *Store) Propose(ctx context.Context, playlistID, regionID string, teams [2][]Ticket, now time.Time) (string, error) {
+	playlist, knownPlaylist := s.Rules.Playlist(playlistID)
+	region, knownRegion := s.Rules.Region(regionID)
+	var tickets, accounts []string
+	for _, t := range slices.Concat(teams[0], teams[1]) {
+		tickets, accounts = append(tickets, t.ID), append(accounts, t.Account)
+	}
+	size := playlist.TeamSize
+	if !knownPlaylist || !knownRegion || len(teams[0]) != size || len(slices.Compact(slices.Sorted(slices.Values(accounts)))) != 2*size || len(teams[1]) != size {
+		return "", fmt.Errorf("the tickets %v make no match of %q in %q", tickets, playlistID, regionID)
+	}
+	id := newID()
+	terms := Terms{playlist.Mode, region.RequireRelay, int(s.Rules.JoinTimeout.Seconds()), int(playlist.MaxDuration.Seconds())}
+	return id, s.transact(ctx, func(tx pgx.Tx) error {
+		var (
+			b     pgx.Batch
+			taken []string
+		)
+		touch(&b, accounts...)
+		b.Queue(`
+			WITH match AS (INSERT INTO matches (id, playlist, region, terms, state, deadline, created_at) VALUES ($1, $2, $3, $4, 'proposed', $5, $6)),
+			taken AS (
+				UPDATE tickets t SET state = 'matched', match_id = $1
+				FROM unnest($7::text[], $8::text[]) WITH ORDINALITY wanted (id, account_id, slot)
+				WHERE t.id = ANY ($7) AND (t.id, t.account_id, t.playlist, t.state) = (wanted.id, wanted.account_id, $2, 'waiting') AND t.latencies ? $3
+				RETURNING t.id, t.account_id, slot),
+			seated AS (INSERT INTO participants (match_id, slot, team, account_id, ticket_id) SELECT $1, slot, 1 + (slot - 1) / $9, account_id, id FROM taken)
+			SELECT array_agg(id) FROM taken`,
+			id, playlistID, regionID, terms, now.Add(s.Rules.AcceptTimeout), now, tickets, accounts, size,
+		).QueryRow(func(row pgx.Row) error { return row.Scan(&taken) })
+		if err := tx.SendBatch(ctx, &b).Close(); err != nil || len(taken) == len(tickets) {
+			return err
+		}
+		return &StaleError{slices.DeleteFunc(tickets, func(id string) bool { return slices.Contains(taken, id) })}
+	})
+}
+
+// Answer accepts or declines a proposal. The same answer again does nothing, and none can be changed.
+func (s *Store) Answer(ctx context.Context, r Request, match string, answer Answer) error {
+	return s.command(ctx, r, string(answer)+" "+match, func(tx pgx.Tx) error {
+		return s.changeIn(ctx, tx, match, r.Now, func(c *change) error {
+			p := c.Participant(r.Account)
+			switch {
+			case p == nil:
+				return ErrUnknownMatch
+			case p.Answer == answer:
+				return nil
+			case p.Answer != "" || c.State != Proposed:
+				return ErrTooLate
+			}
+			// An answer past the deadline counts while maintenance has not come: nobody is the worse for it.
+			c.touch()
+			p.Answer = answer
+			c.writes.Queue(`UPDATE participants SET answer = $3 WHERE match_id = $1 AND slot = $2`, c.ID, p.Slot, answer)
+			switch {
+			case answer == Declined:
+				return c.dissolve("a player declined", false)
+			case !slices.ContainsFunc(c.Participants, func(p Participant) bool { return p.Answer != Accepted }):
+				return c.allocate("")
+			}
+			return nil
+		})
+	})
+}
+
+// dissolve ends a proposal. Whoever accepted keeps their place, and so does whoever still had time to answer.
+// If nobody at all answered in time, the API may have been out of reach, so nobody is penalised.
+func (c *change) dissolve(reason string, expired bool) error {
+	err := c.become(Dissolved, reason, 0)
+	reachable := slices.ContainsFunc(c.Participants, func(p Participant) bool { return p.Answer != "" })
+	for _, p := range c.Participants {
+		switch {
+		case p.Answer == Declined:
+			c.release(p, TicketDeclined)
+			c.penalise(p, OffenceDeclined)
+		case p.Answer == "" && expired:
+			if c.release(p, TicketUnanswered); reachable {
+				c.penalise(p, OffenceUnanswered)
+			}
+		default:
+			c.requeue(p)
+		}
+	}
+	return err
+}

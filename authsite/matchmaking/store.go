@@ -1,0 +1,149 @@
+package matchmaking
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"log/slog"
+	"strings"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
+	"github.com/jackc/pgx/v5/stdlib"
+	"github.com/pressly/goose/v3"
+	"github.com/riverqueue/river"
+	"github.com/riverqueue/river/riverdriver/riverpgxv5"
+	"github.com/riverqueue/river/rivermigrate"
+
+	"dlmp/authsite/database"
+	"dlmp/migrations"
+)
+
+var quiet = slog.New(slog.DiscardHandler)
+
+// Schema holds matchmaking's tables and River's, in the site's database.
+const Schema = "dlmp_match"
+
+// The channels of PostgreSQL's notifications. Any may be missed, so a listener looks for itself after it reconnects.
+const (
+	// PlayerChannel has the accounts whose [State] has changed, separated by spaces.
+	PlayerChannel = "dlmp_match_player"
+	// TicketChannel says that a ticket is due for a matcher's look.
+	TicketChannel = "dlmp_match_ticket"
+)
+
+const (
+	// maxConnections is for each process, unless the URL sets pool_max_conns.
+	maxConnections = 12
+	// migrationLock spells "dlmpmat" and a number.
+	migrationLock int64 = 0x646c6d706d617401
+)
+
+// Store is one process's way to the record. It is safe for concurrent use.
+type Store struct {
+	Rules Rules
+	// Pool is for reading, and for a role's own tables. Its search path is [Schema]; the site's tables need their schema's name.
+	Pool *pgxpool.Pool
+
+	outbox *river.Client[pgx.Tx]
+}
+
+// Open connects to the site's PostgreSQL, which [database.Open] has prepared, and migrates [Schema].
+// A schema from a newer version is refused unchanged.
+func Open(ctx context.Context, postgresURL string, rules Rules) (*Store, error) {
+	config, err := pgxpool.ParseConfig(postgresURL)
+	if err != nil {
+		// The parser's own message may quote the password.
+		return nil, errors.New("the URL is malformed; write it like postgres://user:password@host/database")
+	}
+	if !strings.Contains(postgresURL, "pool_max_conns") {
+		config.MaxConns = maxConnections
+	}
+	config.ConnConfig.RuntimeParams["search_path"] = Schema
+	// A process that freezes inside a transaction must not hold its players for ever.
+	config.ConnConfig.RuntimeParams["idle_in_transaction_session_timeout"] = "10s"
+	s := &Store{Rules: rules}
+	if s.Pool, err = pgxpool.NewWithConfig(ctx, config); err != nil {
+		return nil, err
+	}
+	if err = s.migrate(ctx); err == nil {
+		s.outbox, err = river.NewClient(riverpgxv5.New(s.Pool), &river.Config{Schema: Schema})
+	}
+	if err != nil {
+		s.Close()
+		return nil, fmt.Errorf("matchmaking's schema: %w", err)
+	}
+	return s, nil
+}
+
+// Close waits for the connections in use, and closes them all.
+func (s *Store) Close() { s.Pool.Close() }
+
+// migrate holds a lock meanwhile, so that processes which start together take turns.
+func (s *Store) migrate(ctx context.Context) error {
+	conn, err := pgx.ConnectConfig(ctx, s.Pool.Config().ConnConfig)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = conn.Close(ctx) }() // which frees the lock
+	var exists bool
+	if _, err = conn.Exec(ctx, `SELECT pg_advisory_lock($1)`, migrationLock); err == nil {
+		err = conn.QueryRow(ctx, `SELECT to_regnamespace($1) IS NOT NULL`, Schema).Scan(&exists)
+	}
+	if err == nil && !exists {
+		_, err = conn.Exec(ctx, `CREATE SCHEMA `+Schema)
+	}
+	if err != nil {
+		return err
+	}
+	db := stdlib.OpenDBFromPool(s.Pool)
+	defer db.Close()
+	provider, err := goose.NewProvider(goose.DialectPostgres, db, migrations.Matchmaking(), goose.WithDisableGlobalRegistry(true))
+	if err != nil {
+		return err
+	}
+	found, err := provider.GetDBVersion(ctx)
+	if err != nil {
+		return err
+	}
+	if err := database.Migrate(ctx, provider, found); err != nil {
+		return err
+	}
+	migrator, err := rivermigrate.New(riverpgxv5.New(s.Pool), &rivermigrate.Config{Schema: Schema, Logger: quiet})
+	if err == nil {
+		_, err = migrator.Migrate(ctx, rivermigrate.DirectionUp, nil)
+	}
+	return err
+}
+
+// transact commits what work does unless it fails. A [kept] error commits too.
+func (s *Store) transact(ctx context.Context, work func(tx pgx.Tx) error) error {
+	var refusal error
+	err := pgx.BeginFunc(ctx, s.Pool, func(tx pgx.Tx) error {
+		err := work(tx)
+		if k, ok := errors.AsType[kept](err); ok {
+			refusal, err = k.error, nil
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	return refusal
+}
+
+// kept is a refusal that leaves a trace.
+type kept struct{ error } //nolint:errname // it never leaves the package
+
+// touch locks the players, raises their revisions and tells their sockets at the commit. It is the first statement of a batch.
+func touch(b *pgx.Batch, accounts ...string) {
+	b.Queue(`
+		WITH touched AS (
+			INSERT INTO players (account_id, revision) SELECT account, 1 FROM unnest($1::text[]) account ORDER BY account
+			ON CONFLICT (account_id) DO UPDATE SET revision = players.revision + 1)
+		SELECT pg_notify('`+PlayerChannel+`', array_to_string($1, ' '))`, accounts)
+}
+
+// newID fits a Kubernetes label.
+func newID() string { return strings.ToLower(rand.Text()) }

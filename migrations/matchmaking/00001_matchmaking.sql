@@ -1,0 +1,110 @@
+-- +goose Up
+
+-- No table here has a foreign key into the site's schema, so that either can be restored alone.
+
+-- Whatever changes a player's state first locks this row, by raising its revision.
+CREATE TABLE players (
+    account_id TEXT PRIMARY KEY,
+    revision   BIGINT NOT NULL,
+    ticket_id  TEXT -- the latest
+) WITH (fillfactor = 70);
+
+-- A match begins as a proposal. It has one row for both.
+CREATE TABLE matches (
+    id           TEXT PRIMARY KEY,
+    playlist     TEXT NOT NULL,
+    region       TEXT NOT NULL,
+    terms        JSONB NOT NULL, -- of its playlist and region when it was proposed
+    state        TEXT NOT NULL,
+    reason       TEXT NOT NULL DEFAULT '',
+    deadline     TIMESTAMPTZ, -- of its state; NULL when nothing more is awaited
+    attempt      INTEGER NOT NULL DEFAULT 0,
+    server_name  TEXT,
+    server_key   TEXT,
+    route        JSONB,
+    result       JSONB,
+    created_at   TIMESTAMPTZ NOT NULL,
+    started_at   TIMESTAMPTZ,
+    ended_at     TIMESTAMPTZ
+);
+CREATE INDEX matches_by_deadline ON matches (deadline) WHERE deadline IS NOT NULL;
+CREATE INDEX matches_by_creation ON matches (created_at);
+
+-- Every key that was ever bound, so that none hosts a second match.
+CREATE TABLE server_keys (
+    key      TEXT PRIMARY KEY,
+    match_id TEXT NOT NULL REFERENCES matches (id) ON DELETE CASCADE
+);
+CREATE INDEX server_keys_by_match ON server_keys (match_id);
+
+CREATE TABLE tickets (
+    id         TEXT PRIMARY KEY,
+    account_id TEXT NOT NULL,
+    playlist   TEXT NOT NULL,
+    rating     DOUBLE PRECISION NOT NULL,
+    latencies  JSONB NOT NULL, -- milliseconds by region, as the client reported them
+    state      TEXT NOT NULL CHECK (state IN ('waiting', 'matched', 'ended')),
+    reason     TEXT NOT NULL DEFAULT '',
+    match_id   TEXT, -- the latest, also when it came to nothing
+    queued_at  TIMESTAMPTZ NOT NULL,
+    look_at    TIMESTAMPTZ NOT NULL -- when a matcher should next consider it
+);
+CREATE UNIQUE INDEX one_live_ticket_for_an_account ON tickets (account_id) WHERE state <> 'ended';
+CREATE INDEX tickets_due ON tickets (look_at) WHERE state = 'waiting';
+
+CREATE TABLE participants (
+    match_id      TEXT NOT NULL REFERENCES matches (id) ON DELETE CASCADE,
+    slot          INTEGER NOT NULL,
+    team          INTEGER NOT NULL,
+    account_id    TEXT NOT NULL,
+    ticket_id     TEXT NOT NULL,
+    answer        TEXT NOT NULL DEFAULT '' CHECK (answer IN ('', 'accepted', 'declined')),
+    generation    INTEGER NOT NULL DEFAULT 0,
+    rating_before DOUBLE PRECISION, -- both are set when a result is applied
+    rating_after  DOUBLE PRECISION,
+    PRIMARY KEY (match_id, slot)
+);
+CREATE INDEX participants_by_account ON participants (account_id);
+
+CREATE TABLE ratings (
+    account_id TEXT NOT NULL,
+    playlist   TEXT NOT NULL,
+    rating     DOUBLE PRECISION NOT NULL,
+    deviation  DOUBLE PRECISION NOT NULL,
+    volatility DOUBLE PRECISION NOT NULL,
+    wins       INTEGER NOT NULL,
+    losses     INTEGER NOT NULL,
+    draws      INTEGER NOT NULL,
+    played_at  TIMESTAMPTZ NOT NULL,
+    PRIMARY KEY (account_id, playlist)
+);
+CREATE INDEX ratings_by_rank ON ratings (playlist, rating DESC);
+
+CREATE TABLE penalties (
+    account_id TEXT NOT NULL,
+    match_id   TEXT NOT NULL,
+    offence    TEXT NOT NULL,
+    created_at TIMESTAMPTZ NOT NULL,
+    ends_at    TIMESTAMPTZ NOT NULL,
+    lifted_by  TEXT, -- a lifted penalty neither holds nor counts towards the next
+    PRIMARY KEY (account_id, match_id)
+);
+
+CREATE TABLE idempotency_keys (
+    account_id TEXT NOT NULL,
+    key        TEXT NOT NULL,
+    request    TEXT NOT NULL,
+    generation INTEGER, -- the answer, for a request that raised one
+    created_at TIMESTAMPTZ NOT NULL,
+    PRIMARY KEY (account_id, key)
+);
+
+-- What became of each match after its proposal, and what was refused.
+CREATE TABLE audit (
+    id       BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    match_id TEXT NOT NULL REFERENCES matches (id) ON DELETE CASCADE,
+    at       TIMESTAMPTZ NOT NULL,
+    event    TEXT NOT NULL,
+    detail   TEXT NOT NULL
+);
+CREATE INDEX audit_by_match ON audit (match_id);
