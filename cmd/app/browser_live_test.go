@@ -1,6 +1,7 @@
 package app_test
 
 import (
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -109,7 +110,7 @@ func (w watcher) useMap(other string) {
 	w.s.Console("vehicle-give", "Ada", "car")
 	w.s.Console("kill", other)
 	w.WaitText("#people", "Car, driving")
-	w.WaitText(".marker.dead", other)
+	w.Wait(fmt.Sprintf(`document.querySelector(".marker.dead")?.textContent.includes(%q)`, other)) // a near marker may hide its label
 	w.Wait("document.querySelector('.vehicle[title^=Truck][style*=\"--yaw: 30\"]')")
 	sitetest.Look(w.t, w.Browser, "map")
 
