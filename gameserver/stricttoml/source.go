@@ -2,6 +2,7 @@ package stricttoml
 
 import (
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strconv"
@@ -32,6 +33,15 @@ func (s *Source) Errorf(key []string, format string, args ...any) error {
 func (s *Source) Has(key []string) bool {
 	_, exact := s.find(key)
 	return exact
+}
+
+// Names lists what the table at key holds, in the document's order.
+func (s *Source) Names(key []string) []string {
+	table, exact := s.find(key)
+	if !exact {
+		return nil
+	}
+	return slices.SortedFunc(maps.Keys(table.inside), func(a, b string) int { return table.inside[a].order - table.inside[b].order })
 }
 
 func (s *Source) line(key []string) int {
@@ -71,6 +81,7 @@ func (s *Source) dotted(key []string) string {
 // place is where a value is first written, with the places of its parts.
 type place struct {
 	line   int
+	order  int // among its siblings
 	list   bool
 	inside map[string]*place
 }
@@ -80,7 +91,7 @@ func (p *place) child(name string, line int) *place {
 		p.inside = map[string]*place{}
 	}
 	if p.inside[name] == nil {
-		p.inside[name] = &place{line: line}
+		p.inside[name] = &place{line: line, order: len(p.inside)}
 	}
 	return p.inside[name]
 }

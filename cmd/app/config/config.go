@@ -39,6 +39,9 @@ type Config struct {
 	Site    Site    `toml:"site"`
 	Storage Storage `toml:"storage"`
 	Steam   Steam   `toml:"steam"`
+
+	Matchmaking Matchmaking `toml:"matchmaking"`
+
 	Limits  Limits  `toml:"limits"`
 	Metrics Metrics `toml:"metrics"`
 	Log     Log     `toml:"log"`
@@ -101,8 +104,8 @@ type Voice struct {
 
 // Site is where the site keeps its data, or how `dlmp game` reaches it. [Load] joins a relative path to the server's directory.
 type Site struct {
-	PostgresURL    string `toml:"postgres_url" doc:"A PostgreSQL URL for accounts, bans and the rest of the site's data, which several dlmp site processes can share. Empty means the SQLite file data/site.db."`
-	URL            string `toml:"url" doc:"For dlmp game: the public URL of its site."`
+	PostgresURL    string `toml:"postgres_url" doc:"A PostgreSQL URL for accounts, bans and the rest of the site's data, which several dlmp site and dlmp match processes can share. Empty means the SQLite file data/site.db."`
+	URL            string `toml:"url" doc:"For dlmp game and dlmp match: the public URL of the site."`
 	EnrolmentToken string `toml:"enrolment_token" doc:"For dlmp game: the one-time token from dlmp admin enrol. It is not needed once the site knows this server."`
 	CAFile         string `toml:"ca_file" doc:"For dlmp game: a PEM certificate to trust for the site, such as a copy of the site's data/tls.crt."`
 }
@@ -163,5 +166,7 @@ func Default() Config {
 		Storage: Storage{Timeout: Duration(5 * time.Second)},
 		Limits:  Limits{ConnectionsPerAddress: 16, RegistrationsPerHour: 10, FailedLoginsPerMinute: 10, LuaMemoryMB: 64},
 		Log:     Log{Level: "info", Format: "text"},
+
+		Matchmaking: defaultMatchmaking(),
 	}
 }

@@ -22,6 +22,9 @@ func Template() []byte {
 `)
 	defaults, section := Default(), ""
 	for _, k := range defaults.keys() {
+		if strings.Contains(k.section, ".") {
+			continue
+		}
 		if k.section != section {
 			section = k.section
 			text = fmt.Appendf(text, "\n[%s]\n", section)
@@ -33,6 +36,14 @@ func Template() []byte {
 		text = fmt.Appendf(text, "\n%s\n#%s = %s\n", comment(doc), k.name, literal(k.value))
 	}
 	return append(text, `
+# Ranked play has the playlists duel and doubles, and the regions eu and na.
+# Naming any playlist here replaces both, and so does naming any region.
+# docs/configuration.md lists their keys.
+#
+#   [matchmaking.playlists.trios]
+#   name = "Trios"
+#   team_size = 3
+
 # A resource reads its own settings from a table that has its name:
 #
 #   [settings.shop]
@@ -45,6 +56,15 @@ func Reference() []byte {
 	text := []byte(referenceIntro)
 	defaults, section := Default(), ""
 	for _, k := range defaults.keys() {
+		if path := k.path(); len(path) > 2 {
+			if path[2] != defaultIDs[path[1]][0] {
+				continue // the first playlist and the first region stand for all
+			}
+			k.section = path[0] + "." + path[1] + ".ID"
+			if k.name == "name" {
+				k.value = reflect.ValueOf("ID")
+			}
+		}
 		if k.section != section {
 			section = k.section
 			text = fmt.Appendf(text, "\n## `[%s]`\n\n| Key and variable | Default | Allowed | Meaning |\n|---|---|---|---|\n", section)

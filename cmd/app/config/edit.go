@@ -12,7 +12,6 @@ import (
 
 	"dlmp/authsite/link"
 	"dlmp/gameserver/spelling"
-	"dlmp/gameserver/stricttoml"
 )
 
 // editable lists the keys that an admin may change without a shell. None holds a secret, names a file
@@ -50,14 +49,14 @@ func (c *Config) editableKey(name string) (key, error) {
 // Editable describes the keys that [Edit] can change, with their values here and in the running configuration.
 func (c Config) Editable(running Config) []link.Setting {
 	var all []link.Setting
-	inForce := running.keys()
-	for i, k := range c.keys() {
+	for _, k := range c.keys() {
 		if !slices.Contains(editable, k.String()) {
 			continue
 		}
+		inForce, _ := running.editableKey(k.String())
 		setting := link.Setting{
 			Key: k.String(), Label: k.label(), Help: k.tag.Get("doc"), Allowed: k.allowed(),
-			Numeric: k.value.CanInt() || k.value.CanFloat(), List: k.value.Kind() == reflect.Slice, Saved: k.typed(), Running: inForce[i].typed(),
+			Numeric: k.value.CanInt() || k.value.CanFloat(), List: k.value.Kind() == reflect.Slice, Saved: k.typed(), Running: inForce.typed(),
 		}
 		if variable := variableOf(k.path()); c.variables[variable] {
 			setting.Variable = variable
@@ -148,7 +147,7 @@ func Reason(err error) error {
 // fromBytes is [Load] for a file that is not on the disk, and leaves its paths relative.
 func fromBytes(data []byte, environ []string) (c Config, err error) {
 	c = Default()
-	if c.file, err = stricttoml.Decode(FileName, data, &c); err != nil {
+	if err := c.decode(data); err != nil {
 		return c, err
 	}
 	if err := c.readEnvironment(environ); err != nil {

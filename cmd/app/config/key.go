@@ -15,7 +15,7 @@ import (
 
 // key is one setting of one Config, as its struct field describes it.
 type key struct {
-	section, name string
+	section, name string // a playlist's section is "matchmaking.playlists.ID"
 	tag           reflect.StructTag
 	value         reflect.Value // settable
 }
@@ -24,20 +24,31 @@ type key struct {
 func (c *Config) keys() []key {
 	var keys []key
 	for section, table := range reflect.ValueOf(c).Elem().Fields() {
-		if table.Kind() != reflect.Struct {
-			continue
-		}
-		for field, value := range table.Fields() {
-			keys = append(keys, key{section.Tag.Get("toml"), field.Tag.Get("toml"), field.Tag, value})
+		if table.Kind() == reflect.Struct && section.IsExported() {
+			keys = append(keys, c.keysOf(section.Tag.Get("toml"), table)...)
 		}
 	}
 	return keys
 }
 
-func (k key) path() []string { return []string{k.section, k.name} }
+func (c *Config) keysOf(section string, table reflect.Value) (keys []key) {
+	for field, value := range table.Fields() {
+		name := field.Tag.Get("toml")
+		if value.Kind() != reflect.Map {
+			keys = append(keys, key{section, name, field.Tag, value})
+			continue
+		}
+		for _, id := range c.ids(name) {
+			keys = append(keys, c.keysOf(section+"."+name+"."+id, value.MapIndex(reflect.ValueOf(id)).Elem())...)
+		}
+	}
+	return keys
+}
+
+func (k key) path() []string { return append(strings.Split(k.section, "."), k.name) }
 
 func variableOf(path []string) string {
-	return "DLMP_" + strings.ToUpper(strings.Join(path, "_"))
+	return "DLMP_" + strings.ToUpper(strings.NewReplacer(".", "_", "-", "_").Replace(strings.Join(path, "_")))
 }
 
 // parse sets into from the text of a variable. Commas part the items of a list.

@@ -30,7 +30,11 @@ func Load(dir string, environ []string) (Config, error) {
 		return Config{}, err
 	}
 	c.written = map[string]string{}
-	for _, path := range []*string{&c.TLS.CertFile, &c.TLS.KeyFile, &c.TLS.ACMECAFile, &c.Site.CAFile} {
+	paths := []*string{&c.TLS.CertFile, &c.TLS.KeyFile, &c.TLS.ACMECAFile, &c.Site.CAFile}
+	for _, region := range c.Matchmaking.Regions {
+		paths = append(paths, &region.TokenFile, &region.CAFile)
+	}
+	for _, path := range paths {
 		if *path != "" && !filepath.IsAbs(*path) {
 			joined := filepath.Join(dir, *path)
 			c.written[joined], *path = *path, joined
@@ -47,6 +51,9 @@ func (c Config) AsWritten(path string) string { return cmp.Or(c.written[path], p
 // index of an item in a list. The format may wrap errors with %w.
 func (c Config) Errorf(key []string, format string, args ...any) error {
 	setting := key[:min(len(key), 2)]
+	if len(key) > 0 && key[0] == "matchmaking" {
+		setting = key
+	}
 	if variable := variableOf(setting); c.variables[variable] {
 		return fmt.Errorf("%s: %w", variable, fmt.Errorf(format, args...))
 	}
@@ -69,7 +76,18 @@ func (c *Config) readFile(path string) error {
 	if err != nil {
 		return fmt.Errorf("cannot read the configuration: %w", err)
 	}
-	c.file, err = stricttoml.Decode(FileName, data, c)
+	return c.decode(data)
+}
+
+// decode reads the file twice, since a playlist or a region has its defaults only once its id is known.
+func (c *Config) decode(data []byte) (err error) {
+	if c.file, err = stricttoml.Decode(FileName, data, c); err != nil {
+		return err
+	}
+	if err := c.startTables(); err != nil {
+		return err
+	}
+	_, err = stricttoml.Decode(FileName, data, c)
 	return err
 }
 
@@ -82,7 +100,7 @@ func (c *Config) readEnvironment(environ []string) error {
 		name, text, _ := strings.Cut(entry, "=")
 		k, known := keys[name]
 		if !known {
-			if err := checkStranger(name, keys); err != nil {
+			if err := c.checkStranger(name, keys); err != nil {
 				return err
 			}
 			continue
@@ -100,9 +118,12 @@ func (c *Config) readEnvironment(environ []string) error {
 
 // checkStranger refuses a variable that names a section but none of its keys.
 // Other DLMP_ variables are left to other programs.
-func checkStranger(name string, keys map[string]key) error {
+func (c *Config) checkStranger(name string, keys map[string]key) error {
 	if strings.HasPrefix(name, "DLMP_SETTINGS_") {
 		return fmt.Errorf("unknown variable %s (a resource's settings go in %s)", name, FileName)
+	}
+	if err := c.checkTableVariable(name); err != nil {
+		return err
 	}
 	var siblings []string
 	for _, variable := range slices.Sorted(maps.Keys(keys)) {
@@ -125,12 +146,38 @@ func checkStranger(name string, keys map[string]key) error {
 	// The key alone is compared, since the shared prefix makes any two names look near.
 	// Of keys with one name, the first declared is suggested.
 	byName := map[string]string{}
-	for _, k := range slices.Backward(new(Config).keys()) {
-		byName[k.name] = variableOf(k.path())
+	for _, k := range slices.Backward(c.keys()) {
+		if !strings.Contains(k.section, ".") {
+			byName[k.name] = variableOf(k.path())
+		}
 	}
 	typed := strings.SplitN(name, "_", 3)[2]
 	if near, ok := spelling.Nearest(typed, slices.Collect(maps.Keys(byName))); ok {
 		return fmt.Errorf("unknown variable %s (did you mean %s?)", name, byName[near])
 	}
 	return fmt.Errorf("unknown variable %s (known: %s)", name, strings.Join(siblings, ", "))
+}
+
+// checkTableVariable refuses a stranger that is meant for a playlist or a region. No variable makes one, or a slip in an id would.
+func (c *Config) checkTableVariable(name string) error {
+	for _, kind := range []string{"playlists", "regions"} {
+		prefix := variableOf([]string{"matchmaking", kind, ""})
+		if !strings.HasPrefix(name, strings.TrimSuffix(prefix, "S_")) {
+			continue
+		}
+		var rests []string
+		for _, k := range c.keys() {
+			if rest, ok := strings.CutPrefix(variableOf(k.path()), prefix); ok {
+				rests = append(rests, rest)
+			}
+		}
+		_, typed, _ := strings.Cut(strings.TrimPrefix(name, "DLMP_MATCHMAKING_"), "_")
+		near, ok := spelling.Nearest(strings.ToLower(typed), rests)
+		advice := fmt.Sprintf("the %s are %s, and only %s adds one", kind, strings.Join(c.ids(kind), ", "), FileName)
+		if ok {
+			advice = "did you mean " + prefix + near + "? " + advice
+		}
+		return fmt.Errorf("unknown variable %s (%s)", name, advice)
+	}
+	return nil
 }

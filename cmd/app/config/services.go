@@ -23,8 +23,8 @@ func (c *Config) checkPostgres() error {
 				"percent-encode signs in the password, and check its options and the files that they name")
 		}
 	}
-	if c.Site.PostgresURL != "" && c.Site.URL != "" {
-		return c.Errorf([]string{"site", "postgres_url"}, "with site.url the site's data is elsewhere; for resources' data, set storage.postgres_url")
+	if c.Site.PostgresURL != "" && c.Site.URL != "" && c.Matchmaking.APIURL == "" { // dlmp match needs both
+		return c.Errorf([]string{"site", "postgres_url"}, "with site.url the site's data is elsewhere; for resources' data, set storage.postgres_url, and for dlmp match, matchmaking.api_url")
 	}
 	return nil
 }

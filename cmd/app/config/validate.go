@@ -20,6 +20,7 @@ func (c *Config) validate() error {
 	}
 	for _, check := range []func() error{
 		c.checkName, c.checkWeb, c.checkGameAddresses, c.checkUDP, c.checkTLS, c.checkListeners, c.checkSite, c.checkPostgres, c.checkSteam, c.checkResources,
+		c.checkMatchmaking,
 	} {
 		if err := check(); err != nil {
 			return err
@@ -29,8 +30,15 @@ func (c *Config) validate() error {
 }
 
 func (c *Config) checkName() error {
-	if name := c.Server.Name; strings.TrimSpace(name) == "" || strings.ContainsFunc(name, unicode.IsControl) {
-		return c.Errorf([]string{"server", "name"}, "expected one line of visible text, got %q", name)
+	if err := checkLine(c.Server.Name); err != nil {
+		return c.Errorf([]string{"server", "name"}, "%w", err)
+	}
+	return nil
+}
+
+func checkLine(text string) error {
+	if strings.TrimSpace(text) == "" || strings.ContainsFunc(text, unicode.IsControl) {
+		return fmt.Errorf("expected one line of visible text, got %q", text)
 	}
 	return nil
 }
