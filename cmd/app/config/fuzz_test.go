@@ -47,7 +47,7 @@ func FuzzAFileLoadsOrNamesItsFaultAndAnEditChangesOneValue(f *testing.F) {
 }
 
 func FuzzAVariableGivesAValueWithinItsBoundsOrAPlacedError(f *testing.F) {
-	keys := new(Config).keys()
+	keys := new(Default()).keys()
 	for i := range keys {
 		f.Add(uint8(i), []string{"1", "10.0.0.0/8, ::1", "90s", "NaN", "localhost:80"}[i%5])
 	}
