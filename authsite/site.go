@@ -27,6 +27,7 @@ import (
 	"dlmp/authsite/keyring"
 	"dlmp/authsite/link"
 	"dlmp/authsite/login"
+	"dlmp/authsite/matchmaking"
 	"dlmp/authsite/pages"
 	"dlmp/authsite/roles"
 	"dlmp/authsite/servers"
@@ -61,6 +62,16 @@ type Options struct {
 	PasswordMemoryKiB uint32
 	// Backup lets an owner download one. It may be nil.
 	Backup backup.Source
+	// Ranked adds the pages of ranked play. With nil, the site shows nothing of it.
+	Ranked *Ranked
+}
+
+// Ranked is what the site needs of matchmaking.
+type Ranked struct {
+	// Store is in the site's own PostgreSQL. The caller closes it, after the site.
+	Store *matchmaking.Store
+	// APIURL is the origin at which browsers reach the matchmaking API.
+	APIURL string
 }
 
 // Limits apply to each address; an IPv6 /64 counts as one. Zero means 10.
