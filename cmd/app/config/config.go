@@ -41,6 +41,7 @@ type Config struct {
 	Steam   Steam   `toml:"steam"`
 
 	Matchmaking Matchmaking `toml:"matchmaking"`
+	Match       Match       `toml:"match"`
 
 	Limits  Limits  `toml:"limits"`
 	Metrics Metrics `toml:"metrics"`
@@ -168,5 +169,6 @@ func Default() Config {
 		Log:     Log{Level: "info", Format: "text"},
 
 		Matchmaking: defaultMatchmaking(),
+		Match:       DefaultMatch(),
 	}
 }

@@ -30,7 +30,7 @@ func Load(dir string, environ []string) (Config, error) {
 		return Config{}, err
 	}
 	c.written = map[string]string{}
-	paths := []*string{&c.TLS.CertFile, &c.TLS.KeyFile, &c.TLS.ACMECAFile, &c.Site.CAFile}
+	paths := []*string{&c.TLS.CertFile, &c.TLS.KeyFile, &c.TLS.ACMECAFile, &c.Site.CAFile, &c.Match.RelayFile}
 	for _, region := range c.Matchmaking.Regions {
 		paths = append(paths, &region.TokenFile, &region.CAFile)
 	}

@@ -20,11 +20,18 @@ func (c *Config) validate() error {
 	}
 	for _, check := range []func() error{
 		c.checkName, c.checkWeb, c.checkGameAddresses, c.checkUDP, c.checkTLS, c.checkListeners, c.checkSite, c.checkPostgres, c.checkSteam, c.checkResources,
-		c.checkMatchmaking,
+		c.checkMatchmaking, c.checkMatch,
 	} {
 		if err := check(); err != nil {
 			return err
 		}
+	}
+	return nil
+}
+
+func (c *Config) checkMatch() error {
+	if key, err := c.Match.check(); err != nil {
+		return c.Errorf([]string{"match", key}, "%w", err)
 	}
 	return nil
 }
