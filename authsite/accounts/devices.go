@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"dlmp/authsite/database"
+	"dlmp/authsite/token"
 )
 
 // Limits of devices.
@@ -16,6 +17,9 @@ const (
 	// MaxDevices is how many an account keeps. One more displaces a revoked one, or else the longest unused.
 	MaxDevices = 50
 )
+
+// RankedName is shown in the place of a server's name for a device that has logged in to matchmaking.
+const RankedName = "Ranked play"
 
 var errNoDevice = errors.New("the request names no game server and device")
 
@@ -104,6 +108,9 @@ func (s *Store) Devices(ctx context.Context, accountID string, now time.Time) ([
 	return database.All(ctx, s.db, func(scan database.Scan) (d Device, err error) {
 		err = scan(&d.Grant, &d.ServerID, &d.ServerName, &d.Key, &d.Remembered, &d.Label, &d.LastAddress,
 			database.Time(&d.CreatedAt), database.Time(&d.LastSeenAt), database.Time(&d.RevokedAt))
+		if d.ServerID == token.Matchmaking {
+			d.ServerName = RankedName
+		}
 		d.Remembered = d.Remembered && now.Sub(d.LastSeenAt) < RememberFor
 		return d, err
 	}, `SELECT grant_id, server_id, COALESCE(servers.name, ''), device_key, remembered, label, last_address,

@@ -114,7 +114,7 @@ func (s *service) askForCode(c echo.Context) error {
 		if err != nil {
 			return err
 		}
-		server, err := s.Registry.Find(ctx, request.ServerID)
+		server, err := s.audience(ctx, request.ServerID)
 		if err != nil {
 			return fmt.Errorf("look up a game server: %w", err)
 		}

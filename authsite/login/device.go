@@ -109,6 +109,9 @@ func (f *flow) playAsGuest() error {
 }
 
 func (f *flow) registerGuest() (accounts.Account, error) {
+	if f.game.server.ID == matchmaking.ID {
+		return accounts.Account{}, errRankedGuest
+	}
 	switch on, err := settings.Guests.On(f.ctx, f.DB); {
 	case err != nil:
 		return accounts.Account{}, err

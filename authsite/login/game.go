@@ -76,7 +76,7 @@ func (s *service) inGame(first screen, do step) echo.HandlerFunc {
 func (f *flow) readServer() (err error) {
 	g, audience, origin := f.game, f.field("audience"), f.field("origin")
 	f.carried = url.Values{"audience": {audience}, "origin": {origin}}
-	g.server, err = f.Registry.Find(f.ctx, audience)
+	g.server, err = f.audience(f.ctx, audience)
 	switch {
 	case errors.Is(err, servers.ErrUnknown):
 		return errUnknownServer

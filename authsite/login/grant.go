@@ -4,35 +4,49 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/labstack/echo/v4"
+
 	"dlmp/authsite/accounts"
+	"dlmp/authsite/keyring"
 	"dlmp/authsite/moderation"
 	"dlmp/authsite/pages"
 	"dlmp/authsite/token"
 )
 
-// grantLogin is the one place where a login token is made, however the account was proved.
-func (f *flow) grantLogin(account accounts.Account, remember bool) error {
-	g, from, now := f.game, f.source(), time.Now() // A hash or Steam may have taken seconds.
-	authority, err := f.Roles.Authority(f.ctx, account.ID)
-	if err != nil {
-		return err
+// passGate is the one place where a login token is made, however the account was proved.
+// It calls grant only for an account that may play.
+func passGate(c echo.Context, kit *pages.Kit, keys *keyring.Ring, account accounts.Account, g gameRequest, grant func(time.Time) (string, error)) (string, error) {
+	ctx, now := c.Request().Context(), time.Now() // A hash or Steam may have taken seconds.
+	if account.Guest && g.server.ID == token.Matchmaking {
+		return "", errRankedGuest
 	}
-	mute, err := moderation.Admit(f.ctx, f.DB, moderation.Applicant{
-		AccountID: account.ID, Guest: account.Guest, Authority: authority, ServerID: g.server.ID, Device: g.device, Address: from.Address,
+	authority, err := kit.Roles.Authority(ctx, account.ID)
+	if err != nil {
+		return "", err
+	}
+	mute, err := moderation.Admit(ctx, kit.DB, moderation.Applicant{
+		AccountID: account.ID, Guest: account.Guest, Authority: authority, ServerID: g.server.ID, Device: g.device, Address: pages.ClientAddress(c),
 	}, now)
 	if err != nil {
-		return err
+		return "", err
 	}
-	grant, err := f.Accounts.RecordDevice(f.ctx, account, from, remember, now)
+	granted, err := grant(now)
 	if err != nil {
-		return err
+		return "", err
 	}
 	inForce := authority.InForce()
-	signed, err := f.Keys.Signer(now).SignLogin(token.Login{
+	return keys.Signer(now).SignLogin(token.Login{
 		Account: account.ID, Name: account.Name, Bot: account.Bot, Guest: account.Guest,
 		Owner: inForce.Owner, Permissions: inForce.Permissions, Withheld: moderation.WithheldRank(authority),
-		Mute: mute, Grant: grant, Nonce: g.nonce, Device: g.device,
+		Mute: mute, Grant: granted, Nonce: g.nonce, Device: g.device,
 	}, g.server.ID, now)
+}
+
+// grantLogin ends the game's form with a token, and records the device.
+func (f *flow) grantLogin(account accounts.Account, remember bool) error {
+	signed, err := passGate(f.c, f.Kit, f.Keys, account, *f.game, func(now time.Time) (string, error) {
+		return f.Accounts.RecordDevice(f.ctx, account, f.source(), remember, now)
+	})
 	if err != nil {
 		return err
 	}

@@ -27,6 +27,8 @@ type Options struct {
 	Registry *servers.Registry
 	Keys     *keyring.Ring
 	Steam    steam.Options
+	// Ranked lets a client log in for the audience of matchmaking.
+	Ranked bool
 	// The limits of each address.
 	RegistrationsPerHour, FailedLoginsPerMinute int
 }
