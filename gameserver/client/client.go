@@ -54,7 +54,7 @@ type Options struct {
 
 // DisconnectError is the server's reason for ending or refusing a session.
 type DisconnectError struct {
-	Cause  string // "quit", "refused", "kicked", "banned", "timeout", "shutdown", "full", "malformed", "flooding", "too_slow", "lost", "replaced", "revoked", "restart" or "unknown"
+	Cause  string // "quit", "refused", "kicked", "banned", "timeout", "shutdown", "full", "malformed", "flooding", "too_slow", "lost", "replaced", "revoked", "restart", "finished" or "unknown"
 	Reason string // for the player to read
 }
 

@@ -32,6 +32,7 @@ type Shelf interface {
 // Options configure the handler.
 type Options struct {
 	Name, MOTD string
+	Match      string // the id of a match server's match
 	MaxPlayers int
 	Players    func() int
 	Running    func() bool // the first resources have started, and the server has not begun to stop. It may be nil.
@@ -105,7 +106,7 @@ func (g gateway) describe(w http.ResponseWriter, _ *http.Request) {
 	key, _ := g.Key.Public().(ed25519.PublicKey)
 	_, linked := g.LoginURL()
 	_ = json.NewEncoder(w).Encode(protocol.ServerInfo{
-		Name: g.Name, MOTD: g.MOTD, Key: token.ServerID(key), WebSocket: socketPath, UDP: g.UDP, Voice: g.Voice, Players: g.Players(), MaxPlayers: g.MaxPlayers,
+		Name: g.Name, MOTD: g.MOTD, Match: g.Match, Key: token.ServerID(key), WebSocket: socketPath, UDP: g.UDP, Voice: g.Voice, Players: g.Players(), MaxPlayers: g.MaxPlayers,
 		Protocol: protocol.Revisions{Oldest: protocol.OldestRevision, Newest: protocol.Revision}, Ready: linked && (g.Running == nil || g.Running()),
 	})
 }

@@ -12,6 +12,7 @@ type ServerInfo struct {
 	WebSocket  string     `json:"websocket"`       // a path
 	UDP        string     `json:"udp,omitempty"`   // a host and port; absent when the server offers no UDP
 	Voice      *VoiceInfo `json:"voice,omitempty"` // absent when the server has no voice
+	Match      string     `json:"match,omitempty"` // the id of the one match that it hosts; absent on a community server
 	Players    int        `json:"players"`
 	MaxPlayers int        `json:"max_players"`
 	Ready      bool       `json:"ready"` // false while the server starts or stops, and while its site is out of reach

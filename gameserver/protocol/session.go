@@ -86,10 +86,11 @@ const (
 	CauseReplaced // by a newer session of the same account
 	CauseRevoked  // the site has withdrawn the login
 	CauseRestart  // a shutdown after which the server comes back
+	CauseFinished // the server's one match is over
 )
 
 func (c Cause) String() string {
-	names := [...]string{"quit", "refused", "kicked", "banned", "timeout", "shutdown", "full", "malformed", "flooding", "too_slow", "lost", "replaced", "revoked", "restart"}
+	names := [...]string{"quit", "refused", "kicked", "banned", "timeout", "shutdown", "full", "malformed", "flooding", "too_slow", "lost", "replaced", "revoked", "restart", "finished"}
 	if int(c) < len(names) {
 		return names[c]
 	}
@@ -127,7 +128,7 @@ func (m *Pong) code(c *coder) {
 	c.u32(&m.Time)
 }
 
-// LoginRequest asks the client to fetch a login token from the site.
+// LoginRequest asks the client to fetch a login token from the site. With no nonce, it asks for a match's join authorisation.
 type LoginRequest struct {
 	URL   string
 	Nonce string
