@@ -213,6 +213,9 @@ func report(in *invocation, heading, file string, m archive.Manifest, notes []st
 	if m.Site != "" {
 		site = names[m.Site]
 	}
+	if m.MatchSchema > 0 {
+		site += ", with ratings and matches"
+	}
 	if m.Storage != "" {
 		resources = names[m.Storage] + ": " + cmp.Or(strings.Join(m.Resources, ", "), "no resource has data")
 	}
@@ -222,7 +225,7 @@ func report(in *invocation, heading, file string, m archive.Manifest, notes []st
 		text += fmt.Sprintf("  Left out        %q\n", m.LeftOut)
 	}
 	data := map[string]any{
-		"file": file, "created_at": m.CreatedAt, "server_name": m.Name, "files": len(m.Files), "site": m.Site, "storage": m.Storage,
+		"file": file, "created_at": m.CreatedAt, "server_name": m.Name, "files": len(m.Files), "site": m.Site, "ranked": m.MatchSchema > 0, "storage": m.Storage,
 		"resources": m.Resources, "left_out": m.LeftOut, "notes": append([]string{}, notes...),
 	}
 	maps.Copy(data, more)

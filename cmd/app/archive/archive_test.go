@@ -81,7 +81,7 @@ func TestARestoreNeedsLeaveToReplaceAndKeepsWhatItReplaced(t *testing.T) {
 		elsewhere := &place{T: t, dir: t.TempDir(), url: p.url, environ: p.environ}
 		if backend == storage.Postgres {
 			_, err = elsewhere.restore(path, true)
-			says(t, err, "a site process is using this database")
+			says(t, err, "a site process or a dlmp match role is using this database")
 			must(0, live.site.Close())
 			elsewhere.settle(path, "the game server of this backup is using this database")
 		}

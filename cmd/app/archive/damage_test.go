@@ -123,6 +123,7 @@ func TestADamagedBackupIsRefusedBeforeAnythingChanges(t *testing.T) {
 		{adding("data/site.db-wal"), "no place"},
 		{forge(func(f *forgery) { f.Format++ }), "newer version of Downlink (format 2"},
 		{forge(func(f *forgery) { f.SiteSchema = 9999 }), "newer version of Downlink (schema 9999"},
+		{forge(func(f *forgery) { f.MatchSchema = 9999 }), "newer version of Downlink (matchmaking's schema 9999"},
 		{forge(func(f *forgery) { f.put(siteFile, contents(stage)[siteFile]) }), "newer version of Downlink (schema 9999"},
 		{forge(func(f *forgery) { f.put(shop, sound[shop][:len(sound[shop])-4096]+strings.Repeat("\xff", 4096)) }), "integrity check"},
 	} {

@@ -1,5 +1,5 @@
 // Package archive makes a backup of a server's directory and databases, and restores one. docs/backup.md has the format.
-// Of Downlink it imports config, datadir, the site's database and the resources' storage.
+// Of Downlink it imports config, datadir, the site's database, matchmaking and the resources' storage.
 package archive
 
 import (
@@ -49,6 +49,8 @@ type Manifest struct {
 	Site       storage.Backend `json:"site"`
 	SiteSchema int64           `json:"site_schema"`
 	Storage    storage.Backend `json:"storage"`
+	// MatchSchema is the version of matchmaking's schema, which is in the site's dump, or 0 without one.
+	MatchSchema int64 `json:"match_schema,omitempty"`
 	// Resources are those that have data.
 	Resources []string `json:"resources"`
 	// PgDump is the major version of the pg_dump that was used, if any.
@@ -79,6 +81,9 @@ func (m Manifest) check() error {
 	}
 	if err := checkSchema(m.SiteSchema); err != nil {
 		return err
+	}
+	if known := newestMatchSchema(); m.MatchSchema > known {
+		return fmt.Errorf("the backup is from a newer version of Downlink (matchmaking's schema %d; this one knows %d): upgrade first", m.MatchSchema, known)
 	}
 	for name, needed := range map[string]bool{
 		siteFile: m.Site == storage.SQLite, siteDump: m.Site == storage.Postgres,

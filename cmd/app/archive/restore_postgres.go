@@ -6,12 +6,14 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
 
 	"dlmp/authsite/database"
+	"dlmp/authsite/matchmaking"
 	"dlmp/cmd/app/config"
 	"dlmp/gameserver/storage"
 )
@@ -35,11 +37,16 @@ type targetDatabases struct {
 	tool     program
 
 	site, storage postgres // each has no connection if it is not used
-	siteExists    bool
-	siteHasData   bool
+	siteSchemas   []siteSchema
 	restorer      *storage.Restorer
 	serverID      string
 	resources     []string // this server's that have a schema already
+}
+
+// siteSchema is one of the schemas in the site's dump, as the target has it.
+type siteSchema struct {
+	name, holds     string
+	exists, hasData bool
 }
 
 func (t *targetDatabases) connect(ctx context.Context, cfg config.Config) (err error) {
@@ -75,10 +82,17 @@ func (t *targetDatabases) connectSite(ctx context.Context, url string) (err erro
 		return err
 	}
 	if !alone {
-		return errors.New("a site process is using this database; stop every one first, or name another database in DLMP_SITE_POSTGRES_URL")
+		return errors.New("a site process or a dlmp match role is using this database; stop every one first, or name another database in DLMP_SITE_POSTGRES_URL")
 	}
-	return t.site.conn.QueryRow(ctx, `SELECT to_regnamespace($1) IS NOT NULL, EXISTS (SELECT FROM pg_class WHERE relnamespace = to_regnamespace($1))`,
-		database.Schema).Scan(&t.siteExists, &t.siteHasData)
+	for _, schema := range []siteSchema{{name: database.Schema, holds: "the site's data"}, {name: matchmaking.Schema, holds: "ranked play's data"}} {
+		err := t.site.conn.QueryRow(ctx, `SELECT to_regnamespace($1) IS NOT NULL, EXISTS (SELECT FROM pg_class WHERE relnamespace = to_regnamespace($1))`,
+			schema.name).Scan(&schema.exists, &schema.hasData)
+		if err != nil {
+			return err
+		}
+		t.siteSchemas = append(t.siteSchemas, schema)
+	}
+	return nil
 }
 
 func (t *targetDatabases) connectStorage(ctx context.Context, url string) error {
@@ -114,8 +128,10 @@ func (t *targetDatabases) resourceSchemas() (schemas []string) {
 
 // present names the data that a restore would replace.
 func (t *targetDatabases) present() (names []string) {
-	if t.siteHasData {
-		names = append(names, "the site's tables in PostgreSQL")
+	for _, schema := range t.siteSchemas {
+		if schema.hasData {
+			names = append(names, schema.holds+" in PostgreSQL")
+		}
 	}
 	if len(t.resources) > 0 {
 		names = append(names, "resources' schemas in PostgreSQL")
@@ -166,27 +182,30 @@ func (t *targetDatabases) restore(ctx context.Context, done *journal, now time.T
 		}
 	}
 
-	if t.site.conn == nil {
-		return aside, nil
-	}
-	if t.siteHasData {
-		if err := setAside(t.site, database.Schema, database.Schema); err != nil {
-			return nil, err
+	// Ratings go with the accounts that they were backed up with, so a backup that has none sets them aside too.
+	for _, schema := range t.siteSchemas {
+		if schema.hasData {
+			if err := setAside(t.site, schema.name, schema.name); err != nil {
+				return nil, err
+			}
 		}
-	}
-	drop := func() error { return run(t.site, "DROP SCHEMA IF EXISTS "+database.Schema+" CASCADE") }
-	// An empty schema is used as it is, since the role may have been given that and no right to make one.
-	if t.siteHasData || !t.siteExists {
-		if err := run(t.site, "CREATE SCHEMA "+database.Schema); err != nil {
-			return nil, err
+		if !slices.Contains(t.manifest.siteSchemas(), schema.name) {
+			continue
+		}
+		drop := func() error { return run(t.site, "DROP SCHEMA IF EXISTS "+schema.name+" CASCADE") }
+		// An empty schema is used as it is, since the role may have been given that and no right to make one.
+		if schema.hasData || !schema.exists {
+			if err := run(t.site, "CREATE SCHEMA "+schema.name); err != nil {
+				return nil, err
+			}
+			done.add(drop)
+		}
+		operator := t.site.conn.Config()
+		if err := load(t.site, siteDump, schema.name, operator.User, operator.Password); err != nil {
+			return nil, fmt.Errorf("cannot restore %s: %w", schema.holds, err)
 		}
 		done.add(drop)
 	}
-	operator := t.site.conn.Config()
-	if err := load(t.site, siteDump, database.Schema, operator.User, operator.Password); err != nil {
-		return nil, fmt.Errorf("cannot restore the site's data: %w", err)
-	}
-	done.add(drop)
 	return aside, nil
 }
 

@@ -178,7 +178,11 @@ func (s *snapshots) dump(ctx context.Context, stage string, m *Manifest) error {
 	if err := s.site.conn.QueryRow(ctx, database.VersionQuery).Scan(&m.SiteSchema); err != nil {
 		return s.Config.Errorf([]string{"site", "postgres_url"}, "the database holds no site: %w", err)
 	}
-	return s.site.dump(ctx, in(stage, siteDump), []string{database.Schema}, m)
+	var err error
+	if m.MatchSchema, err = s.site.matchSchema(ctx); err != nil {
+		return fmt.Errorf("cannot read matchmaking's schema: %w", err)
+	}
+	return s.site.dump(ctx, in(stage, siteDump), m.siteSchemas(), m)
 }
 
 func (s *snapshots) close(ctx context.Context) {
