@@ -61,6 +61,8 @@ type Welcome struct {
 	LoginURL string       `json:"login_url"`
 	Keys     token.KeySet `json:"keys"`
 	Time     time.Time    `json:"time"`
+	// RankedURL is the page that shows the ranked queue inside a game. It is empty if the site has no ranked play.
+	RankedURL string `json:"ranked_url,omitempty"`
 }
 
 // Refusal says why a site does not accept a game server. It is an error.

@@ -24,6 +24,8 @@ type Identity struct {
 	Issuer   string
 	LoginURL string
 	Keys     *keyring.Ring
+	// RankedURL is empty without ranked play.
+	RankedURL string
 }
 
 // Status is an enrolled server and what is known of it now.
@@ -146,7 +148,9 @@ func (h *Hub) Serve(ctx context.Context, serverID string, conn *link.Conn) {
 }
 
 func (h *Hub) welcome(ctx context.Context, l *Link, keys token.KeySet) error {
-	return l.Send(ctx, link.Message{Welcome: &link.Welcome{Issuer: h.identity.Issuer, LoginURL: h.identity.LoginURL, Keys: keys, Time: time.Now()}})
+	return l.Send(ctx, link.Message{Welcome: &link.Welcome{
+		Issuer: h.identity.Issuer, LoginURL: h.identity.LoginURL, RankedURL: h.identity.RankedURL, Keys: keys, Time: time.Now(),
+	}})
 }
 
 func (h *Hub) attend(ctx context.Context, l *Link, keys token.KeySet) (wait func()) {

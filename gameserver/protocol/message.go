@@ -114,6 +114,7 @@ var kinds = map[Kind]description{
 	98:  from[Draft](Server),
 	99:  from[VoiceTicket](Server),
 	100: from[VoiceState](Server),
+	101: from[Ranked](Server),
 }
 
 var kindOfType = func() map[reflect.Type]Kind {

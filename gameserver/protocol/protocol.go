@@ -16,8 +16,11 @@ type Capabilities uint32
 // CapabilityVoice adds [VoiceRequest], [VoiceTicket] and [VoiceState].
 const CapabilityVoice Capabilities = 1 << 0
 
+// CapabilityRanked adds [Ranked].
+const CapabilityRanked Capabilities = 1 << 1
+
 // Supported is every capability that this source has.
-const Supported = CapabilityVoice
+const Supported = CapabilityVoice | CapabilityRanked
 
 // Size limits in bytes, and counts. Both the encoder and the decoder hold to them.
 const (

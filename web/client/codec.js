@@ -22,7 +22,7 @@ import {
 export const revision = 1;
 
 /** The bits that Hello offers and Welcome grants. */
-export const capabilities = { voice: 1 };
+export const capabilities = { voice: 1, ranked: 2 };
 
 /** @typedef {"client" | "server"} Side */
 
@@ -48,6 +48,7 @@ export const causes = /** @type {const} */ ([
   "replaced",
   "revoked",
   "restart",
+  "finished",
 ]);
 
 const firstReliable = 16;
@@ -283,6 +284,7 @@ const table = {
     talk: varint,
     keys: list(16, struct({ action: name, onChannel: flag })),
   }),
+  Ranked: row(101, "server", { url, visit: name, action: name, open: flag }),
 };
 
 /** @typedef {{[T in keyof typeof table]: {type: T} & ReturnType<(typeof table)[T]["body"]["read"]>}} Messages */

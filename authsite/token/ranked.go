@@ -1,0 +1,7 @@
+package token
+
+// RankedStatement returns the bytes that a device signs to use the ranked queue as whoever plays from it, during one
+// visit to the game server with this id. No login form accepts that signature.
+func RankedStatement(server, visit string) []byte {
+	return []byte("dlmp ranked v1\n" + server + "\n" + visit)
+}
