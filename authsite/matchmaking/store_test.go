@@ -320,20 +320,3 @@ func TestStaffCanVoidAnyMatchThatIsNotOver(t *testing.T) {
 	}
 	f.wantRatings("")
 }
-
-func TestADueTicketGoesToOneMatcherUntilItsLeaseEnds(t *testing.T) {
-	f := newFixture(t)
-	ticket := f.Queue(f.ada, "duel", "eu")
-	due := func(after time.Duration) int {
-		tickets, err := f.Due(t.Context(), 10, f.Now.Add(after), time.Second)
-		f.Must(err)
-		return len(tickets)
-	}
-	got := []int{due(0), due(0), due(time.Second)}
-	f.Must(f.LookAt(t.Context(), ticket.ID, f.Now.Add(time.Hour)))
-	got = append(got, due(time.Minute))
-	f.Must(f.LookAgain(t.Context(), f.Now))
-	if got = append(got, due(0)); !slices.Equal(got, []int{1, 0, 1, 0, 1}) {
-		t.Errorf("got %v", got)
-	}
-}

@@ -69,7 +69,7 @@ func (s *Store) Enqueue(ctx context.Context, r Request, playlist string, latenci
 		b.Queue(`
 			WITH ticket AS (
 				INSERT INTO tickets (id, account_id, playlist, rating, latencies, state, queued_at, look_at)
-				VALUES ($1, $2, $3, coalesce((SELECT rating FROM ratings WHERE account_id = $2 AND playlist = $3), $4), $5, 'waiting', $6, $6)
+				VALUES ($1, $2, $3, coalesce((SELECT rating FROM ratings WHERE account_id = $2 AND playlist = $3), $4), $5, 'waiting', $6, $6::timestamptz - `+headStart+`)
 				ON CONFLICT DO NOTHING RETURNING id),
 			player AS (UPDATE players SET ticket_id = ticket.id FROM ticket WHERE account_id = $2)
 			SELECT EXISTS (SELECT FROM ticket), EXISTS (SELECT FROM penalties WHERE account_id = $2 AND ends_at > $6 AND lifted_by IS NULL),
@@ -112,28 +112,4 @@ func (s *Store) EndTicket(ctx context.Context, r Request, ticket string, why Tic
 			return err
 		}
 	})
-}
-
-// Due claims up to limit waiting tickets whose look is due, and puts their next look at the end of the lease.
-// Matchers get different tickets, and those of one that dies come round again.
-func (s *Store) Due(ctx context.Context, limit int, now time.Time, lease time.Duration) ([]Ticket, error) {
-	rows, _ := s.Pool.Query(ctx, `
-		UPDATE tickets SET look_at = $3
-		WHERE id = ANY (ARRAY(SELECT id FROM tickets WHERE state = 'waiting' AND look_at <= $2 ORDER BY look_at LIMIT $1 FOR UPDATE SKIP LOCKED))
-		RETURNING id, account_id, playlist, rating, latencies, state, reason, queued_at`, limit, now, now.Add(lease))
-	return pgx.CollectRows(rows, pgx.RowToStructByPos[Ticket])
-}
-
-// LookAt sets when a waiting ticket is next due.
-func (s *Store) LookAt(ctx context.Context, ticket string, at time.Time) error {
-	_, err := s.Pool.Exec(ctx, `UPDATE tickets SET look_at = $2 WHERE id = $1 AND state = 'waiting'`, ticket, at)
-	return err
-}
-
-// LookAgain makes every waiting ticket due, which rebuilds the matchers' index. It skips those that are changing.
-func (s *Store) LookAgain(ctx context.Context, now time.Time) error {
-	_, err := s.Pool.Exec(ctx, `
-		WITH due AS (UPDATE tickets SET look_at = $1 WHERE id IN (SELECT id FROM tickets WHERE state = 'waiting' FOR UPDATE SKIP LOCKED))
-		SELECT pg_notify('`+TicketChannel+`', '')`, now)
-	return err
 }
