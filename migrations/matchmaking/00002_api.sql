@@ -6,7 +6,7 @@ CREATE TABLE sessions (
     login_id   TEXT NOT NULL UNIQUE, -- the jti of the token that opened it
     account_id TEXT NOT NULL,
     grant_id   TEXT NOT NULL,        -- of a device, or the id of a browser session; it ends with that
-    device     BYTEA NOT NULL,
+    device_key TEXT NOT NULL,        -- base64url
     ended      BOOLEAN NOT NULL DEFAULT FALSE,
     created_at TIMESTAMPTZ NOT NULL,
     expires_at TIMESTAMPTZ NOT NULL

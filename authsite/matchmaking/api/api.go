@@ -1,26 +1,28 @@
-// Package api is matchmaking's role that players and match servers talk to.
+// Package api is the role of matchmaking that players and match servers talk to: REST as openapi.yaml describes it, and a
+// WebSocket that pushes each player's state. It decides who is asking and whether they may play, and leaves the rest to the store.
+// Beside its sockets and rate limits a process holds nothing, so any number may serve one origin.
+//
+// Of ours it imports matchmaking and ladder, and the site's accounts, roles, moderation, settings, keyring, throttle,
+// onetime, link, token and database.
 package api
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 	"net/http"
 	"net/netip"
+	"sync"
+	"sync/atomic"
 	"time"
 
-	"github.com/prometheus/client_golang/prometheus"
-
 	"dlmp/authsite/database"
+	"dlmp/authsite/keyring"
 	"dlmp/authsite/matchmaking"
 )
 
 // Prefix starts every path of the API.
 const Prefix = "/api/v1"
-
-// Presence is told which players are still there. A *cache.Cache is one.
-type Presence interface {
-	Present(ctx context.Context, accounts ...string) error
-}
 
 // Options configures an [API].
 type Options struct {
@@ -36,17 +38,115 @@ type Options struct {
 	Now    func() time.Time
 }
 
-// API is an [http.Handler] for the paths beneath [Prefix].
-type API struct{}
+// API is an [http.Handler] for the paths beneath [Prefix]. It takes a request's RemoteAddr for the client's address.
+type API struct {
+	o      Options
+	mux    *http.ServeMux
+	meters meters
+	rates  rates
+	hub    hub
+	pace   pace
+
+	ring            atomic.Pointer[keyring.Ring]
+	postgres, redis outage
+	// redisRestsUntil is in Unix nanoseconds.
+	redisRestsUntil atomic.Int64
+}
 
 // New returns an API, whose sockets work while [API.Run] runs.
-func New(Options) *API { return &API{} }
+func New(o Options) *API {
+	o.Log = cmp.Or(o.Log, slog.New(slog.DiscardHandler))
+	if o.Now == nil {
+		o.Now = time.Now
+	}
+	if o.Exempt == nil {
+		o.Exempt = func(netip.Addr) bool { return false }
+	}
+	a := &API{
+		o: o, meters: newMeters(), rates: newRates(o.Exempt), hub: newHub(), pace: usualPace,
+		postgres: outage{log: o.Log, service: "PostgreSQL"}, redis: outage{log: o.Log, service: "Redis"},
+	}
+	a.mux = a.newMux()
+	return a
+}
 
-// ServeHTTP answers one request.
-func (a *API) ServeHTTP(w http.ResponseWriter, r *http.Request) { http.NotFound(w, r) }
+// Run serves the sockets until ctx ends, and then closes them. Call it once.
+func (a *API) Run(ctx context.Context) error {
+	var running sync.WaitGroup
+	running.Go(func() { a.o.Store.Listen(ctx, matchmaking.PlayerChannel, a.hub.heard, a.hub.missed) })
+	for _, loop := range []func(context.Context){a.pushStates, a.reviewSessions, a.keepPresence, a.keepKeys} {
+		running.Go(func() { loop(ctx) })
+	}
+	<-ctx.Done()
+	a.hub.close()
+	running.Wait()
+	return nil
+}
 
-// Run serves the sockets until ctx ends, and then closes them.
-func (a *API) Run(ctx context.Context) error { <-ctx.Done(); return nil }
+// bounded returns a context for one piece of work on PostgreSQL. It ends at once while that is away.
+func (a *API) bounded(ctx context.Context) (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithTimeout(ctx, workTimeout)
+	ctx, stop := a.o.Site.WhileReachable(ctx)
+	return ctx, func() {
+		stop()
+		cancel()
+	}
+}
 
-// Collectors returns the role's metrics.
-func (a *API) Collectors() []prometheus.Collector { return nil }
+// attempt does a round of a loop's work, and reports whether it succeeded.
+func (a *API) attempt(ctx context.Context, work func(context.Context) error) bool {
+	bounded, cancel := a.bounded(ctx)
+	defer cancel()
+	err := work(bounded)
+	if err == nil {
+		a.postgres.over()
+	} else if ctx.Err() == nil {
+		a.explain(bounded, err)
+	}
+	return err == nil
+}
+
+// keys returns the site's signing keys, which the first caller reads.
+func (a *API) keys(ctx context.Context) (*keyring.Ring, error) {
+	if a.ring.Load() == nil {
+		ring, err := keyring.Open(ctx, a.o.Site, a.o.Issuer, a.o.Now())
+		if err != nil {
+			return nil, err
+		}
+		a.ring.CompareAndSwap(nil, ring)
+	}
+	return a.ring.Load(), nil
+}
+
+func (a *API) keepKeys(ctx context.Context) {
+	for ctx.Err() == nil {
+		changed := a.o.Site.Watch(keyring.Changed)
+		a.attempt(ctx, func(ctx context.Context) error {
+			ring, err := a.keys(ctx)
+			if err != nil {
+				return err
+			}
+			return ring.Refresh(ctx, a.o.Now())
+		})
+		database.Await(ctx, changed, keyring.RefreshInterval)
+	}
+}
+
+// outage logs the start and the end of a service's absence, once each.
+type outage struct {
+	log     *slog.Logger
+	service string
+	down    atomic.Bool
+}
+
+func (o *outage) began(err error) {
+	if o.down.CompareAndSwap(false, true) {
+		o.log.Error("the matchmaking API cannot reach "+o.service, "error", err)
+	}
+}
+
+func (o *outage) over() {
+	if o.down.CompareAndSwap(true, false) {
+		o.log.Info("the matchmaking API reaches " + o.service + " again")
+	}
+}

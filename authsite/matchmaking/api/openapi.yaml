@@ -284,7 +284,7 @@ components:
             no_session, bad_login_token, bad_signature, banned, not_allowed, guest, steam_required, penalised, wrong_server,
             not_found, unknown_playlist, unknown_ticket, unknown_match, method_not_allowed, timeout,
             already_queued, already_matched, too_late, not_running, not_bound, conflicting_result, idempotency_key_reused,
-            too_large, not_json, rate_limited, too_many_sockets, internal, unavailable]
+            too_large, rate_limited, too_many_sockets, internal, unavailable]
         message: {type: string, description: Plain text that is fit for a player.}
     Playlists:
       type: object
