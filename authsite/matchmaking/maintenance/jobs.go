@@ -14,7 +14,7 @@ import (
 )
 
 const (
-	// choreQueue is apart from the results', so that a slow cluster holds up no rating.
+	// choreQueue is apart from the results', so that a long chore holds up no rating.
 	choreQueue    = "chores"
 	settleWorkers = 4
 
@@ -29,16 +29,12 @@ type chore struct {
 }
 
 func (m *Maintenance) chores() map[string]chore {
-	chores := map[string]chore{
+	return map[string]chore{
 		"expire":  {5 * time.Second, m.expireTickets},
 		"absence": {10 * time.Second, m.endAbsentTickets},
 		"erase":   {time.Minute, m.eraseAccounts},
 		"prune":   {10 * time.Minute, m.prune},
 	}
-	for region := range m.clusters {
-		chores["orphans/"+region] = chore{15 * time.Second, func(ctx context.Context) error { return m.sweep(ctx, region) }}
-	}
-	return chores
 }
 
 // choreJob is not unique, since one that died with its process would then keep out the next until it was rescued.
@@ -69,7 +65,7 @@ func (m *Maintenance) newRiver() (*river.Client[pgx.Tx], error) {
 	river.AddWorker(config.Workers, river.WorkFunc(m.settle))
 	river.AddWorker(config.Workers, river.WorkFunc(func(ctx context.Context, job *river.Job[choreJob]) error {
 		c, known := chores[job.Args.Name]
-		if !known { // the leader has other regions, as it may while a new configuration is rolled out
+		if !known { // the leader is of a newer version
 			return nil
 		}
 		limited, cancel := context.WithTimeout(ctx, c.period)

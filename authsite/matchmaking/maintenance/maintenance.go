@@ -1,8 +1,8 @@
 // Package maintenance is the role that finishes what the others leave: it applies results, moves overdue matches on, ends
 // tickets, frees orphaned servers, has Redis rebuilt and deletes what is old or belongs to a deleted account.
-// Any number may run. Of ours it imports matchmaking, glicko and allocator.
+// Any number may run. Of ours it imports matchmaking, glicko and kube.
 //
-// What players wait for is done by every process. The chores are River's periodic jobs, which its leader hands out.
+// Repairs and the watch on Redis and the clusters run in every process. The chores are River's periodic jobs, which its leader hands out.
 package maintenance
 
 import (
@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"dlmp/authsite/matchmaking"
+	"dlmp/authsite/matchmaking/allocator/kube"
 )
 
 // Cache is what maintenance asks of Redis.
@@ -27,8 +28,8 @@ type Cache interface {
 type Options struct {
 	Store *matchmaking.Store
 	Cache Cache
-	// Clusters has each region's, by its id. A region that has none is not swept for orphans.
-	Clusters map[string]Cluster
+	// Clusters has the regions that this process sweeps for orphans, by id.
+	Clusters map[string]*kube.Client
 	Log      *slog.Logger
 	// Now defaults to the wall clock. It judges ages and deadlines, and does not set the pace.
 	Now func() time.Time
@@ -38,15 +39,13 @@ type Options struct {
 type Maintenance struct {
 	store    *matchmaking.Store
 	cache    Cache
-	clusters map[string]Cluster
+	clusters map[string]*kube.Client
 	log      *slog.Logger
 	now      func() time.Time
 	metrics  metrics
 
 	// failing has the tasks whose last run in this process failed.
 	failing sync.Map
-	// strangers has the servers of unknown matches that the last sweep of each region found.
-	strangers sync.Map
 }
 
 // New starts nothing.
@@ -70,6 +69,10 @@ func (m *Maintenance) Run(ctx context.Context) error {
 	repairs, index := newRepairer(m), &rebuilder{Maintenance: m}
 	running.Go(func() { m.every(ctx, repairPeriod, "repair", repairs.round) })
 	running.Go(func() { m.every(ctx, rebuildPeriod, "rebuild", index.round) })
+	for region := range m.clusters {
+		orphans := &sweeper{Maintenance: m, region: region}
+		running.Go(func() { m.every(ctx, sweepPeriod, "orphans/"+region, orphans.round) })
+	}
 	// River keeps itself going once it has started. Until then the repair loop reports the outage.
 	for jobs.Start(ctx) != nil && pause(ctx, time.Second) {
 		continue
