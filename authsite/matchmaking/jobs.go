@@ -5,9 +5,9 @@ import "github.com/riverqueue/river"
 // The outbox is River's table of jobs. A job is written in the transaction that makes it necessary.
 // It only makes things prompt: if it is lost with its worker, the match's deadline sees to the work.
 
-// River's queues, one for each role that works jobs.
+// River's queues. The allocators have one for each region, named by this and its id, so that an outage in one holds up no other.
 const (
-	AllocatorQueue   = "allocator"
+	allocatorQueue   = "allocator-"
 	MaintenanceQueue = "maintenance"
 )
 
@@ -22,8 +22,8 @@ type AllocateJob struct {
 func (AllocateJob) Kind() string { return "allocate" }
 
 // InsertOpts is for River. The match counts its own attempts.
-func (AllocateJob) InsertOpts() river.InsertOpts {
-	return river.InsertOpts{Queue: AllocatorQueue, MaxAttempts: 1}
+func (j AllocateJob) InsertOpts() river.InsertOpts {
+	return river.InsertOpts{Queue: allocatorQueue + j.Region, MaxAttempts: 1}
 }
 
 // SettleJob asks for [Store.Settle].
