@@ -33,6 +33,7 @@ export class Connection extends EventTarget {
   #url;
   #listener;
   #capabilities;
+  #pin;
   #socket;
   #lane = new Lane();
   /** @type {"connecting" | "open" | "resuming" | "ended"} */
@@ -58,12 +59,14 @@ export class Connection extends EventTarget {
    * @param {URL} url
    * @param {{open(session: Session): void, message(message: Message): void, end(ending: Ending): void}} listener
    * @param {number} capabilities the bits to offer
+   * @param {string} [pin] the key of a match's server
    */
-  constructor(url, listener, capabilities = 0) {
+  constructor(url, listener, capabilities = 0, pin = "") {
     super();
     this.#url = url;
     this.#listener = listener;
     this.#capabilities = capabilities;
+    this.#pin = pin;
     this.#socket = this.#dial(longPatience);
     this.#pinger = setInterval(() => this.ping(), pingInterval);
     addEventListener("online", this.#online);
@@ -118,7 +121,7 @@ export class Connection extends EventTarget {
   #dial(patience) {
     return new Socket(
       this.#url,
-      { capabilities: this.#capabilities, patience, earlier: this.#session },
+      { capabilities: this.#capabilities, patience, pin: this.#pin, earlier: this.#session },
       {
         welcomed: (welcome, identity, token) => this.#open(welcome, identity, token),
         packet: (share, direct) => this.#receive(share, direct),

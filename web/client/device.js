@@ -28,11 +28,12 @@ export async function verify(key, signature, data) {
 /**
  * Returns this browser's credential for a server. Where nothing can be stored, it lasts as long as the page.
  * @param {string} serverKey
+ * @param {boolean} lasting false for a server that will never be met again
  * @returns {Promise<Device>}
  */
-export async function deviceFor(serverKey) {
+export async function deviceFor(serverKey, lasting = true) {
   const fresh = await generateKeys();
-  const keys = await keep(serverKey, fresh).catch(() => fresh);
+  const keys = lasting ? await keep(serverKey, fresh).catch(() => fresh) : fresh;
   return {
     publicKey: new Uint8Array(await crypto.subtle.exportKey("raw", keys.publicKey)),
     sign: async (data) => new Uint8Array(await crypto.subtle.sign(algorithm, keys.privateKey, data)),

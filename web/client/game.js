@@ -3,6 +3,7 @@ import { Bindings, isBuiltIn } from "./bindings.js";
 import { byID } from "./dom.js";
 import { showPing } from "./hud.js";
 import { Input } from "./input.js";
+import { depart, signOffer } from "./journey.js";
 import { fetchMap } from "./map.js";
 import { MapLoader } from "./map_loader.js";
 import { Menu } from "./menu.js";
@@ -18,6 +19,8 @@ export class Game {
   #connection;
   #session;
   #stage;
+  #visit;
+  #wantsQueue;
   #bindings;
   #input;
   #menu;
@@ -31,17 +34,22 @@ export class Game {
   /** @type {(() => boolean) | undefined} while the world stands still, whether the map that it waits for has come */
   #awaited = () => true;
   #playing = false;
+  #ended = false;
 
   /**
    * @param {import("./connection.js").Connection} connection
    * @param {import("./connection.js").Session} session
    * @param {import("../scene/stage.js").Stage} stage
+   * @param {{visit: import("./match.js").MatchVisit, wantsQueue: boolean}} arrival
    */
-  constructor(connection, session, stage) {
+  constructor(connection, session, stage, { visit, wantsQueue }) {
     this.#connection = connection;
     this.#session = session;
     this.#stage = stage;
-    this.#bindings = new Bindings(session.serverKey);
+    this.#visit = visit;
+    this.#wantsQueue = wantsQueue;
+    // Each match has a server with a new key.
+    this.#bindings = new Bindings(visit.isMatch ? "match" : session.serverKey);
     const sound = new Sound();
     for (const gesture of ["pointerdown", "keydown"]) addEventListener(gesture, () => sound.unlock());
     this.#input = new Input(byID("world"), this.#bindings, {
@@ -52,9 +60,11 @@ export class Game {
       send: (message) => connection.send(message),
       toggle: () => this.#assignControls(),
       resume: () => this.#input.relock(),
-      greet: () => showScreen("login"),
+      greet: () => visit.isMatch || showScreen("login"),
+      alert: () => sound.play("finish"),
+      depart,
     });
-    this.#overlay.views.showKeys(this.#bindings);
+    this.#overlay.showKeys(this.#bindings);
     this.#menu = new Menu(this.#bindings, {
       toggle: () => this.#assignControls(),
       resume: () => this.#input.lock(),
@@ -85,6 +95,8 @@ export class Game {
         return showPing(this.#connection.clock.roundTrip);
       case "LoginRequest":
         return this.#askToLogIn(message);
+      case "Ranked":
+        return this.#offerQueue(message);
       case "Admitted":
         return this.#admit(message);
       case "World":
@@ -100,6 +112,7 @@ export class Game {
   }
 
   end() {
+    this.#ended = true;
     this.#reconnecting.show(false);
     this.#maps.stop();
     this.#playing = false;
@@ -128,15 +141,29 @@ export class Game {
 
   /** @param {Messages["LoginRequest"]} request */
   #askToLogIn(request) {
+    if (this.#visit.isMatch || !request.nonce) {
+      const token = this.#visit.answer(request);
+      return typeof token === "string" ? this.#connection.send({ type: "Login", token }) : this.#connection.close(token);
+    }
     showScreen("login");
     this.#overlay.login
       .show(request, this.#session, (token) => this.#connection.send({ type: "Login", token }))
       .catch((error) => this.#fail("The login form could not be shown", error));
   }
 
+  /** @param {Messages["Ranked"]} message */
+  #offerQueue(message) {
+    const open = message.open || this.#wantsQueue;
+    this.#wantsQueue = false;
+    signOffer({ ...message, open }, this.#session)
+      .then((offer) => this.#ended || this.#overlay.ranked.offer(offer))
+      .catch((error) => console.error("The ranked queue could not be shown", error));
+  }
+
   /** @param {Messages["Admitted"]} player */
   #admit(player) {
     byID("menu-player").textContent = player.name;
+    if (this.#visit.isMatch) byID("leave").textContent = "Leave the match";
     showScreen("loading");
   }
 

@@ -3,6 +3,7 @@
 import { limits } from "./codec.js";
 import { base64url } from "./device.js";
 import { byID } from "./dom.js";
+import { note, noted } from "./settings.js";
 
 const maxHeight = 2000;
 /** After this many milliseconds without a word from the form, the player is told that it has not loaded. */
@@ -10,7 +11,8 @@ const patience = 10_000;
 
 /**
  * A LoginRequest with the device's answer. Keys and the signature are in base64url.
- * @typedef {{url: string, nonce: string, audience: string, device: string, signature: string, resume: boolean}} SignedRequest
+ * @typedef {{url: string, nonce: string, audience: string, device: string, signature: string, resume: boolean,
+ *   comeback?: string}} SignedRequest
  */
 
 export class LoginForm {
@@ -31,7 +33,7 @@ export class LoginForm {
     const signature = await device.sign(new TextEncoder().encode(`dlmp login v1\n${serverKey}\n${nonce}`));
     if (signal.aborted) return;
     const proof = { device: base64url(device.publicKey), signature: base64url(signature) };
-    this.showSigned({ url, nonce, audience: serverKey, ...proof, resume: takeRejoin() }, onToken);
+    this.showSigned({ url, nonce, audience: serverKey, ...proof, ...takeRejoin() }, onToken);
   }
 
   /**
@@ -41,13 +43,13 @@ export class LoginForm {
    * @param {() => void} [onSilence] called if the form does not load
    */
   showSigned(signed, onToken, onSilence) {
-    const { url, nonce, audience, device, signature, resume } = signed;
+    const { url, nonce, audience, device, signature, resume, comeback } = signed;
     const address = new URL(url, location.href);
     if (!/^https?:$/.test(address.protocol)) throw new Error(`The server's login address is not a web page: ${url}`);
     const signal = this.#restart();
     this.#again = () => this.showSigned(signed, onToken, onSilence);
     // The signature is all that a remembered device needs, so it stays out of the URL, which logs and proxies keep.
-    const request = { type: "dlmp.request", nonce, device, signature, resume };
+    const request = { type: "dlmp.request", nonce, device, signature, resume, comeback };
     address.searchParams.set("audience", audience);
     address.searchParams.set("origin", location.origin);
 
@@ -113,25 +115,15 @@ export class LoginForm {
   }
 }
 
-const rejoinKey = "dlmp.rejoin";
-
-/** Has the login after the next reload go on by itself, if the device is remembered. */
-export function rejoinOnce() {
-  try {
-    sessionStorage.setItem(rejoinKey, "1");
-  } catch {
-    // Without storage the player presses Continue.
-  }
-}
+/** Has the login after the next reload go on by itself, if the device is remembered or comes back from a match. */
+export const rejoinOnce = () => note("rejoin", "1");
 
 function takeRejoin() {
-  try {
-    const wanted = sessionStorage.getItem(rejoinKey) !== null;
-    sessionStorage.removeItem(rejoinKey);
-    return wanted;
-  } catch {
-    return false;
-  }
+  const resume = noted("rejoin") !== "";
+  const comeback = resume ? noted("comeback") : "";
+  note("rejoin", "");
+  note("comeback", "");
+  return { resume, comeback };
 }
 
 /** @param {unknown} token */

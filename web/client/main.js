@@ -6,9 +6,12 @@ import { Connection } from "./connection.js";
 import { generateKeys } from "./device.js";
 import { byID } from "./dom.js";
 import { Game } from "./game.js";
+import { arrive } from "./journey.js";
 import { learnLayout } from "./keys.js";
+import { hasJoin, MatchVisit } from "./match.js";
 import { isCapable } from "./overlay.js";
-import { showEnding } from "./screens.js";
+import { showEnding, showMatchEnding } from "./screens.js";
+import { importSettings } from "./settings.js";
 
 /** Returns a stage, or throws what the browser lacks, before the player has typed a password for nothing. */
 async function prepare() {
@@ -19,11 +22,18 @@ async function prepare() {
   return new Stage(/** @type {HTMLCanvasElement} */ (byID("world")), byID("tags"));
 }
 
-async function findSocket() {
+const visit = new MatchVisit();
+const wantsQueue = arrive();
+
+/** @param {import("./screens.js").Ending} ending */
+const end = (ending) => (visit.isMatch ? showMatchEnding(ending, visit.back) : showEnding(ending));
+
+async function findServer() {
   const answer = await fetch("/server.json", { cache: "no-store", signal: AbortSignal.timeout(15_000) });
-  const url = new URL((await answer.json()).websocket, location.href);
+  const server = await answer.json();
+  const url = new URL(server.websocket, location.href);
   url.protocol = location.protocol === "https:" ? "wss:" : "ws:";
-  return url;
+  return { url, refusal: visit.meet(server) };
 }
 
 /**
@@ -36,25 +46,28 @@ function connect(url, stage) {
   /** @type {ConstructorParameters<typeof Connection>[1]} */
   const listener = {
     open(session) {
-      game = new Game(connection, session, stage);
+      game = new Game(connection, session, stage, { visit, wantsQueue });
     },
     message: (message) => game?.handle(message),
     end(ending) {
       game?.end();
-      showEnding(ending);
+      end(ending);
     },
   };
-  const connection = new Connection(url, listener, capabilities.voice);
+  if (visit.isMatch) importSettings(visit.settings);
+  const connection = new Connection(url, listener, capabilities.voice | capabilities.ranked, visit.key);
   addEventListener("pagehide", () => connection.close({ cause: "quit", reason: "" }));
 }
 
 async function main() {
   learnLayout();
-  const [stage, url] = await Promise.allSettled([prepare(), findSocket()]);
-  if (stage.status === "rejected")
-    showEnding({ cause: "unsupported", reason: stage.reason?.message ?? String(stage.reason) });
-  else if (url.status === "rejected") showEnding({ cause: "unreachable", reason: "" });
-  else connect(url.value, stage.value);
+  // A link that differs from this page only in its fragment loads nothing by itself.
+  addEventListener("hashchange", () => hasJoin() && location.reload());
+  const [stage, server] = await Promise.allSettled([prepare(), findServer()]);
+  if (stage.status === "rejected") end({ cause: "unsupported", reason: stage.reason?.message ?? String(stage.reason) });
+  else if (server.status === "rejected") end({ cause: "unreachable", reason: "" });
+  else if (server.value.refusal) end(server.value.refusal);
+  else connect(server.value.url, stage.value);
 }
 
 main();

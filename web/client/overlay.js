@@ -1,6 +1,7 @@
 import { byID } from "./dom.js";
 import { announce, toast } from "./hud.js";
 import { LoginForm } from "./login.js";
+import { RankedQueue } from "./ranked.js";
 import { Views } from "./views.js";
 import { Warnings } from "./warnings.js";
 
@@ -18,15 +19,18 @@ export const isCapable = () => "groupBy" in Map && CSS.supports("color", "light-
  * @property {() => void} toggle the overlay may have taken or given up the controls
  * @property {() => void} resume the last view gave them up, and not through Escape
  * @property {() => void} greet there is something to show to a player who has not been admitted
+ * @property {() => void} [alert] a ranked match waits for the player's answer
+ * @property {(departure: import("./ranked-frame.js").Departure) => void} depart the player's ranked match is ready
  */
 
 /**
- * All that the server lays over the world: the login form, views, chat lines, notices and warnings.
+ * All that the server lays over the world: the login form, views, the ranked queue, chat lines, notices and warnings.
  * It knows no socket and no game, so /play and the host page of native clients both use it.
  */
 export class Overlay {
   login = new LoginForm();
   views;
+  ranked;
   #warnings;
   #listener;
   /** The player's id, once admitted. */
@@ -36,7 +40,14 @@ export class Overlay {
   /** @param {OverlayListener} listener */
   constructor(listener) {
     this.#listener = listener;
-    this.views = new Views(byID("views"), byID("world"), listener);
+    this.views = new Views(byID("views"), byID("world"), {
+      ...listener,
+      toggle: () => {
+        this.ranked.draw();
+        listener.toggle();
+      },
+    });
+    this.ranked = new RankedQueue(byID("views"), this.views, { alert() {}, ...listener });
     this.#warnings = new Warnings({
       toggle: () => {
         this.cover(this.#covered);
@@ -54,6 +65,15 @@ export class Overlay {
   }
 
   /**
+   * Keeps what shows a key told of the player's.
+   * @param {import("./views.js").Keys} keys
+   */
+  showKeys(keys) {
+    this.views.showKeys(keys);
+    this.ranked.showKeys(keys);
+  }
+
+  /**
    * Keeps the keyboard from the views while the client shows something of its own, such as its menu.
    * @param {boolean} covered
    */
@@ -64,7 +84,7 @@ export class Overlay {
 
   /**
    * Takes a message from the server, and ignores one that is not about the overlay.
-   * A LoginRequest needs the device's signature, so it goes to login.show instead.
+   * A LoginRequest needs the device's signature, so it goes to login.show instead, and a Ranked to ranked.offer.
    * @param {Message} message
    */
   handle(message) {
@@ -103,12 +123,14 @@ export class Overlay {
   retryLoads() {
     this.views.retryLoads();
     this.login.retryLoad();
+    this.ranked.retryLoad();
   }
 
   /** Takes down all that the session has shown. Another may follow. */
   clear() {
     this.#player = 0;
     this.login.hide();
+    this.ranked.clear();
     this.views.closeAll();
     this.views.setClickable(true);
     this.#warnings.clear();

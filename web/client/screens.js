@@ -1,6 +1,6 @@
 // The screens that fill the window. The body's data-screen names the one that shows.
 
-import { byID } from "./dom.js";
+import { byID, element } from "./dom.js";
 import { rejoinOnce } from "./login.js";
 
 /** For each way that a visit can end: its title, what to say when there is no reason, and its button. */
@@ -24,7 +24,14 @@ const endings = {
   revision: ["Different versions", "", "Reload"],
   unsupported: ["This browser cannot run the game", ""],
   failed: ["Something went wrong", ""],
+  finished: ["The match is over", "Continue to see the result."],
+  uninvited: ["Join from the queue", "This server is for one ranked match, and a link to it works only once."],
+  wrong_server: ["This is not your match", "Another server than your match's answers at this address."],
 };
+
+/** The titles that differ on a match server. @type {Partial<Record<keyof typeof endings, string>>} */
+const matchTitles = { quit: "You left the match", refused: "You could not join the match" };
+const rejoinHint = "If your match is still on, the queue lets you rejoin it. Staying away counts as a loss.";
 
 /** The endings that nobody chose. After any other, the player may want another account, so the login waits for them. */
 const accidents = ["lost", "shutdown", "restart", "too_slow"];
@@ -50,16 +57,41 @@ export function showScreen(screen) {
  */
 export function showEnding({ cause, reason }) {
   const [title = "", fallback = "", button = "Try again"] = endings[cause];
+  const retry = fillScreen(cause, title, reason || fallback);
+  retry.textContent = button;
+  retry.onclick = () => reloadIfServerIsUp(retry, accidents.includes(cause));
+  if (cause === "restart") rejoinWhenReady();
+}
+
+/**
+ * Shows why the visit to a match ended. A reload could not get in, so the one way on leads back.
+ * @param {Ending} ending
+ * @param {string} back the address of the queue, or "" if that is unknown
+ */
+export function showMatchEnding({ cause, reason }, back) {
+  const [title = "", fallback = ""] = endings[cause];
+  const over = cause === "finished";
+  const retry = fillScreen(cause, matchTitles[cause] ?? title, reason || (cause === "quit" ? "" : fallback));
+  if (!over && cause !== "banned") byID("screen-reason").after(element("p", "muted", rejoinHint));
+  retry.textContent = over ? "Continue" : back ? "Back to the queue" : "Go back";
+  // The match's page is of no more use, so it leaves the history.
+  retry.onclick = () => (back ? location.replace(back) : history.back());
+}
+
+/**
+ * Returns the screen's button.
+ * @param {Ending["cause"]} cause
+ * @param {string} title
+ * @param {string} reason
+ */
+function fillScreen(cause, title, reason) {
   Object.assign(document.body.dataset, { screen: cause, ended: "" });
   byID("screen-title").textContent = title;
-  byID("screen-reason").textContent = reason || fallback;
-  const retry = byID("retry");
-  retry.textContent = button;
-  retry.hidden = false;
-  retry.onclick = () => reloadIfServerIsUp(retry, accidents.includes(cause));
+  byID("screen-reason").textContent = reason;
+  byID("retry").hidden = false;
   // Not the button, which the Space of a jump would press before the reason is read.
   byID("screen").focus();
-  if (cause === "restart") rejoinWhenReady();
+  return byID("retry");
 }
 
 /**

@@ -14,6 +14,7 @@ import { concat, WireError } from "./wire.js";
  * @typedef {object} Dialling
  * @property {number} capabilities
  * @property {number} patience The milliseconds of silence after which the socket is given up.
+ * @property {string} [pin] The key that a match's server must prove. The device's key for it is not kept.
  * @property {Identity & {token: Uint8Array<ArrayBuffer>}} [earlier] The session to resume.
  */
 
@@ -41,6 +42,7 @@ export class Socket {
   #socket;
   #listener;
   #earlier;
+  #pin;
   #patience;
   #hello;
   /** @type {"challenge" | "proving" | "welcome" | "open" | "closed"} */
@@ -57,9 +59,10 @@ export class Socket {
    * @param {Dialling} dialling
    * @param {SocketListener} listener
    */
-  constructor(url, { capabilities, patience, earlier }, listener) {
+  constructor(url, { capabilities, patience, pin, earlier }, listener) {
     this.#listener = listener;
     this.#earlier = earlier;
+    this.#pin = pin;
     this.#patience = patience;
     this.#hello = /** @satisfies {Message} */ ({
       type: "Hello",
@@ -194,8 +197,12 @@ export class Socket {
       this.#giveUp({ cause: "lost", reason: "A different server now answers at this address." });
       return;
     }
+    if (this.#pin && key !== this.#pin) {
+      this.#giveUp({ cause: "wrong_server", reason: "" });
+      return;
+    }
     // Where nothing can be stored, a second look for the device would make another.
-    const device = this.#earlier?.device ?? (await deviceFor(key));
+    const device = this.#earlier?.device ?? (await deviceFor(key, !this.#pin));
     const proof = await device.sign(statement("dlmp device v1\n"));
     if (this.#state === "closed") return;
     this.#identity = { serverKey: key, device };

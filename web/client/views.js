@@ -20,6 +20,12 @@ const clickWindow = 1000;
 
 /** @typedef {Pick<import("./bindings.js").Bindings, "actions" | "keyOf" | "addEventListener">} Keys */
 
+/**
+ * What takes a turn in the focus stack: a view, or a panel of the client's own.
+ * @typedef {Pick<ViewFrame, "element" | "holdsKeyboard" | "pressedAt" | "focus" | "blur" | "type" | "reprimand">
+ *   & {spec: {name: string, focus: boolean}}} Focusable
+ */
+
 /** The open views, and the stack of those that want the keyboard and the pointer. */
 export class Views {
   /** Whether a view without focus takes clicks, as on the login screen, where no game lies beneath it. */
@@ -29,16 +35,18 @@ export class Views {
   #listener;
   /** @type {Map<number, ViewFrame>} */
   #frames = new Map();
-  /** @type {ViewFrame[]} lowest first */
+  /** @type {Set<Focusable>} */
+  #panels = new Set();
+  /** @type {Focusable[]} lowest first */
   #stack = [];
-  /** @type {ViewFrame | undefined} */
+  /** @type {Focusable | undefined} */
   #focused;
   #suspended = false;
   /** @type {Keys | undefined} */
   #bindings;
   /** @type {Element | null} what last had the keyboard by right */
   #rightful = null;
-  /** @type {ViewFrame | undefined} a clickable view whose word of a click may still be on its way */
+  /** @type {Focusable | undefined} a clickable view whose word of a click may still be on its way */
   #suspect;
   // All views together leave a third of the connection's pace to the player's keys.
   #budget = new Bucket(20, 30);
@@ -163,6 +171,34 @@ export class Views {
     if (frame?.running) this.#setWantsFocus(frame, true, prefill);
   }
 
+  /**
+   * Puts a panel on top of the stack. From then on it is kept from taking the keyboard unasked, until it is disowned.
+   * @param {Focusable} panel
+   */
+  raise(panel) {
+    this.#panels.add(panel);
+    this.#setWantsFocus(panel, true);
+  }
+
+  /**
+   * @param {Focusable} panel
+   * @param {boolean} byEscape
+   */
+  lower(panel, byEscape) {
+    this.#dismiss(panel, byEscape);
+  }
+
+  /** @param {Focusable} panel */
+  disown(panel) {
+    this.#panels.delete(panel);
+    this.#setWantsFocus(panel, false);
+  }
+
+  /** @param {Focusable} panel */
+  holds(panel) {
+    return this.#stack.includes(panel);
+  }
+
   /** @param {Messages["ViewOpen"]} spec */
   #create(spec) {
     const { view } = spec;
@@ -186,16 +222,16 @@ export class Views {
   }
 
   /**
-   * Closes a modal view. Any other only loses focus.
-   * @param {ViewFrame} frame
+   * Closes a modal view. Any other, and a panel, only loses focus.
+   * @param {Focusable} frame
    * @param {boolean} byEscape
    */
   #dismiss(frame, byEscape) {
     if (!this.#stack.includes(frame)) return;
-    const view = [...this.#frames].find(([, open]) => open === frame)?.[0];
-    if (frame.spec.focus && view !== undefined) {
-      this.#listener.send({ type: "ViewDismiss", view });
-      this.#remove(view, frame);
+    const entry = [...this.#frames].find(([, open]) => open === frame);
+    if (frame.spec.focus && entry) {
+      this.#listener.send({ type: "ViewDismiss", view: entry[0] });
+      this.#remove(...entry);
     } else {
       this.#setWantsFocus(frame, false);
     }
@@ -213,7 +249,7 @@ export class Views {
   }
 
   /**
-   * @param {ViewFrame} frame
+   * @param {Focusable} frame
    * @param {boolean} wants
    */
   #setWantsFocus(frame, wants, prefill = "") {
@@ -262,7 +298,7 @@ export class Views {
    */
   #guard() {
     const active = document.activeElement;
-    const holder = [...this.#frames.values()].find((frame) => frame.holdsKeyboard);
+    const holder = [...this.#frames.values(), ...this.#panels].find((frame) => frame.holdsKeyboard);
     const clickable = this.#clickable && !this.#focused;
     const warned = holder === this.#suspect;
     this.#suspect = undefined;

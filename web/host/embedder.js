@@ -6,6 +6,7 @@ const maxWaiting = 256;
 
 /**
  * @typedef {import("../client/codec.js").Message
+ *   | {type: "Assignment"} & import("../ranked/types.js").Assignment
  *   | {type: "Ready", version: number}
  *   | {type: "Focus", holder: "game" | "login" | "view" | "warning", view: string}
  *   | {type: "Error", code: "version" | "unsupported" | "invalid" | "overflow" | "login" | "failed", message: string}} Outgoing

@@ -32,10 +32,12 @@ export class HostPage {
     toggle: () => this.#reportFocus(),
     resume: () => {}, // only a browser needs a gesture to take the pointer back
     greet: () => this.#show("login"),
+    depart: ({ assignment: { match, slot, generation, server_key, route, token } }) =>
+      this.embedder.send({ type: "Assignment", match, slot, generation, server_key, route, token }),
   });
 
   constructor() {
-    this.#overlay.views.showKeys(this.#keys);
+    this.#overlay.showKeys(this.#keys);
   }
 
   #start() {
@@ -63,6 +65,8 @@ export class HostPage {
       case "Admitted":
         this.#show("playing");
         return this.#overlay.handle(message);
+      case "Ranked":
+        return this.#overlay.ranked.offer({ ...message, native: true });
       case "Actions":
         return this.#keys.declare(message.list);
       case "Action": {

@@ -12,6 +12,7 @@ export const maxMessage = 4 << 20;
 /**
  * @typedef {Extract<Message, {type: "Admitted" | "Actions" | "Action" | "ChatLine" | "Notice" | "Warning" | `View${"Open" | "State" | "Result" | "Close"}`}>
  *   | {type: "LoginRequest"} & import("../client/login.js").SignedRequest
+ *   | {type: "Ranked"} & Omit<import("../client/ranked.js").SignedOffer, "native">
  *   | {type: "Suspend", suspended: boolean}
  *   | {type: "Reset"}
  *   | {type: "Resumed"}} Incoming
@@ -88,18 +89,32 @@ const object = (fields) => (value, path) => {
 
 const flag = rule("true or false", (value) => typeof value === "boolean");
 const [id, name, label, line] = [whole(32), text(160), text(256), text(1024)];
+const webPage = address("an http or https URL", (_, given) => /^https?:\/\//.test(given));
 const places = ["center", "full", "top", "bottom", "left", "right"];
 places.push("top-left", "top-right", "bottom-left", "bottom-right");
 
 /** @type {Record<Incoming["type"], Record<string, Check>>} */
 const messages = {
   LoginRequest: {
-    url: address("an http or https URL", (_, given) => /^https?:\/\//.test(given)),
-    nonce: name,
+    url: webPage,
+    nonce: rule(
+      "text of 1 to 160 bytes. A match server sends none: answer it yourself, with the join authorisation in Login",
+      (value) => value !== "" && fits(value, 160),
+    ),
     audience: base64url(32),
     device: base64url(32),
     signature: base64url(64),
     resume: flag,
+  },
+  Ranked: {
+    url: webPage,
+    visit: name,
+    action: name,
+    open: flag,
+    audience: base64url(32),
+    device: base64url(32),
+    signature: base64url(64),
+    revision: whole(16, 1),
   },
   Admitted: { player: whole(32, 1), name },
   Actions: { list: list(512, object({ name, label, context: name, key: name, focuses: name, prefill: name })) },

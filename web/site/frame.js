@@ -24,7 +24,7 @@ function deliverToken() {
 
 /**
  * The device's signed request, which goes into the body of each POST and never into a URL.
- * @type {Promise<{nonce: string, device: string, signature: string, resume?: boolean}>}
+ * @type {Promise<{nonce: string, device: string, signature: string, resume?: boolean, comeback?: string}>}
  */
 const request = new Promise((resolve) => {
   addEventListener("message", ({ source, origin, data }) => {
@@ -34,9 +34,10 @@ const request = new Promise((resolve) => {
 
 const open = enhanceForms({
   async sign(body) {
-    const { nonce, device, signature, resume } = await request;
+    const { nonce, device, signature, resume, comeback } = await request;
     for (const [name, value] of Object.entries({ nonce, device, signature })) body.set(name, value);
     if (resume) body.set("resume", "1");
+    if (comeback) body.set("comeback", comeback);
   },
   prepare: runCeremony,
   onShown() {
