@@ -15,6 +15,7 @@ import (
 	"dlmp/authsite/admin/live"
 	"dlmp/authsite/admin/manage"
 	"dlmp/authsite/admin/mapfiles"
+	"dlmp/authsite/admin/matches"
 	"dlmp/authsite/admin/players"
 	"dlmp/authsite/admin/resourcepages"
 	"dlmp/authsite/admin/staff"
@@ -23,6 +24,7 @@ import (
 	"dlmp/authsite/moderation"
 	"dlmp/authsite/pages"
 	"dlmp/authsite/profile"
+	"dlmp/authsite/ranked"
 	"dlmp/web"
 )
 
@@ -45,19 +47,27 @@ func (s *Site) routes(o Options) *echo.Echo {
 	e.GET(link.Path, s.acceptLink)
 
 	login.Mount(e, login.Options{
-		Kit: s.kit, Registry: s.registry, Keys: s.keys, Steam: o.Steam,
+		Kit: s.kit, Registry: s.registry, Keys: s.keys, Steam: o.Steam, Ranked: o.Ranked != nil,
 		RegistrationsPerHour:  cmp.Or(o.Limits.RegistrationsPerHour, defaultLimit),
 		FailedLoginsPerMinute: cmp.Or(o.Limits.FailedLoginsPerMinute, defaultLimit),
 	})
 
-	profile.Mount(e, profile.Options{Kit: s.kit, Exports: map[string]profile.Export{
+	exports := map[string]profile.Export{
 		"moderation": func(ctx context.Context, id string) (any, error) { return moderation.ExportOf(ctx, s.kit.DB, id) },
-	}})
+	}
+	if r := o.Ranked; r != nil {
+		ranked.Mount(e, ranked.Options{Kit: s.kit, Keys: s.keys, Store: r.Store, APIURL: r.APIURL})
+		exports["ranked"] = func(ctx context.Context, id string) (any, error) { return ranked.ExportOf(ctx, r.Store, id) }
+	}
+	profile.Mount(e, profile.Options{Kit: s.kit, Exports: exports})
 
 	// The panel's sections, in the order of its menu.
 	s.panel = admin.New(e, s.kit, s.hub)
 	live.MountDashboard(s.panel, o.Warnings)
 	players.Mount(s.panel)
+	if o.Ranked != nil {
+		matches.Mount(s.panel, o.Ranked.Store)
+	}
 	live.MountTools(s.panel)
 	mapfiles.Mount(s.panel)
 	resourcepages.Mount(s.panel)

@@ -14,6 +14,7 @@ import (
 
 	"dlmp/authsite/audit"
 	"dlmp/authsite/database"
+	"dlmp/authsite/link"
 	"dlmp/authsite/moderation"
 	"dlmp/authsite/pages"
 	"dlmp/authsite/roles"
@@ -39,10 +40,19 @@ type Route struct {
 	Method, Path, Permission string
 }
 
+// RecordLink is shown to holders of its permission. The account's id follows its path.
+type RecordLink struct {
+	Label, Path, Permission string
+}
+
 // Panel is set up before the first request, and then safe for concurrent use.
 type Panel struct {
 	*pages.Kit
 	Hub *servers.Hub
+	// Permissions are those that this site's own pages check. A section that only some sites have adds its own.
+	Permissions []link.Permission
+	// RecordLinks lead from a player's record to other sections.
+	RecordLinks []RecordLink
 
 	router  *echo.Echo
 	routes  []Route
@@ -61,7 +71,7 @@ func New(router *echo.Echo, kit *pages.Kit, hub *servers.Hub) *Panel {
 	kit.Translate(servers.ErrNoAnswer, pages.Refuse(http.StatusGatewayTimeout, "no_answer", "No answer",
 		"The game server did not answer. Check whether it acted before you try again."))
 	kit.Translate(servers.ErrTooLong, pages.Invalid("", "That is too long to send to the game server."))
-	return &Panel{Kit: kit, Hub: hub, router: router, streams: make(chan struct{}, maxStreams)}
+	return &Panel{Kit: kit, Hub: hub, Permissions: slices.Clone(link.Permissions), router: router, streams: make(chan struct{}, maxStreams)}
 }
 
 // Get adds a route that changes nothing.

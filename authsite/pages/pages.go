@@ -35,6 +35,12 @@ type Kit struct {
 	Closed <-chan struct{}
 
 	translations []translation
+	offered      []views.NavLink
+}
+
+// Offer adds a link to the header of every page. Call it while routes are added.
+func (k *Kit) Offer(label, path string) {
+	k.offered = append(k.offered, views.NavLink{Label: label, URL: path})
 }
 
 // Get routes both GET and HEAD.
@@ -49,6 +55,9 @@ func (k *Kit) Page(c echo.Context, title string, scripts ...string) views.SitePa
 		page.Nav = append(page.Nav, views.NavLink{Label: label, URL: path, Current: strings.HasPrefix(c.Path()+"/", path+"/")})
 	}
 	add("Play", "/play")
+	for _, link := range k.offered {
+		add(link.Label, link.URL)
+	}
 	switch v := VisitorOf(c); {
 	case v == nil:
 		add("Log in", "/login")

@@ -107,8 +107,9 @@ function card(queue, { id, name, team_size, require_steam }, closed) {
  */
 function regionChoice(regions, region) {
   const latency = regions.measured.get(region.id);
+  const usable = regions.usable.includes(region);
   let distance = "not measured";
-  if (region.require_relay) distance = "not for browsers";
+  if (!usable) distance = "not for browsers";
   else if (latency !== undefined) distance = `${latency} ms`;
   else if (regions.silent(region)) distance = "no answer";
   else if (region.probe_url) distance = "measuring…";
@@ -118,7 +119,7 @@ function regionChoice(regions, region) {
     "aria-checked": String(regions.wanted(region)),
     "data-do": "region",
     "data-subject": region.id,
-    disabled: region.require_relay && "",
+    disabled: !usable && "",
   };
   return h("button.region", attributes, h("bdi", {}, region.name), h("span.muted", {}, distance));
 }

@@ -20,7 +20,8 @@ import * as words from "./words.js";
  * @property {(text: string) => void} [attention] is called with words when a proposal waits for an answer, and with "" after
  * @property {(state: State) => void} [onState]
  * @property {string} [site] its origin, if links to it must open in a new tab
- * @property {number} [protocolRevision]
+ * @property {boolean} [native] says that the player's game is not the browser: any route will do, and without one for browsers the url is ""
+ * @property {number} [protocolRevision] that the game speaks, if it is not the browser's
  */
 
 /**
@@ -107,7 +108,7 @@ export class Queue {
         this.#api.catalogue("/regions"),
       ]);
       this.playlists = playlists;
-      this.regions = new Regions(regions, () => this.#view.draw());
+      this.regions = new Regions(regions, this.options.native ?? false, () => this.#view.draw());
     }
     if (this.standings.length === 0) this.standings = (await this.#api.get("/ratings")).ratings;
     this.session = await this.#api.session();
@@ -194,11 +195,11 @@ export class Queue {
     /** @type {Assignment} */
     const assignment = await this.#api.command("POST", `/matches/${match}/join`, body);
     this.#note(match, true);
-    const origin = assignment.route.websocket ?? "";
-    if (!/^wss?:\/\//.test(origin)) throw new Refusal("no_route", words.noRoute);
+    const origin = /^ws(s?:\/\/.+)/.exec(assignment.route.websocket ?? "")?.[1];
+    if (!origin && !this.options.native) throw new Refusal("no_route", words.noRoute);
     const fragment = new URLSearchParams({ join: assignment.token, key: assignment.server_key });
     if (this.options.back) fragment.set("back", this.options.back);
-    this.options.play({ url: `${origin.replace(/^ws/, "http")}/play#${fragment}`, assignment });
+    this.options.play({ url: origin ? `http${origin}/play#${fragment}` : "", assignment });
   }
 
   /**

@@ -1,4 +1,4 @@
-// The regions that a browser can play in: how far each is, and which the player wants.
+// The regions that the player can play in: how far each is, and which the player wants.
 
 import { recall, remember } from "./memory.js";
 
@@ -45,11 +45,12 @@ export class Regions {
   /**
    * Starts to measure.
    * @param {Region[]} all
+   * @param {boolean} native the player's game can use a relay, which a browser cannot
    * @param {() => void} changed
    */
-  constructor(all, changed) {
+  constructor(all, native, changed) {
     this.all = all;
-    this.usable = all.filter((region) => !region.require_relay);
+    this.usable = all.filter((region) => native || !region.require_relay);
     this.ready = Promise.all(
       this.usable.map(async ({ id, probe_url }) => {
         if (!probe_url) return;
@@ -69,7 +70,7 @@ export class Regions {
    * @param {Region} region
    */
   wanted(region) {
-    if (region.require_relay) return false;
+    if (!this.usable.includes(region)) return false;
     return this.#choices.get(region.id) ?? (!this.silent(region) || this.usable.every((other) => this.silent(other)));
   }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/a-h/templ"
 	"github.com/labstack/echo/v4"
 
+	"dlmp/authsite/admin"
 	"dlmp/authsite/moderation"
 	"dlmp/authsite/pages"
 	"dlmp/authsite/roles"
@@ -27,11 +28,12 @@ type record struct {
 	beneath, punishable bool
 	// authorities are those of all staff, by account id.
 	authorities map[string]roles.Authority
+	links       []admin.RecordLink
 }
 
 func (s section) readRecord(c echo.Context) (r record, err error) {
 	ctx := c.Request().Context()
-	r.now = time.Now()
+	r.now, r.links = time.Now(), s.RecordLinks
 	if r.Record, err = s.store.Record(ctx, c.Param("id"), r.now); err != nil {
 		return r, err
 	}

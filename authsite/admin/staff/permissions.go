@@ -43,7 +43,7 @@ func (s section) askedByResources(c echo.Context) ([]link.Permission, error) {
 	asking.Wait()
 
 	all := slices.DeleteFunc(slices.Concat(answers...), func(p link.Permission) bool {
-		return !roles.IsPermission(p.Name) || lists(link.Permissions, p.Name)
+		return !roles.IsPermission(p.Name) || lists(s.Permissions, p.Name)
 	})
 	slices.SortStableFunc(all, func(a, b link.Permission) int { return strings.Compare(a.Name, b.Name) })
 	all = slices.CompactFunc(all, func(a, b link.Permission) bool { return a.Name == b.Name })
@@ -59,7 +59,10 @@ func lists(all []link.Permission, name string) bool {
 	return slices.ContainsFunc(all, func(p link.Permission) bool { return p.Name == name })
 }
 
-// unlisted returns the names that are neither Downlink's own nor among those asked for.
-func unlisted(names []string, asked []link.Permission) []string {
-	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return lists(link.Permissions, name) || lists(asked, name) })
+// offer is the permissions that the role form has a tick for: Downlink's own, and those that resources ask for.
+type offer struct{ own, asked []link.Permission }
+
+// unlisted returns the names that have no tick.
+func (o offer) unlisted(names []string) []string {
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return lists(o.own, name) || lists(o.asked, name) })
 }

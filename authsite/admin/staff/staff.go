@@ -56,7 +56,7 @@ func (s section) show(c echo.Context) error {
 	}
 	layout := s.Layout(c, "Staff")
 	layout.Styles = append(layout.Styles, "staff")
-	return pages.Render(c, http.StatusOK, page(c, layout, staff, all, asked))
+	return pages.Render(c, http.StatusOK, page(c, layout, staff, all, offer{s.Permissions, asked}))
 }
 
 func done(c echo.Context, err error, message string) error {
@@ -98,7 +98,7 @@ func (s section) saveRole(c echo.Context) error {
 		Permissions: slices.Concat(c.Request().PostForm["permission"], typed),
 	}
 	message := "The role was saved."
-	if own := unlisted(slices.Compact(slices.Sorted(slices.Values(typed))), nil); len(own) > 0 {
+	if own := (offer{own: s.Permissions}).unlisted(slices.Compact(slices.Sorted(slices.Values(typed)))); len(own) > 0 {
 		message += " Check the spelling of what only a resource can know: " + strings.Join(own, ", ") + "."
 	}
 	return done(c, s.Roles.Save(c.Request().Context(), admin.Actor(c), role, time.Now()), message)

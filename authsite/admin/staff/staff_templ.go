@@ -31,7 +31,7 @@ func mayChange(c echo.Context, m roles.Member) bool {
 	return v.ID == m.ID || v.Authority.Outranks(m.Authority)
 }
 
-func page(c echo.Context, layout admin.Layout, staff []roles.Member, all []roles.Role, asked []link.Permission) templ.Component {
+func page(c echo.Context, layout admin.Layout, staff []roles.Member, all []roles.Role, offered offer) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -133,7 +133,7 @@ func page(c echo.Context, layout admin.Layout, staff []roles.Member, all []roles
 				return templ_7745c5c3_Err
 			}
 			for _, role := range all {
-				templ_7745c5c3_Err = roleCard(c, role, asked).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = roleCard(c, role, offered).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -160,7 +160,7 @@ func page(c echo.Context, layout admin.Layout, staff []roles.Member, all []roles
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = roleForm(c, roles.Role{}, asked).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = roleForm(c, roles.Role{}, offered).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -526,7 +526,7 @@ func giveForm(c echo.Context, offered []roles.Role) templ.Component {
 	})
 }
 
-func roleCard(c echo.Context, role roles.Role, asked []link.Permission) templ.Component {
+func roleCard(c echo.Context, role roles.Role, offered offer) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -588,7 +588,7 @@ func roleCard(c echo.Context, role roles.Role, asked []link.Permission) templ.Co
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = roleForm(c, role, asked).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = roleForm(c, role, offered).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -708,7 +708,7 @@ func choices(c echo.Context, role roles.Role, legend string, all []link.Permissi
 	})
 }
 
-func roleForm(c echo.Context, role roles.Role, asked []link.Permission) templ.Component {
+func roleForm(c echo.Context, role roles.Role, offered offer) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -784,12 +784,12 @@ func roleForm(c echo.Context, role roles.Role, asked []link.Permission) templ.Co
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = choices(c, role, "Permissions", link.Permissions).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = choices(c, role, "Permissions", offered.own).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			if len(asked) > 0 {
-				templ_7745c5c3_Err = choices(c, role, "Permissions of running resources", asked).Render(ctx, templ_7745c5c3_Buffer)
+			if len(offered.asked) > 0 {
+				templ_7745c5c3_Err = choices(c, role, "Permissions of running resources", offered.asked).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -825,9 +825,9 @@ func roleForm(c echo.Context, role roles.Role, asked []link.Permission) templ.Co
 				return templ_7745c5c3_Err
 			}
 			var templ_7745c5c3_Var36 string
-			templ_7745c5c3_Var36, templ_7745c5c3_Err = templruntime.NewAttributeExpression(strings.Join(unlisted(role.Permissions, asked), " ")).Resolve(ctx)
+			templ_7745c5c3_Var36, templ_7745c5c3_Err = templruntime.NewAttributeExpression(strings.Join(offered.unlisted(role.Permissions), " ")).Resolve(ctx)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `authsite/admin/staff/staff.templ`, Line: 170, Col: 125}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `authsite/admin/staff/staff.templ`, Line: 170, Col: 126}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var36)
 			if templ_7745c5c3_Err != nil {
