@@ -109,7 +109,7 @@ linters:
           list-mode: lax
           files:
             - "!$test"
-            - "!${base-path}/{web/browsertest,gameserver/storage/pgtest,authsite/sitetest,authsite/database/dbtest,cmd/app/certs/acmetest,authsite/steam/steamtest,gameserver/transport/udp/udptest,authsite/matchmaking/matchtest,authsite/matchmaking/redistest}/**"
+            - "!${base-path}/{web/browsertest,gameserver/storage/pgtest,authsite/sitetest,authsite/database/dbtest,cmd/app/certs/acmetest,authsite/steam/steamtest,gameserver/transport/udp/udptest,authsite/matchmaking/matchtest,authsite/matchmaking/redistest,authsite/matchmaking/localcluster/clustertest}/**"
           deny:
             - { pkg: dlmp/cmd/app/certs/acmetest, desc: only tests stand in for a certificate authority }
             - { pkg: dlmp/authsite/steam/steamtest, desc: only tests stand in for Steam }
@@ -121,6 +121,7 @@ linters:
             - { pkg: dlmp/gameserver/testtool, desc: only tests skip }
             - { pkg: dlmp/authsite/matchmaking/matchtest, desc: only tests make matches this way }
             - { pkg: dlmp/authsite/matchmaking/redistest, desc: only tests start a Redis }
+            - { pkg: dlmp/authsite/matchmaking/localcluster/clustertest, desc: only tests start a cluster this way }
             - { pkg: dlmp/gameserver/transport/udp/udptest, desc: only tests spoil a network }
         below-cmd:
           list-mode: lax
@@ -146,6 +147,30 @@ linters:
           files: ["!$test", "${base-path}/authsite/**", "!${base-path}/authsite/{sitetest,database/dbtest,matchmaking/matchtest,matchmaking/redistest}/**"]
           deny:
             - { pkg: dlmp/gameserver, desc: the site imports nothing from the game server }
+        # The roles share only the record, and the record knows no role.
+        match-roles:
+          list-mode: lax
+          files:
+            - "!$test"
+            - ${base-path}/authsite/matchmaking/*.go
+            - ${base-path}/authsite/matchmaking/{api,matcher,allocator,maintenance,cache,ladder,glicko}/*.go
+          deny:
+            - { pkg: dlmp/authsite/matchmaking/allocator$, desc: &roles "roles meet in PostgreSQL, so that each can run alone" }
+            - { pkg: dlmp/authsite/matchmaking/api$, desc: *roles }
+            - { pkg: dlmp/authsite/matchmaking/maintenance, desc: *roles }
+            - { pkg: dlmp/authsite/matchmaking/matcher, desc: *roles }
+            - { pkg: dlmp/authsite/matchmaking/localcluster, desc: a role cannot tell the local cluster from a real one }
+        match-record:
+          list-mode: lax
+          files: ["!$test", "${base-path}/authsite/matchmaking/*.go"]
+          deny:
+            - { pkg: dlmp/authsite/matchmaking/, desc: the record is beneath all of matchmaking }
+            - { pkg: github.com/redis/, desc: PostgreSQL alone decides }
+        redis:
+          list-mode: lax
+          files: ["!$test", "${base-path}/{authsite,gameserver}/**", "!${base-path}/authsite/matchmaking/{cache,redistest}/**"]
+          deny:
+            - { pkg: github.com/redis/, desc: all use of Redis is in cache }
         link:
           list-mode: lax
           files: ["!$test", "${base-path}/authsite/link/**"]
@@ -175,7 +200,7 @@ linters:
             - ${base-path}/gameserver/storage/**
             - ${base-path}/gameserver/stricttoml/**
             - ${base-path}/gameserver/textfile/**
-          allow: [dlmp/gameserver/script/sandbox, dlmp/gameserver/spelling, dlmp/gameserver/testtool, dlmp/gameserver/textfile]
+          allow: [dlmp/gameserver/script/sandbox, dlmp/gameserver/spelling, dlmp/gameserver/storage/pgprograms, dlmp/gameserver/testtool, dlmp/gameserver/textfile]
           deny:
             - { pkg: dlmp/, desc: a leaf imports only other leaves }
 

@@ -15,7 +15,7 @@ BINARY   := bin/dlmp$(shell $(GO) env GOEXE)
 NPM_BIN  := .ci/node_modules/.bin
 NPM_DONE := .ci/node_modules/.package-lock.json
 
-.PHONY: build run test fuzz install generate format clean
+.PHONY: build run run-ranked test fuzz install generate format clean
 .PHONY: lint lint-go lint-js lint-lua check-generated check-tidy
 
 build:
@@ -23,6 +23,11 @@ build:
 
 run: build
 	$(BINARY) serve --dir run
+
+# Needs the programs of PostgreSQL and Redis, and keeps nothing when it ends.
+run-ranked: build
+	@CGO_ENABLED=0 $(GO) build -trimpath -o bin/run-ranked ./cmd/run-ranked
+	@bin/run-ranked $(BINARY)
 
 test:
 	@export SKIPPED_TESTS=$$(mktemp); trap 'sort -u "$$SKIPPED_TESTS"; rm "$$SKIPPED_TESTS"' EXIT; \

@@ -61,6 +61,7 @@ type commandLine struct {
 	Serve   serveCommand   `cmd:"" help:"Run the game server and its site. Fills an empty directory with a working server."`
 	Game    gameCommand    `cmd:"" help:"Run only the game server, linked to the site that site.url names."`
 	Site    siteCommand    `cmd:"" help:"Run only the site, for one game server or several."`
+	Match   matchCommand   `cmd:"" help:"Run a role of ranked matchmaking: api, matcher, allocator, maintenance or all."`
 	Admin   adminCommand   `cmd:"" help:"Look after the site from the shell, whether or not it is running."`
 	Backup  backupCommand  `cmd:"" help:"Write one archive of the configuration, resources, keys and databases, whether or not the server is running."`
 	Restore restoreCommand `cmd:"" help:"Check a backup, and put it in place of a stopped server or into an empty directory."`

@@ -36,10 +36,12 @@ func (checkCommand) Run(in *invocation) error {
 	}
 	_, siteErr := siteTransport(cfg)
 	faults := []error{checkAuthResource(cfg, catalog), checkMaps(cfg, catalog), certificateErr, siteErr}
+	ofRanked, rankedFaults := checkRanked(cfg, catalog)
+	warnings, faults = append(warnings, ofRanked...), append(faults, rankedFaults...)
 	ofSaved, savedFaults := checkSavedMaps(in.dir, catalog)
 	warnings, faults = append(warnings, ofSaved...), append(faults, savedFaults...)
 	var checked []string
-	for _, entry := range catalog.Plan(slices.Concat(cfg.Game.Resources, []string{resource.Own}, slices.Sorted(maps.Keys(cfg.Settings))), nil) {
+	for _, entry := range catalog.Plan(slices.Concat(cfg.Game.Resources, []string{resource.Own}, slices.Sorted(maps.Keys(cfg.Settings)), rankedResources(cfg, catalog)), nil) {
 		checked, faults = append(checked, entry.Name), append(faults, entry.Err)
 		if entry.Resource != nil {
 			faults = append(faults, entry.Resource.Warnings...)
@@ -73,9 +75,11 @@ func checkNames(cfg config.Config, catalog *resource.Catalog) error {
 		}
 		return cfg.Errorf(key, "there is no resource %q%s", name, spelling.Suggest(name, names))
 	}
-	for i, name := range cfg.Game.Resources {
-		if err := check(name, "game", "resources", strconv.Itoa(i)); err != nil && name != resource.Own {
-			return err
+	for section, list := range map[string][]string{"game": cfg.Game.Resources, "match": cfg.Match.Resources} {
+		for i, name := range list {
+			if err := check(name, section, "resources", strconv.Itoa(i)); err != nil && name != resource.Own {
+				return err
+			}
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(cfg.Settings)) {

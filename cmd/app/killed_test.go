@@ -12,9 +12,11 @@ import (
 	"net/url"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
 
 	"dlmp/authsite/sitetest"
@@ -28,12 +30,15 @@ const asProgram = "TEST_BINARY_IS_DLMP"
 
 func TestMain(m *testing.M) {
 	if os.Getenv(asProgram) != "" {
-		go func() {
-			// The test holds the other end, so this process cannot outlive it.
-			_, _ = io.Copy(io.Discard, os.Stdin)
-			os.Exit(1)
-		}()
-		os.Exit(app.Run(context.Background(), app.Options{}, app.Process{Args: os.Args[1:], Environ: os.Environ(), Stdout: os.Stdout, Stderr: os.Stderr}))
+		if os.Getenv("AGONES_SDK_HTTP_PORT") == "" { // A match server ends with its cluster.
+			go func() {
+				// The test holds the other end, so this process cannot outlive it.
+				_, _ = io.Copy(io.Discard, os.Stdin)
+				os.Exit(1)
+			}()
+		}
+		ctx, _ := signal.NotifyContext(context.Background(), syscall.SIGTERM) //nolint:govet // It lasts as long as the process.
+		os.Exit(app.Run(ctx, app.Options{}, app.Process{Args: os.Args[1:], Environ: os.Environ(), Stdout: os.Stdout, Stderr: os.Stderr}))
 	}
 	m.Run()
 }

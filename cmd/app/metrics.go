@@ -20,19 +20,28 @@ func (s *server) openMetrics(failed chan<- error) error {
 	if s.cfg.Metrics.Listen == "" {
 		return nil
 	}
-	listener, err := listenAt(s.cfg, "metrics", s.cfg.Metrics.Listen)
-	if err != nil {
-		return err
-	}
-	registry := prometheus.NewRegistry()
-	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	registry := newRegistry()
 	if s.hasSite {
 		registry.MustRegister(s.site.Collector())
 	}
 	if s.hasGame {
 		registry.MustRegister(gameCollector{s.game})
 	}
-	mux := http.NewServeMux()
+	return s.serveMetrics(registry, http.NewServeMux(), failed)
+}
+
+func newRegistry() *prometheus.Registry {
+	registry := prometheus.NewRegistry()
+	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	return registry
+}
+
+// serveMetrics adds /metrics to mux, and serves that on metrics.listen.
+func (s *server) serveMetrics(registry *prometheus.Registry, mux *http.ServeMux, failed chan<- error) error {
+	listener, err := listenAt(s.cfg, "metrics", s.cfg.Metrics.Listen)
+	if err != nil {
+		return err
+	}
 	mux.Handle("GET /metrics", promhttp.HandlerFor(registry, promhttp.HandlerOpts{MaxRequestsInFlight: maxScrapes}))
 	s.metricsAddress = listener.Addr().String()
 	s.serveHTTP(listener, mux, failed)

@@ -5,7 +5,6 @@ import (
 	"crypto/ed25519"
 	"crypto/tls"
 	"errors"
-	"fmt"
 	"net/http"
 	"net/netip"
 	"path/filepath"
@@ -106,9 +105,14 @@ func (s *server) openSite(ctx context.Context, backups *backups) (err error) {
 		}
 		ownServer = token.ServerID(ed25519.PublicKey(key[ed25519.SeedSize:]))
 	}
+	ranked, err := s.openRanked(ctx)
+	if err != nil {
+		s.failedDatabase = cfg.Site.PostgresURL
+		return err
+	}
 	s.site, err = authsite.Open(ctx, authsite.Options{
 		Database: s.source, PublicURL: s.web.origins[0], Name: cfg.Server.Name,
-		Log: s.log, Exempt: s.exempts, Warnings: s.warnings, Backup: backups, OwnServer: ownServer,
+		Log: s.log, Exempt: s.exempts, Warnings: s.warnings, Backup: backups, OwnServer: ownServer, Ranked: ranked,
 		Steam:             steam.Options{URL: cfg.Steam.URL, Key: cfg.Steam.APIKey, AppID: uint32(cfg.Steam.AppID), Identity: cfg.Steam.Identity},
 		Limits:            authsite.Limits{RegistrationsPerHour: cfg.Limits.RegistrationsPerHour, FailedLoginsPerMinute: cfg.Limits.FailedLoginsPerMinute},
 		PasswordMemoryKiB: passwordMemoryKiB,
@@ -139,7 +143,7 @@ func (s *server) routeGame(mux *http.ServeMux) {
 	}
 	mux.Handle(web.Prefix, s.game)
 	mux.Handle("GET /{$}", http.RedirectHandler("/play", http.StatusFound))
-	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
+	mux.HandleFunc("GET /healthz", healthy)
 	for _, path := range []string{"/login", "/account", "/admin"} {
 		mux.Handle("GET "+path, http.RedirectHandler(s.cfg.Site.URL+path, http.StatusFound))
 	}

@@ -21,9 +21,11 @@ import (
 // GeneratedFile is the file in data/ that holds the generated certificate and its issuer, with no key, for clients to trust.
 const GeneratedFile = "tls.crt"
 
+// GeneratedKeyFile holds its private key.
+const GeneratedKeyFile = "tls.key"
+
 const (
-	generatedKeyFile = "tls.key"
-	generatedName    = "Downlink server"
+	generatedName = "Downlink server"
 
 	day         = 24 * time.Hour
 	lifetime    = 365 * day
@@ -39,7 +41,7 @@ const (
 func Generated(dir *datadir.Dir, hosts []string, now time.Time) (tls.Certificate, error) {
 	hosts = slices.Concat([]string{"localhost", "127.0.0.1", "::1"}, hosts)
 	hosts = slices.DeleteFunc(hosts, func(host string) bool { return host == "" })
-	certPath, keyPath := dir.Path(GeneratedFile), dir.Path(generatedKeyFile)
+	certPath, keyPath := dir.Path(GeneratedFile), dir.Path(GeneratedKeyFile)
 	if kept, err := tls.LoadX509KeyPair(certPath, keyPath); err == nil && len(kept.Certificate) == 2 && serves(kept.Leaf, hosts, now) {
 		return kept, nil
 	}

@@ -17,6 +17,9 @@ import (
 // maxTables is how many playlists there may be, and how many regions.
 const maxTables = 16
 
+// inCluster is the value of [Region.KubernetesURL] for the cluster that the process runs in.
+const inCluster = "in-cluster"
+
 // Matchmaking sets up ranked play.
 type Matchmaking struct {
 	APIURL        string   `toml:"api_url" doc:"The origin at which players and match servers reach dlmp match api. Empty turns ranked play off. It needs site.postgres_url."`
@@ -46,10 +49,10 @@ type Region struct {
 	Name          string `toml:"name" range:"1 to 40" doc:"The name that players see. It defaults to the id."`
 	ProbeURL      string `toml:"probe_url" doc:"A URL in the region, to which clients time a request. Empty means that they time the API."`
 	RequireRelay  bool   `toml:"require_relay" doc:"Whether players get a relay route and no other. A server without one fails its match."`
-	KubernetesURL string `toml:"kubernetes_url" doc:"For the allocator and maintenance: the API server of the region's cluster. Only --local does without it."`
+	KubernetesURL string `toml:"kubernetes_url" doc:"For the allocator and maintenance: the API server of the region's cluster. \"in-cluster\" means the Pod's own, with its service account. Only --local does without it."`
 	Namespace     string `toml:"namespace" doc:"The namespace of the Agones fleet."`
 	Fleet         string `toml:"fleet" doc:"The Agones fleet that match servers are taken from."`
-	TokenFile     string `toml:"token_file" doc:"A file with the bearer token for kubernetes_url."`
+	TokenFile     string `toml:"token_file" doc:"A file with the bearer token for kubernetes_url, which is read for each request. Only \"in-cluster\" does without it."`
 	CAFile        string `toml:"ca_file" doc:"PEM certificates to trust for kubernetes_url in place of the system's."`
 }
 
@@ -96,14 +99,14 @@ func (c Config) ids(kind string) []string {
 	return slices.Clone(defaultIDs[kind])
 }
 
-var tableID = regexp.MustCompile(`^[a-z0-9]([a-z0-9-]{0,30}[a-z0-9])?$`)
+var tableID = regexp.MustCompile(`^[a-z0-9]+(-[a-z0-9]+)*$`)
 
 // startTables replaces the default playlists and regions by those that the file names, each with its defaults.
 func (c *Config) startTables() error {
 	for _, kind := range []string{"playlists", "regions"} {
 		for n, id := range c.ids(kind) {
-			if !tableID.MatchString(id) {
-				return c.Errorf([]string{"matchmaking", kind, id}, "expected an id of at most 32 lower-case letters, digits and inner hyphens, got %q", id)
+			if !tableID.MatchString(id) || len(id) > 32 {
+				return c.Errorf([]string{"matchmaking", kind, id}, "expected an id of at most 32 lower-case letters, digits and single inner hyphens, got %q", id)
 			}
 			if n == maxTables {
 				return c.Errorf([]string{"matchmaking", kind, id}, "there may be at most %d %s", maxTables, kind)
@@ -120,6 +123,19 @@ func (c *Config) startTables() error {
 		seen[variable] = k
 	}
 	return nil
+}
+
+// AsAPI returns the configuration with which dlmp match api listens: its one origin is matchmaking.api_url.
+func (c Config) AsAPI() (Config, error) {
+	c.Web.PublicURL, c.Game.Addresses = c.Matchmaking.APIURL, nil
+	err := c.checkWeb()
+	if err == nil && c.TLS.Mode == TLSACME {
+		err = c.checkACMENames()
+	}
+	if err != nil {
+		return c, c.Errorf([]string{"matchmaking", "api_url"}, "%w", Reason(err))
+	}
+	return c, nil
 }
 
 func (c *Config) checkMatchmaking() (err error) {
@@ -180,8 +196,8 @@ func (r *Region) check() (string, error) {
 	if err := checkSecureURL(r.ProbeURL, "https://eu.example.com/healthz"); err != nil {
 		return "probe_url", err
 	}
-	if err := checkSecureURL(r.KubernetesURL, "https://kubernetes.default.svc"); err != nil {
-		return "kubernetes_url", err
+	if err := checkSecureURL(r.KubernetesURL, "https://kubernetes.example.com:6443"); err != nil && r.KubernetesURL != inCluster {
+		return "kubernetes_url", fmt.Errorf("%w, or %q", err, inCluster)
 	}
 	r.KubernetesURL = strings.TrimRight(r.KubernetesURL, "/")
 	return "name", checkLine(r.Name)

@@ -25,9 +25,10 @@ var ErrInUse = errors.New("another server is running")
 // Dir is a server's directory, which this process has to itself until [Dir.Close].
 // Any goroutine may use it.
 type Dir struct {
-	root string
-	lock *flock.Flock
-	keys sync.Mutex // held while a key is loaded or made
+	root   string
+	within string // the folder in data/, for [Share]
+	lock   *flock.Flock
+	keys   sync.Mutex // held while a key is loaded or made
 }
 
 // Open creates what is missing of dir, resources/ and the private data/, and
@@ -66,7 +67,7 @@ func (d *Dir) Close() error { return d.lock.Close() }
 func (d *Dir) Root() string { return d.root }
 
 // Path returns the path of the file called name in data/.
-func (d *Dir) Path(name string) string { return Path(d.root, name) }
+func (d *Dir) Path(name string) string { return Path(d.root, filepath.Join(d.within, name)) }
 
 // Path is [Dir.Path] for a process that only reads beside the running server.
 func Path(dir, name string) string { return filepath.Join(dir, dataFolder, name) }

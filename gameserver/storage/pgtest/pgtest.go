@@ -3,7 +3,7 @@
 // A test binary gets one throwaway server, on first use. It listens only on a private socket, asks
 // for passwords, and is stopped and deleted when the binary ends, however it ends. No TestMain is needed.
 //
-// It imports nothing of ours, and only tests import it.
+// Of ours it imports pgprograms and testtool, and only tests import it.
 package pgtest
 
 import (

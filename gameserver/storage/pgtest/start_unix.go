@@ -9,12 +9,10 @@ import (
 	"io"
 	"os"
 	"os/exec"
-	"os/user"
-	"path/filepath"
-	"slices"
-	"strconv"
 	"strings"
 	"syscall"
+
+	"dlmp/gameserver/storage/pgprograms"
 )
 
 // keeper runs in the server's folder. It starts the server, says so and closes its output,
@@ -40,9 +38,9 @@ read -r _
 `
 
 func start() (*server, error) {
-	bin, err := findBinaries()
-	if err != nil {
-		return nil, err
+	bin, found := pgprograms.Find()
+	if !found {
+		return nil, errNotInstalled
 	}
 	// Not TMPDIR, which may be too long for a socket's path, or closed to the server's user.
 	folder, err := os.MkdirTemp("/tmp", "dlmp-pgtest-")
@@ -57,7 +55,7 @@ func start() (*server, error) {
 }
 
 func (s *server) launch(bin string) error {
-	credential, err := unprivileged(s.socketDir)
+	credential, err := pgprograms.Unprivileged(s.socketDir)
 	if err != nil {
 		return err
 	}
@@ -88,34 +86,4 @@ func (s *server) launch(bin string) error {
 		return errors.Join(errors.New(string(said)), cmd.Wait())
 	}
 	return output.Close()
-}
-
-// unprivileged hands the folder to nobody if the tests run as root, as PostgreSQL will not.
-func unprivileged(folder string) (*syscall.Credential, error) {
-	if os.Geteuid() != 0 {
-		return nil, nil
-	}
-	nobody, err := user.Lookup("nobody")
-	if err != nil {
-		return nil, err
-	}
-	uid, uidErr := strconv.Atoi(nobody.Uid)
-	gid, gidErr := strconv.Atoi(nobody.Gid)
-	if err := errors.Join(uidErr, gidErr); err != nil {
-		return nil, err
-	}
-	return &syscall.Credential{Uid: uint32(uid), Gid: uint32(gid)}, os.Chown(folder, uid, gid)
-}
-
-// findBinaries looks on PATH, and then for the newest version where Debian keeps them.
-func findBinaries() (string, error) {
-	if initdb, err := exec.LookPath("initdb"); err == nil {
-		initdb, err = filepath.EvalSymlinks(initdb)
-		return filepath.Dir(initdb), err
-	}
-	found, _ := filepath.Glob("/usr/lib/postgresql/[1-9][0-9]/bin/initdb") // The pattern is well formed.
-	if len(found) == 0 {
-		return "", errNotInstalled
-	}
-	return filepath.Dir(slices.Max(found)), nil
 }
