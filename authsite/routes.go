@@ -25,6 +25,7 @@ import (
 	"dlmp/authsite/pages"
 	"dlmp/authsite/profile"
 	"dlmp/authsite/ranked"
+	"dlmp/authsite/ranked/ingame"
 	"dlmp/web"
 )
 
@@ -57,6 +58,7 @@ func (s *Site) routes(o Options) *echo.Echo {
 	}
 	if r := o.Ranked; r != nil {
 		ranked.Mount(e, ranked.Options{Kit: s.kit, Keys: s.keys, Store: r.Store, APIURL: r.APIURL})
+		ingame.Mount(e, ingame.Options{Kit: s.kit, Registry: s.registry, Hub: s.hub, Keys: s.keys, Store: r.Store, APIURL: r.APIURL})
 		exports["ranked"] = func(ctx context.Context, id string) (any, error) { return ranked.ExportOf(ctx, r.Store, id) }
 	}
 	profile.Mount(e, profile.Options{Kit: s.kit, Exports: exports})

@@ -29,6 +29,7 @@ import (
 	"dlmp/authsite/login"
 	"dlmp/authsite/matchmaking"
 	"dlmp/authsite/pages"
+	"dlmp/authsite/ranked/ingame"
 	"dlmp/authsite/roles"
 	"dlmp/authsite/servers"
 	"dlmp/authsite/steam"
@@ -122,7 +123,11 @@ func Open(ctx context.Context, o Options) (*Site, error) {
 		Name: cmp.Or(o.Name, "Downlink"), Origin: origin, Log: cmp.Or(o.Log, slog.New(slog.DiscardHandler)),
 		DB: db, Accounts: accounts.NewStore(db).Hashing(o.PasswordMemoryKiB), Roles: roles.NewStore(db), Exempt: o.Exempt, Closed: s.lifetime.Done(),
 	}
-	s.hub = servers.NewHub(s.registry, servers.Identity{Issuer: origin, LoginURL: origin + login.GamePath, Keys: keys}, s.kit.Log)
+	identity := servers.Identity{Issuer: origin, LoginURL: origin + login.GamePath, Keys: keys}
+	if o.Ranked != nil {
+		identity.RankedURL = origin + ingame.Path
+	}
+	s.hub = servers.NewHub(s.registry, identity, s.kit.Log)
 	s.hub.Attend(deletions.Attendant(s.hub, db, s.kit.Log))
 	s.router = s.routes(o)
 	s.running.Go(func() { s.hub.Join(s.lifetime) })

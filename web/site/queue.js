@@ -1,5 +1,6 @@
 // Runs the queue on /ranked, for the account that this browser is logged in to.
 
+import { exportSettings } from "../client/settings.js";
 import { Refusal } from "../ranked/api.js";
 import { mountQueue } from "../ranked/queue.js";
 
@@ -22,7 +23,8 @@ if (root) {
   mountQueue(root, {
     api: root.dataset.api ?? "",
     loginToken,
-    play: ({ url }) => location.assign(url),
+    // The match's server has another origin, and so none of the keys and settings that the player chose on this one.
+    play: ({ url }) => location.assign(`${url}&settings=${encodeURIComponent(exportSettings())}`),
     attention(text) {
       document.title = text ? `● ${text} · ${title}` : title;
     },
