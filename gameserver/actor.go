@@ -151,6 +151,9 @@ func (a *Actor) Login(login token.Login) {
 	r := a.rehearsal
 	login.Account, login.Nonce, login.Device = cmp.Or(login.Account, "account-"+login.Name), a.nonce, a.device
 	raw, _ := r.signer.SignLogin(login, rehearsalAudience, r.epoch.Add(r.now)) // the server refuses an empty token
+	if m, hosted := r.Core.Match(); hosted {
+		raw = r.authorise(m.Manifest, login)
+	}
 	a.Do(&protocol.Login{Token: raw})
 }
 

@@ -27,16 +27,17 @@ type Rehearsal struct {
 	// Restless is set once the game has failed to come to rest, as in an endless loop of queries. Settling then takes one step.
 	Restless bool
 
-	interval time.Duration
-	now      time.Duration
-	inputs   []Input
-	actors   int
-	signer   *token.Signer
-	verifier *token.Verifier
-	epoch    time.Time
-	tabs     []*Tab
-	board    switchboard
-	deleted  []link.Deletion
+	interval   time.Duration
+	now        time.Duration
+	inputs     []Input
+	actors     int
+	generation int // of the last join authorisation
+	signer     *token.Signer
+	verifier   *token.Verifier
+	epoch      time.Time
+	tabs       []*Tab
+	board      switchboard
+	deleted    []link.Deletion
 
 	expected  int // outcomes that other goroutines still owe
 	mu        sync.Mutex
@@ -56,6 +57,9 @@ func NewRehearsal(rules Rules, stepRate int) *Rehearsal {
 	r.arrival.L = &r.mu
 	r.verifier.SetKeys(rehearsalAudience, r.signer.Keys())
 	r.board.lines, rules.switchboard = map[world.PlayerID]*voice.Line{}, &r.board
+	if rules.Match != nil {
+		rules.Match = &MatchRules{MatchTerms: rules.Match.MatchTerms, Site: surroundings{r}}
+	}
 	r.Simulation = NewSimulation(rules, surroundings{r}, surroundings{r})
 	r.Core.SetSiteEpoch(r.epoch)
 	return r

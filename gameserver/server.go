@@ -68,12 +68,13 @@ type Options struct {
 type Server struct {
 	options  Options
 	inbox    *inbox
-	link     *admission.Link
+	link     siteLink
 	listener *transport.Listener
 	voice    *voice.Relay
 	handler  http.Handler
 	ready    chan struct{}
 	stopped  chan struct{}
+	result   chan link.MatchResult
 	online   atomic.Int64
 	running  atomic.Bool // from the start of the first resources until the server begins to stop
 
@@ -92,6 +93,7 @@ type Server struct {
 	inputs      []Input
 	arrivals    []transport.Arrival
 	publishedAt time.Duration
+	decided     bool          // the match's result has been sent
 	continued   time.Duration // spent on answers since the last step
 	lastOffStep chan struct{} // closed when the last command of [Server.offStep] has run
 }
@@ -103,15 +105,13 @@ type peer struct {
 
 // New returns a server that does nothing until [Server.Run].
 func New(o Options) *Server {
-	s := &Server{options: o, inbox: newInbox(), ready: make(chan struct{}), stopped: make(chan struct{}), epoch: time.Now()}
-	origins := make([]string, len(o.Origins))
-	for i, origin := range o.Origins {
-		origins[i] = origin.String()
+	s := &Server{options: o, inbox: newInbox(), ready: make(chan struct{}), stopped: make(chan struct{}), result: make(chan link.MatchResult, 1), epoch: time.Now()}
+	var match string
+	if o.Match == nil {
+		s.link = s.newLink()
+	} else {
+		s.link, match, o.MaxPlayers = matchLink{o.Match.Site}, o.Match.Manifest.Match, len(o.Match.Manifest.Roster)
 	}
-	s.link = admission.NewLink(admission.LinkOptions{
-		SiteURL: o.SiteURL, HTTPClient: o.SiteClient, Key: o.Key, EnrolmentToken: o.EnrolmentToken,
-		Name: o.Name, Origins: origins, Log: o.Log, Execute: s.executeDiscreetly, Answer: s.answer, Receive: s.receive,
-	})
 	o.Scripts.Epoch = s.epoch
 	o.Scripts.Stopwatch = func() time.Duration { return time.Since(s.epoch) }
 	o.Scripts.OnError = func(name string, err error) {
@@ -132,22 +132,35 @@ func New(o Options) *Server {
 		ConnectionsPerAddress: o.ConnectionsPerAddress, Exempt: o.Exempt, ResumeGrace: o.ResumeGrace, Accept: s.accept,
 	})
 	s.handler = gateway.New(gateway.Options{
-		Name: o.Name, MOTD: o.MOTD, MaxPlayers: o.MaxPlayers, Players: func() int { return int(s.online.Load()) },
+		Name: o.Name, MOTD: o.MOTD, Match: match, MaxPlayers: o.MaxPlayers, Players: func() int { return int(s.online.Load()) },
 		Key: o.Key, Origins: o.Origins, LoginURL: s.link.LoginURL, Shelf: s.sim.Host.Shelf(), Socket: s.listener, Running: s.running.Load,
 		UDP: o.UDPAddress, Voice: voiceInfo, VoiceSocket: voiceSocket,
 	})
 	return s
 }
 
+func (s *Server) newLink() *admission.Link {
+	o := s.options
+	origins := make([]string, len(o.Origins))
+	for i, origin := range o.Origins {
+		origins[i] = origin.String()
+	}
+	return admission.NewLink(admission.LinkOptions{
+		SiteURL: o.SiteURL, HTTPClient: o.SiteClient, Key: o.Key, EnrolmentToken: o.EnrolmentToken,
+		Name: o.Name, Origins: origins, Log: o.Log, Execute: s.executeDiscreetly, Answer: s.answer, Receive: s.receive,
+	})
+}
+
 // ServeHTTP serves the paths in [gateway.Paths].
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) { s.handler.ServeHTTP(w, r) }
 
 // Ready is closed once the first resources have started or failed, and the link to the site is up.
+// On a match server it is closed only if the mode runs.
 func (s *Server) Ready() <-chan struct{} { return s.ready }
 
 var shuttingDown = protocol.Disconnect{Cause: protocol.CauseShutdown, Reason: "The server is shutting down."}
 
-// Run steps the game until ctx ends or a restart is due, and reports whether it was the latter. It then removes
+// Run steps the game until ctx ends, its match is over or a restart is due, and reports whether it was the last. It then removes
 // every player, stops the resources, and returns when nothing of the server is left running. Call it once.
 func (s *Server) Run(ctx context.Context) (restart bool) {
 	ctx, stop := context.WithCancelCause(ctx)
@@ -164,6 +177,9 @@ func (s *Server) Run(ctx context.Context) (restart bool) {
 	})
 	s.inbox.deliver(func() {
 		s.sim.Host.Start(s.options.Resources, func(error) { // the host has logged any failure, and the rest play on
+			if !s.sim.checkMode() {
+				return
+			}
 			s.running.Store(ctx.Err() == nil)
 			helpers.Go(func() {
 				select {
@@ -177,10 +193,11 @@ func (s *Server) Run(ctx context.Context) (restart bool) {
 
 	ticker := time.NewTicker(s.monitor.steps.Budget)
 	defer ticker.Stop()
-	for s.step(); ctx.Err() == nil; s.step() {
+	for s.step(); ctx.Err() == nil && !s.sim.Core.MatchClosed(); s.step() {
 		s.untilNextStep(ticker.C, ctx.Done())
 	}
 
+	stop(nil)
 	farewell, restart := errors.AsType[*protocol.Disconnect](context.Cause(ctx))
 	if !restart {
 		farewell = &shuttingDown
@@ -189,6 +206,7 @@ func (s *Server) Run(ctx context.Context) (restart bool) {
 	s.inbox.close()
 	finished := false
 	s.inbox.deliver(func() {
+		s.abortMatch()
 		s.sim.Core.RemoveAll(*farewell)
 		s.sim.Host.StopAll(func(error) { finished = true })
 	})
@@ -248,6 +266,7 @@ func (s *Server) step() {
 	}
 	clear(s.inputs)
 	s.publish(now)
+	s.publishResult()
 	s.monitor.steps.Record(began, time.Since(s.epoch)-began+s.continued)
 	s.continued = 0
 }

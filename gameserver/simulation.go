@@ -28,6 +28,7 @@ type Rules struct {
 	Seed           uint64
 	Scripts        script.Options  // without Offload, Expect and Log, which the simulation fills in
 	Maps           facade.MapStore // with nil, edits of the map last as long as the simulation
+	Match          *MatchRules     // nil on a community server
 	Log            *slog.Logger
 
 	switchboard facade.Switchboard // a server's relay, or a rehearsal's stand-in
@@ -51,11 +52,18 @@ type Outside interface {
 
 // NewSimulation returns a game with no resource running.
 func NewSimulation(rules Rules, site admission.Site, outside Outside) *Simulation {
-	core := facade.New(facade.Options{
+	o := facade.Options{
 		Name: rules.Name, MOTD: rules.MOTD, MaxPlayers: rules.MaxPlayers, ViewDistance: rules.ViewDistance, Seed: rules.Seed,
-		GameTypes: builtin.Types(), Gate: admission.NewGate(site, rules.MaxPreAuth, rules.PreAuthTimeout), Offload: outside.Offload, Maps: rules.Maps, Log: rules.Log,
+		GameTypes: builtin.Types(), Offload: outside.Offload, Maps: rules.Maps, Log: rules.Log,
 		VoiceRange: rules.VoiceRange, Switchboard: rules.switchboard,
-	})
+	}
+	if m := rules.Match; m == nil {
+		o.Gate = admission.NewGate(site, rules.MaxPreAuth, rules.PreAuthTimeout)
+	} else {
+		o.Gate = admission.NewRosterGate(m.Site, m.Manifest, rules.MaxPreAuth, rules.PreAuthTimeout)
+		o.Match, o.MaxPlayers, rules.Scripts.AuthResource = &m.MatchTerms, len(m.Manifest.Roster), ""
+	}
+	core := facade.New(o)
 	con := console.New(core)
 	rules.Scripts.Offload, rules.Scripts.Expect, rules.Scripts.Log = outside.Offload, outside.Expect, rules.Log
 	return &Simulation{Core: core, Console: con, Host: script.New(core, con, rules.Scripts)}

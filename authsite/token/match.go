@@ -2,6 +2,7 @@ package token
 
 import (
 	"errors"
+	"fmt"
 	"time"
 )
 
@@ -88,4 +89,22 @@ func (v *Verifier) VerifyJoin(raw string, now time.Time) (Join, error) {
 	}
 	c.Join.Account, c.Join.Mute = c.Subject, c.Mute
 	return *c.Join, nil
+}
+
+// Check says why no match could be played by the manifest.
+func (m Manifest) Check() error {
+	if m.Match == "" || m.Mode == "" || m.JoinSeconds < 1 || m.MaxSeconds < 1 {
+		return errors.New("a manifest needs a match, a mode and both time limits")
+	}
+	accounts, teams := map[string]bool{}, map[int]bool{}
+	for i, slot := range m.Roster {
+		if slot.Slot != i+1 || slot.Team < 1 || slot.Team > 2 || slot.Account == "" || accounts[slot.Account] {
+			return fmt.Errorf("place %d of the roster needs that number, team 1 or 2, and an account of its own", i+1)
+		}
+		accounts[slot.Account], teams[slot.Team] = true, true
+	}
+	if len(teams) < 2 {
+		return errors.New("a roster needs two teams")
+	}
+	return nil
 }

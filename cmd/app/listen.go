@@ -38,6 +38,18 @@ type webListener struct {
 }
 
 func listenWeb(cfg config.Config, dir *datadir.Dir, lease *control.Lease) (*webListener, error) {
+	w, err := bindWeb(cfg, lease)
+	if err != nil {
+		return nil, err
+	}
+	if err := w.certify(cfg, dir); err != nil {
+		return nil, errors.Join(err, w.Close())
+	}
+	return w, nil
+}
+
+// bindWeb takes the port, which is not fit to serve before [webListener.certify].
+func bindWeb(cfg config.Config, lease *control.Lease) (*webListener, error) {
 	socket, err := new(net.ListenConfig).Listen(context.Background(), "tcp", cfg.Web.Listen)
 	if err != nil {
 		why := explainListen(err)
@@ -53,19 +65,23 @@ func listenWeb(cfg config.Config, dir *datadir.Dir, lease *control.Lease) (*webL
 				slices.ContainsFunc(cfg.Web.Proxies(), func(p netip.Prefix) bool { return p.Contains(remote) })
 		},
 	}
-	w := &webListener{Listener: limited, origins: cfg.Origins(socket.Addr()), certified: make(chan struct{})}
+	return &webListener{Listener: limited, origins: cfg.Origins(socket.Addr()), certified: make(chan struct{})}, nil
+}
+
+// certify puts TLS on the listener, for its origins.
+func (w *webListener) certify(cfg config.Config, dir *datadir.Dir) (err error) {
 	if cfg.TLS.Mode == config.TLSOff {
-		return w, nil
+		return nil
 	}
 	var hosts []string
 	for _, origin := range w.origins {
 		hosts = append(hosts, origin.Hostname())
 	}
 	if w.keeper, err = keepCertificates(cfg, dir, hosts); err != nil {
-		return nil, errors.Join(err, socket.Close())
+		return err
 	}
 	w.Listener = tls.NewListener(w.Listener, w.keeper.TLSConfig())
-	return w, nil
+	return nil
 }
 
 func explainListen(err error) string {

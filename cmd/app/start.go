@@ -29,7 +29,10 @@ type (
 		devFlag
 		LAN bool `name:"lan" help:"Let friends on the same network join: listen on all interfaces, and print an invite link."`
 	}
-	gameCommand struct{ devFlag }
+	gameCommand struct {
+		devFlag
+		Agones bool `help:"Host one ranked match under the Agones sidecar, report its result and exit."`
+	}
 	siteCommand struct{}
 )
 
@@ -38,6 +41,11 @@ func (c serveCommand) Run(ctx context.Context, in *invocation) error {
 }
 
 func (c gameCommand) Run(ctx context.Context, in *invocation) error {
+	if c.Agones && c.Dev {
+		return errors.New("--dev would restart a match's mode under its players; leave out one of --dev and --agones")
+	} else if c.Agones {
+		return serveMatch(ctx, in)
+	}
 	return serve(ctx, in, mode{hasGame: true, dev: c.Dev})
 }
 

@@ -1,5 +1,5 @@
 // Package admission decides who gets from PreAuth into the game. [Gate] holds the waiting sessions and checks
-// their tokens; [Link] is the game server's end of the link to its site. Of the site it imports only token and link.
+// their tokens, and [RosterGate] does so for a match. [Link] is the game server's end of the link to its site. Of the site it imports only token and link.
 package admission
 
 import (
@@ -19,6 +19,8 @@ type Site interface {
 	LoginURL() (url string, up bool)
 	VerifyLogin(raw, nonce string, device ed25519.PublicKey) (token.Login, error)
 }
+
+var errNotAsked = errors.New("the server did not ask for a login")
 
 // A stage is how far a waiting session has come. It only moves on, by one at a time.
 type stage uint8
@@ -46,20 +48,27 @@ func (w *waiter) advance(to stage) bool {
 
 // Gate holds the sessions in PreAuth. It belongs to the step's goroutine, and its errors are fit for players.
 type Gate struct {
-	site    Site
-	limit   int
-	timeout time.Duration
-	waiting map[world.PlayerID]*waiter
+	site     Site // nil in a [RosterGate]
+	loginURL func() (url string, up bool)
+	limit    int
+	timeout  time.Duration
+	waiting  map[world.PlayerID]*waiter
 }
 
 // NewGate returns a gate at which limit sessions may wait, each for at most timeout.
 func NewGate(site Site, limit int, timeout time.Duration) *Gate {
-	return &Gate{site: site, limit: limit, timeout: timeout, waiting: map[world.PlayerID]*waiter{}}
+	g := newGate(site.LoginURL, limit, timeout)
+	g.site = site
+	return g
+}
+
+func newGate(loginURL func() (string, bool), limit int, timeout time.Duration) *Gate {
+	return &Gate{loginURL: loginURL, limit: limit, timeout: timeout, waiting: map[world.PlayerID]*waiter{}}
 }
 
 // Enter starts a session's wait.
 func (g *Gate) Enter(id world.PlayerID, device ed25519.PublicKey, now time.Duration) error {
-	if _, up := g.site.LoginURL(); !up {
+	if _, up := g.loginURL(); !up {
 		return ErrLinkDown
 	}
 	if len(g.waiting) >= g.limit {
@@ -76,7 +85,7 @@ func (g *Gate) Ask(id world.PlayerID) (*protocol.LoginRequest, error) {
 		return nil, errors.New("a login was already asked for")
 	}
 	w.nonce = rand.Text()
-	url, _ := g.site.LoginURL() // if the link has just gone down, Verify says so
+	url, _ := g.loginURL() // if the link has just gone down, Verify says so
 	return &protocol.LoginRequest{URL: url, Nonce: w.nonce}, nil
 }
 
@@ -84,7 +93,7 @@ func (g *Gate) Ask(id world.PlayerID) (*protocol.LoginRequest, error) {
 func (g *Gate) Verify(id world.PlayerID, raw string) (token.Login, error) {
 	w := g.waiting[id]
 	if !w.advance(verified) {
-		return token.Login{}, errors.New("the server did not ask for a login")
+		return token.Login{}, errNotAsked
 	}
 	return g.site.VerifyLogin(raw, w.nonce, w.device)
 }

@@ -81,6 +81,10 @@ func (c *Core) verify(s *session, raw string) {
 	}
 	login.Name = protocol.Line(login.Name, protocol.MaxName)
 	s.login = &login
+	if c.match != nil {
+		c.takeSlot(s)
+		return
+	}
 	c.Post(LoginVerified{s.id, login})
 }
 

@@ -54,7 +54,8 @@ type Options struct {
 	Gate         Gate
 	GameTypes    []games.Type // those that no resource defines
 	Offload      bridge.Offload
-	Maps         MapStore // with nil, edits last as long as the core
+	Maps         MapStore    // with nil, edits last as long as the core
+	Match        *MatchTerms // nil on a community server
 	Log          *slog.Logger
 }
 
@@ -80,6 +81,7 @@ type Core struct {
 	missions   missions
 	actions    []Action
 	voices     voices
+	match      *match // nil without one
 
 	sessions  map[world.PlayerID]*session
 	byAccount map[string]*session // the admitted, and only while they play
@@ -95,6 +97,7 @@ func New(o Options) *Core {
 	c := &Core{
 		mapQueue:   mapQueue{waiting: map[Author]int{}},
 		options:    o,
+		match:      newMatch(o.Match),
 		voices:     voices{channels: map[voice.ChannelID]*voiceChannel{}, owned: map[string]int{}, staffMutes: map[string]string{}},
 		random:     rand.New(rand.NewPCG(o.Seed, 0)),
 		replicator: replication.New(o.ViewDistance),
@@ -142,6 +145,7 @@ func (c *Core) BeginStep(now time.Duration) {
 // EndStep applies the timeouts and all that happens in the world by itself, and tells every client what has changed.
 func (c *Core) EndStep() {
 	c.keepAlive()
+	c.stepMatch()
 	c.endServedMutes()
 	c.noticeSpeakers()
 	c.furnish()

@@ -70,12 +70,12 @@ func (c *Core) Accept(peer Peer, device ed25519.PublicKey, address string) world
 	s := &session{id: c.lastID, peer: peer, address: address, device: device, answeredAt: c.now, pingedAt: c.now - pingInterval}
 	s.views = c.views.NewViewer(s.id, peer)
 	c.sessions[s.id] = s
-	if len(c.byAccount) >= c.options.MaxPlayers && !c.isPlaying(device) {
+	if c.match == nil && len(c.byAccount) >= c.options.MaxPlayers && !c.isPlaying(device) {
 		c.Remove(s.id, c.full())
 	} else if err := c.options.Gate.Enter(s.id, device, c.now); err != nil {
 		c.Remove(s.id, refusal(err))
 	} else {
-		c.Post(SessionStarted{s.id})
+		c.greet(s)
 	}
 	return s.id
 }
@@ -100,6 +100,7 @@ func (c *Core) Remove(id world.PlayerID, why protocol.Disconnect) {
 	why.Reason = protocol.Line(why.Reason, protocol.MaxText)
 	if s.phase == playing {
 		delete(c.byAccount, s.login.Account)
+		c.leaveSlot(s)
 		c.options.Log.Info("player left", "player", id, "name", s.login.Name, "cause", why.Cause.String(), "reason", why.Reason)
 	} else if why.Cause != protocol.CauseQuit && why.Cause != protocol.CauseLost {
 		c.options.Log.Info("session turned away", "address", s.address, "cause", why.Cause.String(), "reason", why.Reason)

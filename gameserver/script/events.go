@@ -37,7 +37,7 @@ var (
 	playerLeftEvent = coreEvent{
 		name: "player_left", params: fields{playerParam, {Name: "cause", Type: binding.String}, {Name: "reason", Type: binding.String}},
 		doc: "A player left. The id works until the handler returns or waits. The cause is `quit`, `lost`, `kicked`, `banned`, `refused`, `revoked`, `replaced`, `timeout`, " +
-			"`shutdown`, `malformed`, `flooding` or `too_slow`; more may be added.",
+			"`shutdown`, `finished`, `malformed`, `flooding` or `too_slow`; more may be added.",
 	}
 	standingChangedEvent = coreEvent{
 		name: "standing_changed", params: fields{playerParam, {Name: "what", Type: binding.String}},
@@ -57,6 +57,7 @@ var (
 	coreEvents = append([]coreEvent{
 		sessionStartedEvent, loginVerifiedEvent, playerJoinedEvent, spawnRequestedEvent, playerLeftEvent,
 		standingChangedEvent, chatProposedEvent, chatEvent, speakingChangedEvent, viewDismissedEvent, accountDeletedEvent, stopEvent, mapEditProposedEvent, mapChangedEvent,
+		slotAbandonedEvent, matchDecidedEvent,
 	}, worldEvents...)
 )
 
@@ -87,6 +88,10 @@ func (h *Host) Handle(event facade.Event) {
 			h.emit(playerLeftEvent.name, e.Player, e.Why.Cause.String(), e.Why.Reason)
 		}
 		h.timers.cancelWhere(func(t *timer) bool { return t.player == e.Player })
+	case facade.SlotAbandoned:
+		h.slotAbandoned(e.Slot)
+	case facade.MatchDecided:
+		h.emit(matchDecidedEvent.name, orNil(e.Result.Winner, e.Result.Winner != 0), orNil(e.Result.Unsound, e.Result.Unsound != ""))
 	case facade.MapChanged:
 		h.mapChanged(e)
 	case facade.ChatSent:

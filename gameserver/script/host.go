@@ -109,6 +109,9 @@ func (h *Host) Tick() {
 // Busy reports whether any timer is set, which includes a handler that sleeps.
 func (h *Host) Busy() bool { return len(h.timers.byID) > 0 }
 
+// Runs reports whether a resource has started, and is not stopping.
+func (h *Host) Runs(name string) bool { return h.running(name) != nil }
+
 // later runs f behind the events that are waiting, outside any script.
 func (h *Host) later(f func()) { h.core.Post(f) }
 

@@ -195,6 +195,9 @@ func (h *Host) free(r *instance) {
 	if r.phase == stopped {
 		return
 	}
+	if r.phase != starting {
+		r.spoilMatch("The game mode stopped.")
+	}
 	r.phase = stopped
 	h.freePages(r)
 	r.vm.Close()

@@ -27,6 +27,7 @@ func (r *instance) report(err error) {
 		return
 	}
 	r.profile.errors++
+	r.spoilMatch("The game mode failed.")
 	if r.log(r.host.options.Log, slog.LevelError, err.Error(), traceback(err)...) {
 		r.host.show(r.name, err)
 	} else if hear := r.host.options.OnError; hear != nil {

@@ -26,7 +26,7 @@ var sdk []module
 func init() {
 	sdk = []module{
 		rootModule(), eventsModule(), timersModule(), timeModule(), playersModule(),
-		weaponsModule(), vehiclesModule(), pickupsModule(), zonesModule(), markersModule(), worldModule(), skyModule(), mapsModule(), gamesModule(), editorModule(),
+		weaponsModule(), vehiclesModule(), pickupsModule(), zonesModule(), markersModule(), worldModule(), skyModule(), mapsModule(), gamesModule(), editorModule(), matchModule(),
 		chatModule(), voiceModule(), commandsModule(),
 		actionsModule(), viewsModule(), pagesModule(), dbModule(), jsonModule(), logModule(), serverModule(), consoleModule(), authModule(),
 	}

@@ -3,6 +3,7 @@ package config
 import (
 	"errors"
 	"fmt"
+	"net"
 	"net/url"
 	"strconv"
 	"strings"
@@ -77,6 +78,20 @@ func (m Match) Page(p Place) (*url.URL, error) {
 		return nil, fmt.Errorf("%q would carry join authorisations unencrypted; use wss (ws is only for localhost)", filled)
 	}
 	return url.Parse(origin)
+}
+
+// OriginAt returns the origin of the web listener at a host and port, or nil if players would get no answer there.
+func (c Config) OriginAt(host string, port int) *url.URL {
+	scheme := "https://"
+	if c.TLS.Mode == TLSOff {
+		scheme = "http://"
+	}
+	origin, err := secureOrigin(scheme + net.JoinHostPort(host, strconv.Itoa(port)))
+	if err != nil || port == 0 {
+		return nil
+	}
+	parsed, _ := url.Parse(origin) // it has been checked
+	return parsed
 }
 
 // check returns the key that is wrong, and why. What depends on the real place is checked again when that is known.

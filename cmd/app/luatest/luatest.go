@@ -77,6 +77,7 @@ type runner struct {
 	cases   []testCase
 
 	game    *gameserver.Rehearsal // nil between cases
+	rules   gameserver.Rules
 	catalog resource.Catalog
 	actors  map[world.PlayerID]*gameserver.Actor
 	tabs    map[string]*gameserver.Tab
@@ -134,7 +135,7 @@ func (r *runner) runCase(ctx context.Context, c testCase) error {
 	rules.Seed, rules.Scripts.Catalog, rules.Scripts.Storage, rules.Scripts.Epoch = 1, &r.catalog, store, epoch
 	rules.Scripts.OnError = func(_ string, err error) { r.faults = append(r.faults, err.Error()) }
 	rules.Log = slog.New(slog.NewTextHandler(&r.output, &slog.HandlerOptions{Level: slog.LevelDebug, ReplaceAttr: withoutTime}))
-	r.game = gameserver.NewRehearsal(rules, stepRate)
+	r.rules, r.game = rules, gameserver.NewRehearsal(rules, stepRate)
 	defer func() { r.game = nil }()
 
 	if err = r.game.Start(rules.Scripts.AuthResource, r.options.Resource); err != nil {
