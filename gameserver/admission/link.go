@@ -60,12 +60,13 @@ type Link struct {
 	markUp   func()
 	changed  chan struct{} // holds a value when the roster waits to be sent
 
-	mu       sync.Mutex
-	up       bool
-	loginURL string
-	siteTime time.Time // what the site's clock read at measured
-	measured time.Time // only its monotonic reading is used
-	roster   link.Roster
+	mu        sync.Mutex
+	up        bool
+	loginURL  string
+	rankedURL string
+	siteTime  time.Time // what the site's clock read at measured
+	measured  time.Time // only its monotonic reading is used
+	roster    link.Roster
 }
 
 // NewLink returns a link that is down until [Link.Run] brings it up.
@@ -183,7 +184,7 @@ func (l *Link) welcome(w *link.Welcome) {
 	l.verifier.SetKeys(w.Issuer, w.Keys)
 	l.setSiteTime(w.Time)
 	l.mu.Lock()
-	l.up, l.loginURL = true, w.LoginURL
+	l.up, l.loginURL, l.rankedURL = true, w.LoginURL, w.RankedURL
 	l.mu.Unlock()
 	l.markUp()
 }

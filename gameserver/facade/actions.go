@@ -18,6 +18,8 @@ type Action struct {
 	Resource, Name string
 	Info           protocol.ActionInfo
 	Talks          Talks
+	// Ranked marks an action that shows the ranked queue. Clients hear of it only if the site has one.
+	Ranked bool
 }
 
 // context is an entry of a player's stack, with the resource that pushed it.
@@ -42,7 +44,9 @@ func (c *Core) DeclareActions(actions []Action) error {
 func (c *Core) actionList() *protocol.Actions {
 	list := &protocol.Actions{}
 	for _, a := range c.actions {
-		list.List = append(list.List, a.Info)
+		if !a.Ranked || c.HasRanked() {
+			list.List = append(list.List, a.Info)
+		}
 	}
 	return list
 }

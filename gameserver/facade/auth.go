@@ -113,6 +113,7 @@ func (c *Core) admit(s *session) {
 	c.admitVoice(s)
 	s.peer.Send(&protocol.Admitted{Player: uint32(s.id), Name: s.login.Name})
 	s.peer.Send(c.actionList())
+	c.tellRanked(s, false)
 	s.peer.Send(&protocol.World{Map: c.level.hash})
 	c.tell(news{weapons: true, models: true, sky: true}, s.peer.Send)
 	c.options.Log.Info("player joined", "player", s.id, "name", s.login.Name, "account", s.login.Account, "address", s.address)

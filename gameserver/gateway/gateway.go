@@ -104,9 +104,12 @@ func (g gateway) describe(w http.ResponseWriter, _ *http.Request) {
 	h.Set("Access-Control-Allow-Origin", "*")
 	h.Set("X-Content-Type-Options", "nosniff")
 	key, _ := g.Key.Public().(ed25519.PublicKey)
-	_, linked := g.LoginURL()
+	queue, linked := g.LoginURL()
+	if g.Match == "" {
+		queue = ""
+	}
 	_ = json.NewEncoder(w).Encode(protocol.ServerInfo{
-		Name: g.Name, MOTD: g.MOTD, Match: g.Match, Key: token.ServerID(key), WebSocket: socketPath, UDP: g.UDP, Voice: g.Voice, Players: g.Players(), MaxPlayers: g.MaxPlayers,
+		Name: g.Name, MOTD: g.MOTD, Match: g.Match, Queue: queue, Key: token.ServerID(key), WebSocket: socketPath, UDP: g.UDP, Voice: g.Voice, Players: g.Players(), MaxPlayers: g.MaxPlayers,
 		Protocol: protocol.Revisions{Oldest: protocol.OldestRevision, Newest: protocol.Revision}, Ready: linked && (g.Running == nil || g.Running()),
 	})
 }

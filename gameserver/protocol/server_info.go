@@ -13,6 +13,7 @@ type ServerInfo struct {
 	UDP        string     `json:"udp,omitempty"`   // a host and port; absent when the server offers no UDP
 	Voice      *VoiceInfo `json:"voice,omitempty"` // absent when the server has no voice
 	Match      string     `json:"match,omitempty"` // the id of the one match that it hosts; absent on a community server
+	Queue      string     `json:"queue,omitempty"` // on a match server, the site's page that leads to it
 	Players    int        `json:"players"`
 	MaxPlayers int        `json:"max_players"`
 	Ready      bool       `json:"ready"` // false while the server starts or stops, and while its site is out of reach
