@@ -116,7 +116,11 @@ func (a *Allocator) work(ctx context.Context, job *river.Job[matchmaking.Allocat
 	if !ours {
 		return river.JobSnooze(poll)
 	}
-	if !(&attempt{Allocator: a, region: r, job: job.Args}).run(ctx) {
+	t := &attempt{Allocator: a, region: r, job: job.Args, strays: job.Args.Attempt > 1}
+	if len(job.AttemptedBy) > 1 { // it was handed back, perhaps with a request under way
+		t.doubt()
+	}
+	if !t.run(ctx) {
 		return river.JobSnooze(0) // which keeps the job's only try
 	}
 	return nil

@@ -38,7 +38,6 @@ var errOver = errors.New("the match needs no server from this attempt")
 // run reports false if the job must be worked again.
 func (t *attempt) run(ctx context.Context) bool {
 	began := time.Now()
-	t.strays = t.job.Attempt > 1
 	asking, cancel := context.WithTimeout(ctx, t.options.Pace.Patience)
 	defer cancel()
 	outcome := "bound"
@@ -120,7 +119,7 @@ func (t *attempt) try(ctx, asking context.Context) error {
 	s, err := t.region.cluster.Allocate(asking, t.job.Match, len(t.rejected) == 0)
 	t.noteRequest(asking, err)
 	if requestError(err).InDoubt {
-		t.strays, t.doubtUntil = true, time.Now().Add(t.options.Pace.Doubt)
+		t.doubt()
 	}
 	if err != nil {
 		return err
@@ -130,6 +129,8 @@ func (t *attempt) try(ctx, asking context.Context) error {
 	}
 	return err
 }
+
+func (t *attempt) doubt() { t.strays, t.doubtUntil = true, time.Now().Add(t.options.Pace.Doubt) }
 
 func (t *attempt) match(ctx context.Context) (m *matchmaking.Match, err error) {
 	err = t.ask(ctx, func(ctx context.Context) error {

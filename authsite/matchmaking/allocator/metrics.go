@@ -16,14 +16,14 @@ type metrics struct {
 
 func newMetrics() metrics {
 	counter := func(name, help, label string) *prometheus.CounterVec {
-		return prometheus.NewCounterVec(prometheus.CounterOpts{Name: "dlmp_match_allocator_" + name, Help: help}, []string{"region", label})
+		return prometheus.NewCounterVec(prometheus.CounterOpts{Name: "dlmp_allocator_" + name, Help: help}, []string{"region", label})
 	}
 	return metrics{
 		requests: counter("requests_total", "Allocation requests: allocated, no_capacity, contention, refused, unavailable or in_doubt.", "outcome"),
 		attempts: counter("attempts_total", "Attempts to get a match a server: bound, failed or stale.", "outcome"),
 		deleted:  counter("deleted_servers_total", "Servers that the allocator deleted: bad_key, used_key or unwanted.", "reason"),
 		seconds: prometheus.NewHistogramVec(prometheus.HistogramOpts{
-			Name: "dlmp_match_allocator_seconds", Help: "From the start of an attempt until its server is bound.", Buckets: prometheus.DefBuckets,
+			Name: "dlmp_allocator_bind_seconds", Help: "From the start of an attempt until its server is bound.", Buckets: prometheus.DefBuckets,
 		}, []string{"region"}),
 	}
 }

@@ -81,17 +81,22 @@ func (c *Client) Allocate(ctx context.Context, match string, reclaim bool) (Serv
 }
 
 // List returns the fleet's servers that bear a match's label, in any state.
-func (c *Client) List(ctx context.Context) ([]Server, error) { return c.list(ctx, link.MatchLabel) }
+func (c *Client) List(ctx context.Context) ([]Server, error) { return c.list(ctx, "") }
 
 // Find is [Client.List] for one match.
 func (c *Client) Find(ctx context.Context, match string) ([]Server, error) {
 	if !labelForm.MatchString(match) {
 		return nil, &Error{Final: true, cause: fmt.Errorf("%.80q is not a label's value", match)}
 	}
-	return c.list(ctx, link.MatchLabel+"="+match)
+	return c.list(ctx, match)
 }
 
-func (c *Client) list(ctx context.Context, label string) (servers []Server, err error) {
+// list checks the labels itself too, since its callers delete what it returns.
+func (c *Client) list(ctx context.Context, match string) (servers []Server, err error) {
+	label := link.MatchLabel
+	if match != "" {
+		label += "=" + match
+	}
 	query := url.Values{"labelSelector": {fleetLabel + "=" + c.config.Fleet + "," + label}, "limit": {strconv.Itoa(pageSize)}}
 	for range maxPages {
 		var page struct {
@@ -105,7 +110,9 @@ func (c *Client) list(ctx context.Context, label string) (servers []Server, err 
 			return nil, err
 		}
 		for _, item := range page.Items {
-			servers = append(servers, item.Metadata.server(item.Metadata.Name, item.Status.State))
+			if s := item.Metadata.server(item.Metadata.Name, item.Status.State); item.Metadata.Labels[fleetLabel] == c.config.Fleet && s.Match != "" && (match == "" || s.Match == match) {
+				servers = append(servers, s)
+			}
 		}
 		if page.Metadata.Continue == "" {
 			return servers, nil
