@@ -112,11 +112,7 @@ func (a *Allocator) Run(ctx context.Context) error {
 }
 
 func (a *Allocator) work(ctx context.Context, job *river.Job[matchmaking.AllocateJob]) error {
-	r, ours := a.regions[job.Args.Region]
-	if !ours {
-		return river.JobSnooze(poll)
-	}
-	t := &attempt{Allocator: a, region: r, job: job.Args, strays: job.Args.Attempt > 1}
+	t := &attempt{Allocator: a, region: a.regions[job.Args.Region], job: job.Args, strays: job.Args.Attempt > 1}
 	if len(job.AttemptedBy) > 1 { // it was handed back, perhaps with a request under way
 		t.doubt()
 	}
