@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net/http"
@@ -150,6 +151,12 @@ func (r *roles) configure() (err error) {
 	}
 	if r.has(apiRole) {
 		if r.cfg, err = cfg.AsAPI(); err != nil {
+			return err
+		}
+	}
+	if r.local {
+		catalog := r.in.catalog(r.cfg)
+		if err := cmp.Or(append(checkModes(r.cfg, catalog), checkNames(r.cfg, catalog))...); err != nil {
 			return err
 		}
 	}

@@ -1,7 +1,6 @@
 package app
 
 import (
-	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -16,9 +15,6 @@ import (
 
 // openLocalCluster stands in for every region's cluster, with a fleet for each.
 func (r *roles) openLocalCluster() error {
-	if err := errors.Join(checkModes(r.cfg, r.in.catalog(r.cfg))...); err != nil {
-		return err
-	}
 	launch, err := r.localLauncher()
 	if err != nil {
 		return err

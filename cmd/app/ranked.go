@@ -93,10 +93,9 @@ func checkModes(cfg config.Config, catalog *resource.Catalog) (faults []error) {
 
 // checkRanked is for dlmp check. What only dlmp match needs is a warning, since the directory may be the site's alone.
 func checkRanked(cfg config.Config, catalog *resource.Catalog) (warnings []string, faults []error) {
-	if cfg.Matchmaking.APIURL == "" {
-		return nil, nil
+	if faults = checkModes(cfg, catalog); cfg.Matchmaking.APIURL == "" {
+		return nil, faults
 	}
-	faults = checkModes(cfg, catalog)
 	if cfg.Site.URL == "" {
 		faults = append(faults, checkRankedDatabase(cfg))
 	}

@@ -21,6 +21,7 @@ Ranked play is running. Ctrl-C stops it, and deletes its accounts and ratings.
 
   Ranked  %s/ranked
   Play    %s
+  API     %s/api/v1/
   Owner   %s
           This link works once. Open it to create the owner's account.
 
@@ -66,10 +67,11 @@ func (s *stack) start(ctx context.Context) error {
 	}
 	_ = held.Close()
 	roles := []string{"DLMP_WEB_LISTEN=127.0.0.1:" + port, "DLMP_METRICS_LISTEN=", "DLMP_SITE_URL=" + site.URL, "DLMP_MATCHMAKING_REDIS_URL=" + redis}
-	if _, err := s.startDlmp(ctx, append(roles, shared...), "match", "all", "--local"); err != nil {
+	api, err := s.startDlmp(ctx, append(roles, shared...), "match", "all", "--local")
+	if err != nil {
 		return err
 	}
-	fmt.Printf(banner, site.URL, site.Play, site.Owner)
+	fmt.Printf(banner, site.URL, site.Play, api.URL, site.Owner)
 	return nil
 }
 
