@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"dlmp/authsite/admin"
-	"dlmp/authsite/link"
+	"dlmp/authsite/database/dbtest"
 	"dlmp/authsite/pages"
 	"dlmp/authsite/settings"
 	"dlmp/authsite/sitetest"
@@ -19,7 +19,13 @@ import (
 )
 
 func TestEveryAdminRouteRefusesTheAnonymousTheUnprivilegedAndTheCrossSiteRequest(t *testing.T) {
-	s, sent := sitetest.New(t), make(chan token.Command, 1000)
+	var s *sitetest.Site
+	if dbtest.OnPostgres() { // where the panel has the section on ranked play too
+		s, _ = sitetest.NewRanked(t, "https://api.example")
+	} else {
+		s = sitetest.New(t)
+	}
+	sent := make(chan token.Command, 1000)
 	game := s.Game(sitetest.Recording(sent), func(o *admission.LinkOptions) { o.Answer = o.Execute })
 	owner, member, staff := s.Owner(), s.Member("Member"), s.Staff("Staff", "unrelated")
 	ownersToken, membersToken, staffsToken := owner.FormToken(), member.FormToken(), staff.FormToken()
@@ -53,8 +59,8 @@ func TestEveryAdminRouteRefusesTheAnonymousTheUnprivilegedAndTheCrossSiteRequest
 		}
 	}
 	var known []string
-	for _, p := range link.Permissions {
-		known = append(known, p.Name)
+	for _, tick := range regexp.MustCompile(`name="permission" value="([^"]+)"`).FindAllStringSubmatch(owner.Get("/admin/staff").Text, -1) {
+		known = append(known, tick[1])
 	}
 
 	for _, route := range routes {

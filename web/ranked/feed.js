@@ -5,8 +5,10 @@ import { backoff, Refusal } from "./api.js";
 /** @import { Api } from "./api.js" */
 /** @import { State } from "./types.js" */
 
-/** A socket that answers nothing for this long is taken for dead. */
-const resyncInterval = 8000;
+/** A socket that has been quiet is asked for the state, and is taken for dead if that has no answer by the next check. */
+const checkInterval = 5000;
+/** How many checks count as quiet. A player with a ticket has a proposal to miss; any other can wait for the API's beat. */
+const quietChecks = { idle: 8, otherwise: 2 };
 
 /**
  * @typedef {object} Listener
@@ -103,7 +105,7 @@ export class Feed {
     closed.throwIfAborted();
     return new Promise((resolve) => {
       const socket = new WebSocket(this.#api.socketURL);
-      let [worked, heard] = [false, false];
+      let [worked, quiet, asked] = [false, 0, false];
       /** @type {number | undefined} */
       let held;
       /** @param {object} message */
@@ -120,10 +122,10 @@ export class Feed {
         resolve(worked);
       };
       const watch = setInterval(() => {
-        if (heard) resync();
-        else end();
-        heard = false;
-      }, resyncInterval);
+        if (asked) return end();
+        asked = ++quiet >= quietChecks[this.state?.phase === "idle" && worked ? "idle" : "otherwise"];
+        if (asked) resync();
+      }, checkInterval);
       closed.addEventListener("abort", end);
       this.#nudge = resync;
       socket.onopen = () => ask({ type: "hello", session });
@@ -131,7 +133,7 @@ export class Feed {
       socket.onmessage = ({ data }) => {
         const message = JSON.parse(data);
         if (message.type === "error") return end();
-        worked = heard = true;
+        [worked, quiet, asked] = [true, 0, false];
         // A push may have been under way when we asked, so only a request can show that the record has gone back.
         if (message.type === "state" && message.state.revision < (held ?? 0)) end();
         else if (message.type === "state") this.#apply(message.state);

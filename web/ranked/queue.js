@@ -1,9 +1,9 @@
 // The ranked queue, for the site's page and for the frame inside the game. They differ only in their options.
 
 import { revision } from "../client/codec.js";
+import { note, noted } from "../client/settings.js";
 import { Api, Refusal } from "./api.js";
 import { Feed } from "./feed.js";
-import { recall, remember } from "./memory.js";
 import { Regions } from "./regions.js";
 import { View } from "./view.js";
 import * as words from "./words.js";
@@ -53,9 +53,10 @@ export class Queue {
   /**
    * The match that was accepted in this tab. Only that tab goes to it unasked, and only once:
    * another would end the connection that the player is playing on.
-   * @type {{match: string, went: boolean} | null}
    */
-  accepted = recall("sessionStorage", "accepted");
+  accepted = noted("match-accepted");
+  /** The match that this tab has gone to. */
+  joined = noted("match-joined");
 
   #closing = new AbortController();
   #api;
@@ -127,7 +128,7 @@ export class Queue {
     }
     this.options.onState?.(state);
     this.#view.draw();
-    if (phase === "assigned" && this.accepted?.match === match?.id && !this.accepted?.went) this.#press("join", "");
+    if (phase === "assigned" && this.accepted === match?.id && this.joined !== match.id) this.#press("join", "");
   }
 
   async #readStandings() {
@@ -184,7 +185,8 @@ export class Queue {
     } else if (action === "join" && match) {
       await this.#join(match.id);
     } else if (match && (action === "accept" || action === "decline")) {
-      if (action === "accept") this.#note(match.id, false);
+      this.accepted = action === "accept" ? match.id : "";
+      note("match-accepted", this.accepted);
       await this.feed.take(this.#api.command("POST", `/matches/${match.id}/${action}`));
     }
   }
@@ -194,21 +196,13 @@ export class Queue {
     const body = { protocol_revision: this.options.protocolRevision ?? revision };
     /** @type {Assignment} */
     const assignment = await this.#api.command("POST", `/matches/${match}/join`, body);
-    this.#note(match, true);
+    this.joined = match;
+    note("match-joined", match);
     const origin = /^ws(s?:\/\/.+)/.exec(assignment.route.websocket ?? "")?.[1];
     if (!origin && !this.options.native) throw new Refusal("no_route", words.noRoute);
     const fragment = new URLSearchParams({ join: assignment.token, key: assignment.server_key });
     if (this.options.back) fragment.set("back", this.options.back);
     this.options.play({ url: origin ? `http${origin}/play#${fragment}` : "", assignment });
-  }
-
-  /**
-   * @param {string} match
-   * @param {boolean} went
-   */
-  #note(match, went) {
-    this.accepted = { match, went };
-    remember("sessionStorage", "accepted", this.accepted);
   }
 }
 

@@ -1,6 +1,6 @@
 // The regions that the player can play in: how far each is, and which the player wants.
 
-import { recall, remember } from "./memory.js";
+import { recall, remember } from "../client/settings.js";
 
 /** @import { Playlist, Region } from "./types.js" */
 
@@ -39,8 +39,8 @@ async function probe(url) {
 export class Regions {
   /** @type {Map<string, number | undefined>} a region that has a probe and no entry is being measured */
   measured = new Map();
-  /** @type {Map<string, boolean>} */
-  #choices = new Map(Object.entries(recall("localStorage", "regions") ?? {}));
+  /** The player's, as eu=on&na=off. */
+  #choices = new URLSearchParams(recall("regions") ?? "");
 
   /**
    * Starts to measure.
@@ -71,14 +71,15 @@ export class Regions {
    */
   wanted(region) {
     if (!this.usable.includes(region)) return false;
-    return this.#choices.get(region.id) ?? (!this.silent(region) || this.usable.every((other) => this.silent(other)));
+    if (this.#choices.has(region.id)) return this.#choices.get(region.id) === "on";
+    return !this.silent(region) || this.usable.every((other) => this.silent(other));
   }
 
   /** @param {string} id */
   toggle(id) {
     const region = this.usable.find((region) => region.id === id);
-    if (region) this.#choices.set(id, !this.wanted(region));
-    remember("localStorage", "regions", Object.fromEntries(this.#choices));
+    if (region) this.#choices.set(id, this.wanted(region) ? "off" : "on");
+    remember("regions", String(this.#choices));
   }
 
   /**

@@ -110,7 +110,7 @@ export function allocating(queue, match) {
  * @param {Match} match
  */
 export function assigned(queue, match) {
-  const went = queue.accepted?.match === match.id && queue.accepted.went;
+  const went = queue.joined === match.id;
   const left = secondsUntil(queue, match.join_by);
   return stage(
     "assigned",

@@ -25,6 +25,10 @@ if (root) {
     loginToken,
     // The match's server has another origin, and so none of the keys and settings that the player chose on this one.
     play: ({ url }) => location.assign(`${url}&settings=${encodeURIComponent(exportSettings())}`),
+    onState({ phase }) {
+      // Whoever left this page to read another would miss the proposal.
+      for (const link of document.querySelectorAll("header a")) link.setAttribute("target", phase === "idle" ? "_self" : "_blank");
+    },
     attention(text) {
       document.title = text ? `● ${text} · ${title}` : title;
     },
