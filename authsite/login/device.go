@@ -17,8 +17,11 @@ var (
 
 // start is the frame's first request. A remembered player gets one button, and no token until they press it: they may want
 // another account, and a tab that logged in by itself would end their session elsewhere. The game asks to resume at once
-// only when the player has just pressed Reconnect.
+// only when the player has just pressed Reconnect, or comes back from a ranked match.
 func (f *flow) start() error {
+	if back, err := f.comeBack(); back || err != nil {
+		return err
+	}
 	account, err := f.accountOf(f.source())
 	switch {
 	case errors.Is(err, errNotRemembered):
