@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"net/url"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -16,6 +17,7 @@ import (
 	"dlmp/authsite/link"
 	"dlmp/authsite/matchmaking"
 	"dlmp/authsite/matchmaking/api"
+	"dlmp/authsite/matchmaking/maintenance"
 	"dlmp/authsite/matchmaking/matchtest"
 	"dlmp/authsite/settings"
 	"dlmp/authsite/sitetest"
@@ -27,6 +29,8 @@ type gateway struct {
 	api atomic.Pointer[api.API]
 	// loseAnswer makes the next command take effect and be answered with 502.
 	loseAnswer atomic.Bool
+	// noSockets makes it a proxy that passes no WebSocket.
+	noSockets atomic.Bool
 	// keys has the idempotency key of each command.
 	keys chan string
 }
@@ -38,7 +42,7 @@ func (g *gateway) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	if key != "" && g.loseAnswer.Swap(false) {
 		behind.ServeHTTP(httptest.NewRecorder(), r)
-	} else if behind != nil {
+	} else if behind != nil && (r.Header.Get("Upgrade") == "" || !g.noSockets.Load()) {
 		behind.ServeHTTP(w, r)
 		return
 	}
@@ -107,8 +111,9 @@ func TestInABrowserAPlayerGoesThroughEveryStateOfTheQueue(t *testing.T) {
 		}
 		return f.Read(sitetest.Must(f.Propose(ctx, "duel", "eu", [2][]matchmaking.Ticket{{*f.State(me).Ticket}, {*f.State(rival).Ticket}}, f.Now)))
 	}
-	accept := func(m *matchmaking.Match) *matchmaking.Match {
+	accept := func() *matchmaking.Match {
 		t.Helper()
+		m := propose()
 		b.Click("[data-do=accept]")
 		see("", "proposed", "1 of 2 accepted", "You have accepted")
 		return m
@@ -123,6 +128,21 @@ func TestInABrowserAPlayerGoesThroughEveryStateOfTheQueue(t *testing.T) {
 	see("idle", "idle", "1500", "<b>Doubles</b>", "needs Steam", " ms", "not measured", "not for browsers")
 	b.Wait("document.querySelector('[data-playlist=steam] button').disabled")
 
+	t.Log("an answer that was overtaken is dropped")
+	var applied []int
+	b.Eval(`import("/assets/ranked/feed.js").then(async ({Feed}) => {
+		const applied = [], feed = new Feed(null, {changed: (state) => applied.push(state.revision)}), slow = Promise.withResolvers();
+		await feed.take({revision: 1});
+		const overtaken = feed.take(slow.promise);
+		await feed.take({revision: 3});
+		slow.resolve({revision: 2});
+		await Promise.all([overtaken, feed.take({revision: 3})]);
+		return applied;
+	})`, &applied)
+	if !slices.Equal(applied, []int{1, 3}) {
+		t.Errorf("the revisions %v were applied", applied)
+	}
+
 	t.Log("a command whose answer is lost is sent again under its key")
 	g.loseAnswer.Store(true)
 	find()
@@ -132,7 +152,7 @@ func TestInABrowserAPlayerGoesThroughEveryStateOfTheQueue(t *testing.T) {
 	if l := f.State(me).Ticket.Latencies; len(l) != 2 || l["eu"] == 0 || l["na"] < 50 || l["na"] > 100 {
 		t.Errorf("the latencies are %v", l)
 	}
-	see("queued", "queued", "Finding a match", "0:0")
+	see("queued", "queued", "Finding a match", "0:")
 	b.Wait("document.querySelector('.choices a').target === '_blank'")
 	b.Click("[data-do=cancel]")
 	b.Click("[data-do=region][data-subject=na]")
@@ -153,13 +173,13 @@ func TestInABrowserAPlayerGoesThroughEveryStateOfTheQueue(t *testing.T) {
 	sitetest.Must(f.LiftPenalty(ctx, rival, m.ID, "Owner"))
 
 	t.Log("the provider fails")
-	m = f.Advance(accept(propose()), matchmaking.Allocating)
+	m = f.Advance(accept(), matchmaking.Allocating)
 	see("allocating", "allocating", "Finding a server", sitetest.Markup)
 	f.Must(f.AttemptFailed(ctx, matchmaking.AllocateJob{Match: m.ID, Attempt: 1}, "no capacity", true, f.Now))
 	see("failed", "queued", "not your fault, and you keep your place")
 
 	t.Log("the page goes to the match once, and after that only when asked")
-	m = accept(propose())
+	m = accept()
 	assign(m, link.Route{WebSocket: "wss" + strings.TrimPrefix(elsewhere, "https")})
 	for generation := 1; generation <= 2; generation++ {
 		b.Wait("location.href.startsWith(" + browsertest.Quote(elsewhere+"/play#") + ")")
@@ -174,14 +194,16 @@ func TestInABrowserAPlayerGoesThroughEveryStateOfTheQueue(t *testing.T) {
 			b.Click("[data-do=join]")
 		}
 	}
-	finish(f, m, 1, 5, 3)
+	f.Advance(m, matchmaking.Reported)
+	see("settling", "settling", "Working out the ratings")
+	f.Must(f.Settle(ctx, m.ID, maintenance.Rate, f.Now))
 	b.WaitText("[data-playlist=duel] .rating", "1662")
 	see("won", "idle", "Victory", "1500 → 1662 +162")
 
 	t.Log("a route that no browser can use, and the two ends without a rating")
 	execute(`UPDATE sessions SET ended = TRUE`) // The page opens another.
 	find()
-	m = accept(propose())
+	m = accept()
 	assign(m, link.Route{Relay: "opaque"})
 	see("relay", "assigned", "cannot be reached from a browser")
 	fallSilent(f, m)
@@ -196,14 +218,14 @@ func TestInABrowserAPlayerGoesThroughEveryStateOfTheQueue(t *testing.T) {
 	see("penalty", "idle", "You declined a match", "queue again in 0:")
 	b.Wait("document.querySelector('[data-playlist=duel] button').disabled")
 
-	t.Log("the API goes away, and returns with an older record; then the penalty runs out")
+	t.Log("the API goes away, and returns with an older record and no sockets; then the penalty runs out")
 	stopAPI()
 	see("away", "idle", "cannot be reached")
 	execute(`UPDATE players SET revision = 1; UPDATE penalties SET offence = 'abandoned', ends_at = now() + interval '2 hours'`)
+	g.noSockets.Store(true)
 	g.start(s, f)
 	see("", "idle", "You left a match", "queue again in 1:59:")
-	execute(`UPDATE penalties SET ends_at = now() + interval '1 second'; UPDATE players SET revision = 2;
-		SELECT pg_notify('` + matchmaking.PlayerChannel + `', account_id) FROM players`)
+	execute(`UPDATE penalties SET ends_at = now() + interval '1 second'; UPDATE players SET revision = 2`)
 	b.Wait("!document.querySelector('#queue-away, #queue-penalty') && !document.querySelector('[data-playlist=duel] button').disabled")
 
 	t.Log("the other pages")

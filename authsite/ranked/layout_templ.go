@@ -52,7 +52,7 @@ func shell(page views.SitePage, path string) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			templ_7745c5c3_Err = choices("Ranked play", []views.NavLink{
-				{Label: "Find a match", URL: queuePath, Current: path == queuePath},
+				{Label: "Queue", URL: queuePath, Current: path == queuePath},
 				{Label: "Leaderboard", URL: leaderboardPath, Current: path == leaderboardPath},
 				{Label: "History", URL: historyPath, Current: path == historyPath},
 			}).Render(ctx, templ_7745c5c3_Buffer)

@@ -76,6 +76,7 @@ export class Feed {
    */
   async follow(closed) {
     for (let failures = 0; !closed.aborted; failures++) {
+      /** @type {unknown} */
       let failure;
       try {
         await this.#listener.prepare();

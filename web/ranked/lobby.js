@@ -61,10 +61,21 @@ function result(queue, match) {
   return h(
     "section.card.stage.result",
     { id: "queue-result", "data-outcome": match.outcome, "data-status": match.status },
-    h("h2", { "data-say": "", "data-focus": "", tabindex: -1 }, match.outcome ? outcomes[match.outcome] : uncounted?.title),
+    h(
+      "h2",
+      { "data-say": "", "data-focus": "", tabindex: -1 },
+      match.outcome ? outcomes[match.outcome] : uncounted?.title,
+    ),
     where(queue, match),
     match.outcome
-      ? h("p.rating-move", {}, `${before} → `, h("b", {}, String(after)), " ", h(`span.${after < before ? "down" : "up"}`, {}, move))
+      ? h(
+          "p.rating-move",
+          {},
+          `${before} → `,
+          h("b", {}, String(after)),
+          " ",
+          h(`span.${after < before ? "down" : "up"}`, {}, move),
+        )
       : h("p", {}, uncounted?.text),
     teams(match),
     link(queue, "a", "Match details", `/ranked/matches/${match.id}`),
@@ -97,7 +108,11 @@ function card(queue, { id, name, team_size, require_steam }, closed) {
     lacksSteam
       ? h("p.hint", {}, "This playlist needs Steam to be linked to ", link(queue, "a", "your account", "/account"), ".")
       : h("p.hint", {}, record),
-    button(queue, "button.primary", "find", "Find match", { subject: id, disabled: closed || lacksSteam, describedBy: heading }),
+    button(queue, "button.primary", "find", "Find match", {
+      subject: id,
+      disabled: closed || lacksSteam,
+      describedBy: heading,
+    }),
   );
 }
 

@@ -57,6 +57,8 @@ export class Queue {
   accepted = noted("match-accepted");
   /** The match that this tab has gone to. */
   joined = noted("match-joined");
+  /** The match whose server has no route for browsers. */
+  unreachable = "";
 
   #closing = new AbortController();
   #api;
@@ -76,6 +78,7 @@ export class Queue {
       away: (away) => {
         this.away = away;
         this.#view.draw();
+        if (!away) this.#goOnce();
       },
     });
     this.#view = new View(root, this, (action, subject) => this.#press(action, subject), signal);
@@ -128,6 +131,11 @@ export class Queue {
     }
     this.options.onState?.(state);
     this.#view.draw();
+    this.#goOnce();
+  }
+
+  #goOnce() {
+    const { phase, match } = this.feed.state ?? {};
     if (phase === "assigned" && this.accepted === match?.id && this.joined !== match.id) this.#press("join", "");
   }
 
@@ -199,7 +207,10 @@ export class Queue {
     this.joined = match;
     note("match-joined", match);
     const origin = /^ws(s?:\/\/.+)/.exec(assignment.route.websocket ?? "")?.[1];
-    if (!origin && !this.options.native) throw new Refusal("no_route", words.noRoute);
+    if (!origin && !this.options.native) {
+      this.unreachable = match;
+      return;
+    }
     const fragment = new URLSearchParams({ join: assignment.token, key: assignment.server_key });
     if (this.options.back) fragment.set("back", this.options.back);
     this.options.play({ url: origin ? `http${origin}/play#${fragment}` : "", assignment });

@@ -60,7 +60,7 @@ export function searching(queue, state) {
     h("p.muted", {}, h("bdi", {}, playlistName(queue, state.ticket?.playlist))),
     h("p.clock", { role: "timer", "aria-label": "Time waited" }, words.clock(waited)),
     news ? h("p.notice", { id: "queue-news", "data-say": "" }, news) : undefined,
-    h("p.hint", {}, "The search widens as you wait. You will be asked to accept the match."),
+    h("p.hint", {}, "The search widens as you wait. You will be asked to accept the match, so keep this open."),
     button(queue, "button", "cancel", "Cancel"),
   );
 }
@@ -110,6 +110,16 @@ export function allocating(queue, match) {
  * @param {Match} match
  */
 export function assigned(queue, match) {
+  if (queue.unreachable === match.id) {
+    return stage(
+      "unreachable",
+      false,
+      "Join from the installed game",
+      where(queue, match),
+      teams(match),
+      h("p", {}, words.noRoute),
+    );
+  }
   const went = queue.joined === match.id;
   const left = secondsUntil(queue, match.join_by);
   return stage(
@@ -119,7 +129,9 @@ export function assigned(queue, match) {
     where(queue, match),
     teams(match),
     button(queue, "button.primary", "join", went || left === 0 ? "Rejoin" : "Join match"),
-    !went && left > 0 && h("p", {}, "If you have not joined yet, you have ", h("b", { role: "timer" }, words.clock(left)), "."),
+    !went &&
+      left > 0 &&
+      h("p", {}, "If you have not joined yet, you have ", h("b", { role: "timer" }, words.clock(left)), "."),
     h("p.hint", {}, "Staying away counts as a loss, and brings a penalty."),
   );
 }

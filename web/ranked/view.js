@@ -88,6 +88,8 @@ export class View {
     const { phase, match } = state;
     if (phase === "queued") return [stages.searching(queue, state)];
     if (phase === "idle" || !match) return lobby(queue, state, queue.regions);
-    return [phase === "proposed" ? stages.proposal(queue, match, this.#shown.at) : stages[phase](queue, match)];
+    if (phase === "proposed") return [stages.proposal(queue, match, this.#shown.at)];
+    if (phase === "allocating") return [stages.allocating(queue, match)];
+    return [phase === "assigned" ? stages.assigned(queue, match) : stages.settling(queue, match)];
   }
 }

@@ -5,7 +5,7 @@
 export const away = "Matchmaking cannot be reached. This page keeps trying.";
 export const unanswered = "Matchmaking did not answer. Try again.";
 export const noRoute =
-  "This match's server cannot be reached from a browser. Join it from the installed game, with the same account.";
+  "This match's server cannot be reached from a browser. Log in to the game with this account, and join it there.";
 export const onlyRelays =
   "Every region here is reached through Steam's relay, which a browser cannot use. Play from the installed game.";
 export const noRegion = "Choose at least one region.";

@@ -27,7 +27,8 @@ if (root) {
     play: ({ url }) => location.assign(`${url}&settings=${encodeURIComponent(exportSettings())}`),
     onState({ phase }) {
       // Whoever left this page to read another would miss the proposal.
-      for (const link of document.querySelectorAll("header a")) link.setAttribute("target", phase === "idle" ? "_self" : "_blank");
+      for (const link of document.querySelectorAll("header a"))
+        link.setAttribute("target", phase === "idle" ? "_self" : "_blank");
     },
     attention(text) {
       document.title = text ? `● ${text} · ${title}` : title;
