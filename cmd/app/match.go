@@ -230,6 +230,9 @@ func (r *roles) announce() {
 			text += fmt.Sprintf("  %-8s%s\n", line[0], link)
 		}
 	}
+	if _, generated := r.links["certificate"]; generated {
+		text += "\nThe certificate is self-signed. A browser cannot queue until it has opened " + r.cfg.Matchmaking.APIURL + "/healthz and chosen to go on.\n"
+	}
 	if r.local {
 		text += "\nMatches run as child processes on loopback, so only players on this machine can join.\n"
 	}
