@@ -47,9 +47,9 @@ func (s *Store) LookAt(ctx context.Context, looks ...Look) error {
 	}
 	// No index serves IS NOT DISTINCT FROM, so the tickets are found by id however many wait.
 	_, err := s.Pool.Exec(ctx, `
-		UPDATE tickets SET look_at = ($3::timestamptz[])[array_position($1, id)]
+		UPDATE tickets SET look_at = ($3::timestamptz[])[array_position($1::text[], id)]
 		WHERE id = ANY (ARRAY(
-			SELECT id FROM tickets WHERE id = ANY ($1) AND (state, look_at) IS NOT DISTINCT FROM ('waiting', ($2::timestamptz[])[array_position($1, id)])
+			SELECT id FROM tickets WHERE id = ANY (`+opaque("$1")+`) AND (state, look_at) IS NOT DISTINCT FROM ('waiting', ($2::timestamptz[])[array_position($1::text[], id)])
 			FOR UPDATE SKIP LOCKED)) AND `+unhurried, tickets, leases, next)
 	return err
 }
@@ -72,7 +72,7 @@ func (s *Store) Spells(ctx context.Context, tickets []string) (map[string]string
 		state     TicketState
 	)
 	// The state is tested here, lest the planner take the index of all waiting tickets for the shorter way.
-	rows, _ := s.Pool.Query(ctx, `SELECT id, state, coalesce(match_id, '') FROM tickets WHERE id = ANY ($1)`, tickets)
+	rows, _ := s.Pool.Query(ctx, `SELECT id, state, coalesce(match_id, '') FROM tickets WHERE id = ANY (`+opaque("$1")+`)`, tickets)
 	_, err := pgx.ForEachRow(rows, []any{&id, &state, &spell}, func() error {
 		if state == Waiting {
 			spells[id] = spell

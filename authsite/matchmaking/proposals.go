@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
 )
 
 // StaleError lists the tickets of a proposal that are not waiting, or not what the matcher took them for.
@@ -29,25 +30,26 @@ func (s *Store) Propose(ctx context.Context, playlistID, regionID string, teams 
 	}
 	id := newID()
 	terms := Terms{playlist.Mode, region.RequireRelay, int(s.Rules.JoinTimeout.Seconds()), int(playlist.MaxDuration.Seconds())}
-	return id, s.transact(ctx, func(tx pgx.Tx) error {
-		var (
-			b     pgx.Batch
-			taken []string
-		)
-		touch(&b, accounts...)
-		b.Queue(`
-			WITH match AS (INSERT INTO matches (id, playlist, region, terms, state, deadline, created_at) VALUES ($1, $2, $3, $4, 'proposed', $5, $6)),
-			taken AS (
-				UPDATE tickets t SET state = 'matched', match_id = $1
-				FROM unnest($7::text[], $8::text[]) WITH ORDINALITY wanted (id, account_id, slot)
-				WHERE t.id = ANY ($7) AND (t.id, t.account_id, t.playlist, t.state) = (wanted.id, wanted.account_id, $2, 'waiting') AND t.latencies ? $3
-				RETURNING t.id, t.account_id, slot),
-			seated AS (INSERT INTO participants (match_id, slot, team, account_id, ticket_id) SELECT $1, slot, 1 + (slot - 1) / $9, account_id, id FROM taken)
-			SELECT array_agg(id) FROM taken`,
-			id, playlistID, regionID, terms, now.Add(s.Rules.AcceptTimeout), now, tickets, accounts, size,
-		).QueryRow(func(row pgx.Row) error { return row.Scan(&taken) })
-		if err := tx.SendBatch(ctx, &b).Close(); err != nil || len(taken) == len(tickets) {
-			return err
+	var (
+		b     pgx.Batch
+		taken []string
+	)
+	touch(&b, accounts...)
+	// No index serves IS NOT DISTINCT FROM, so the tickets are found by id however many wait.
+	b.Queue(`
+		WITH match AS (INSERT INTO matches (id, playlist, region, terms, state, deadline, created_at) VALUES ($1, $2, $3, $4, 'proposed', $5, $6)),
+		taken AS (
+			UPDATE tickets SET state = 'matched', match_id = $1
+			WHERE id = ANY (`+opaque("$7")+`) AND latencies ? $3
+				AND (account_id, playlist, state) IS NOT DISTINCT FROM (($8::text[])[array_position($7, id)], $2, 'waiting')
+			RETURNING id, account_id, array_position($7, id) AS slot),
+		seated AS (INSERT INTO participants (match_id, slot, team, account_id, ticket_id) SELECT $1, slot, 1 + (slot - 1) / $9, account_id, id FROM taken)
+		SELECT array_agg(id) FROM taken`,
+		id, playlistID, regionID, terms, now.Add(s.Rules.AcceptTimeout), now, tickets, accounts, size,
+	).QueryRow(func(row pgx.Row) error { return row.Scan(&taken) })
+	return id, s.tentatively(ctx, &b, func(*pgxpool.Conn) error {
+		if len(taken) == len(tickets) {
+			return nil
 		}
 		return &StaleError{slices.DeleteFunc(tickets, func(id string) bool { return slices.Contains(taken, id) })}
 	})

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"slices"
 	"strings"
 
 	"github.com/jackc/pgx/v5"
@@ -63,6 +64,8 @@ func Open(ctx context.Context, postgresURL string, rules Rules) (*Store, error) 
 	config.ConnConfig.RuntimeParams["search_path"] = Schema
 	// A process that freezes inside a transaction must not hold its players for ever.
 	config.ConnConfig.RuntimeParams["idle_in_transaction_session_timeout"] = "10s"
+	// Statements are planned once for each connection. A plan made while a table was small must not read all of it when a rush has filled it.
+	config.ConnConfig.RuntimeParams["enable_seqscan"], config.ConnConfig.RuntimeParams["jit"] = "off", "off"
 	s := &Store{Rules: rules}
 	if s.Pool, err = pgxpool.NewWithConfig(ctx, config); err != nil {
 		return nil, err
@@ -133,8 +136,31 @@ func (s *Store) transact(ctx context.Context, work func(tx pgx.Tx) error) error 
 	return refusal
 }
 
+// tentatively sends a batch, and commits it unless it fails or verdict does. That takes two round trips, as the batch carries the BEGIN.
+func (s *Store) tentatively(ctx context.Context, b *pgx.Batch, verdict func(conn *pgxpool.Conn) error) error {
+	conn, err := s.Pool.Acquire(ctx)
+	if err != nil {
+		return err
+	}
+	defer conn.Release() // which closes one that is still in its transaction
+	b.QueuedQueries = slices.Insert(b.QueuedQueries, 0, &pgx.QueuedQuery{SQL: `BEGIN`})
+	if err = conn.SendBatch(ctx, b).Close(); err == nil {
+		err = verdict(conn)
+	}
+	if err != nil {
+		_, _ = conn.Exec(ctx, `ROLLBACK`)
+		return err
+	}
+	_, err = conn.Exec(ctx, `COMMIT`)
+	return err
+}
+
 // kept is a refusal that leaves a trace.
 type kept struct{ error } //nolint:errname // it never leaves the package
+
+// opaque is the SQL of an array of text whose length the planner cannot see. If it could, it would plan the statement anew at every call,
+// which costs several times more than running it.
+func opaque(parameter string) string { return `(SELECT ` + parameter + `::text[])::text[]` }
 
 // touch locks the players, raises their revisions and tells their sockets at the commit. It is the first statement of a batch.
 func touch(b *pgx.Batch, accounts ...string) {

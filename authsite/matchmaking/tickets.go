@@ -60,12 +60,9 @@ func (s *Store) Enqueue(ctx context.Context, r Request, playlist string, latenci
 	if len(latencies) == 0 {
 		return ErrBadLatencies
 	}
-	return s.command(ctx, r, fmt.Sprint("enqueue ", playlist, latencies), func(tx pgx.Tx) error {
-		var (
-			b                  pgx.Batch
-			penalised, written bool
-		)
-		touch(&b, r.Account)
+	var penalised, written bool
+	return s.batchCommand(ctx, r, fmt.Sprint("enqueue ", playlist, latencies), func(b *pgx.Batch) {
+		touch(b, r.Account)
 		b.Queue(`
 			WITH ticket AS (
 				INSERT INTO tickets (id, account_id, playlist, rating, latencies, state, queued_at, look_at)
@@ -76,9 +73,8 @@ func (s *Store) Enqueue(ctx context.Context, r Request, playlist string, latenci
 				pg_notify('`+TicketChannel+`', '')`,
 			newID(), r.Account, playlist, Unrated.Value, latencies, r.Now,
 		).QueryRow(func(row pgx.Row) error { return row.Scan(&written, &penalised, nil) })
-		switch err := tx.SendBatch(ctx, &b).Close(); {
-		case err != nil:
-			return err
+	}, func() error {
+		switch {
 		case !written:
 			return ErrAlreadyQueued
 		case penalised:
