@@ -61,7 +61,7 @@ func NewSimulation(rules Rules, site admission.Site, outside Outside) *Simulatio
 		o.Gate = admission.NewGate(site, rules.MaxPreAuth, rules.PreAuthTimeout)
 	} else {
 		o.Gate = admission.NewRosterGate(m.Site, m.Manifest, rules.MaxPreAuth, rules.PreAuthTimeout)
-		o.Match, o.MaxPlayers, rules.Scripts.AuthResource = &m.MatchTerms, len(m.Manifest.Roster), ""
+		o.Match, o.MaxPlayers = &m.MatchTerms, len(m.Manifest.Roster)
 	}
 	core := facade.New(o)
 	con := console.New(core)

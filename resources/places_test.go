@@ -1,6 +1,7 @@
 package resources_test
 
 import (
+	"errors"
 	"fmt"
 	"io/fs"
 	"math"
@@ -31,10 +32,9 @@ func places(t *testing.T, town *maps.Document) (all []place) {
 	state := lua.NewState()
 	defer state.Close()
 	state.Register("add", func(l *lua.LState) int {
-		number := func(key string) float64 { return float64(lua.LVAsNumber(l.CheckTable(2).RawGetString(key))) }
-		all = append(all, place{
-			l.CheckString(1), number("x"), number("y"), number("z"), number("yaw"), float64(l.OptNumber(3, 1)), float64(l.OptNumber(4, 1)),
-		})
+		p := placeOf(l.CheckTable(2))
+		p.name, p.width, p.depth = l.CheckString(1), float64(l.OptNumber(3, 1)), float64(l.OptNumber(4, 1))
+		all = append(all, p)
 		return 0
 	})
 	var script strings.Builder
@@ -100,4 +100,36 @@ func TestEverythingPlacedInTheTownStandsFreeOnItsGround(t *testing.T) {
 			t.Errorf("%+v faces a wall", p)
 		}
 	}
+}
+
+func TestTheDuelsSpawnsStandFreeAndEachPairFacesWithALineOfSight(t *testing.T) {
+	court, err := maps.Parse(read(t, "duel/maps/court.json"))
+	state := lua.NewState()
+	defer state.Close()
+	var pairs [][2]place
+	state.Register("pair", func(l *lua.LState) int {
+		pairs = append(pairs, [2]place{placeOf(l.CheckTable(1)), placeOf(l.CheckTable(2))})
+		return 0
+	})
+	script := fmt.Sprintf("local s = (function() %s end)().spawns for i in ipairs(s[1]) do pair(s[1][i], s[2][i]) end", read(t, "duel/arena.lua"))
+	if err := errors.Join(err, state.DoString(script)); err != nil || len(pairs) != 8 {
+		t.Fatal(len(pairs), err)
+	}
+	solids := maps.NewSolids(court)
+	for _, pair := range pairs {
+		apart := math.Hypot(pair[0].x-pair[1].x, pair[0].y-pair[1].y)
+		for i, p := range pair {
+			if ahead := p.at(0, apart, 0); math.Hypot(ahead[0]-pair[1-i].x, ahead[1]-pair[1-i].y) > 0.01 {
+				t.Errorf("%+v does not face its opposite", p)
+			}
+			if !solids.Obstructed(p.at(0, 0, -0.05), p.at(0, 0, -0.04), 0) || solids.Obstructed(p.at(0, -1, 0.6), p.at(0, apart, 1.5), 0.4) {
+				t.Errorf("%+v floats, or something stands in its lane", p)
+			}
+		}
+	}
+}
+
+func placeOf(pose *lua.LTable) place {
+	number := func(key string) float64 { return float64(lua.LVAsNumber(pose.RawGetString(key))) }
+	return place{x: number("x"), y: number("y"), z: number("z"), yaw: number("yaw")}
 }
