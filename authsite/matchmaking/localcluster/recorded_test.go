@@ -72,9 +72,9 @@ func TestTheLocalClusterAnswersLikeTheRecordedOne(t *testing.T) {
 	alike := func(name string, got reply, status int, omitted ...string) {
 		t.Helper()
 		got.expect(t, status, "application/json", "")
-		ours, real := shape(t, got.body), shape(t, recorded(name))
-		within(t, name+" has no", ours, real)
-		within(t, name+" also has", real, ours, omitted...)
+		ours, theirs := shape(t, got.body), shape(t, recorded(name))
+		within(t, name+" has no", ours, theirs)
+		within(t, name+" also has", theirs, ours, omitted...)
 	}
 	request, echoes := recorded("gsa-request.json"), []string{".spec.multiClusterSetting", ".spec.required"}
 	alike("gsa-unallocated.json", api(t, p.Cluster, "POST", allocations, request), 201, echoes...)

@@ -24,7 +24,7 @@ import (
 	"time"
 )
 
-// InCluster, as a [Config.URL], means the cluster whose Pod this process is. Nothing else makes a client look for one.
+// InCluster is the [Config.URL] of the cluster whose Pod this process is. Nothing else makes a client look for one.
 const InCluster = "in-cluster"
 
 const (
