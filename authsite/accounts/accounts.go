@@ -1,7 +1,7 @@
 // Package accounts stores accounts, what proves them, and their browser sessions and devices. It decides what a
 // name may be and how often a secret may be guessed. Passkeys are in a package of their own, above this one.
 //
-// It knows no HTTP and never reads the clock. Of ours it imports database and onetime.
+// It knows no HTTP and never reads the clock. Of ours it imports database, onetime and token.
 package accounts
 
 import (

@@ -1,6 +1,6 @@
 // Package shortcode stores logins by a short code: a device asks, someone who is logged in elsewhere confirms,
 // and the device collects the answer. The code only names the request. Collecting takes the device and its nonce.
-// It never reads the clock. Of ours it imports accounts, database and onetime.
+// It never reads the clock. Of ours it imports accounts, database, onetime and token.
 package shortcode
 
 import (
@@ -18,6 +18,7 @@ import (
 	"dlmp/authsite/accounts"
 	"dlmp/authsite/database"
 	"dlmp/authsite/onetime"
+	"dlmp/authsite/token"
 )
 
 const (
@@ -110,7 +111,8 @@ func Issue(ctx context.Context, db *database.DB, a Asker, browser, address strin
 	return code, err
 }
 
-const isWaiting = `code_hash = $1 AND state = 'waiting' AND expires_at > $2`
+const isWaiting = `code_hash = $1 AND state = 'waiting' AND expires_at > $2
+	AND (server_id = '` + token.Matchmaking + `' OR server_id IN (SELECT id FROM servers))`
 
 // Find returns the request that a clean code stands for, if it has no answer yet.
 func Find(ctx context.Context, q database.Querier, code string, now time.Time) (r Request, err error) {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"dlmp/authsite/moderation"
 )
@@ -21,6 +22,8 @@ type hub struct {
 	byAccount map[string][]*socket
 	// stale has the accounts whose states are to be read, and suspect those whose sessions are.
 	stale, suspect backlog
+	// doubts counts the times that some session may have ended.
+	doubts atomic.Uint64
 
 	// closing is closed when no more sockets are taken, and those that are open must end.
 	closing chan struct{}
@@ -86,14 +89,17 @@ func (h *hub) enter(address netip.Addr, exempt bool) (leave func(), err error) {
 }
 
 // attach lists a socket before its first state is read, so that no change falls between the two.
-func (h *hub) attach(s *socket) error {
+// It takes the count of doubts from before the session was checked, to notice one that came meanwhile.
+func (h *hub) attach(s *socket, doubts uint64) error {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if len(h.byAccount[s.account]) >= MaxAccountSockets {
 		return errSockets
 	}
 	h.byAccount[s.account] = append(h.byAccount[s.account], s)
-	h.stale.add(s.account)
+	if h.stale.add(s.account); h.doubts.Load() != doubts {
+		h.suspect.add(s.account)
+	}
 	return nil
 }
 
@@ -117,6 +123,7 @@ func (h *hub) close() {
 // heard takes a notification of the store's.
 func (h *hub) heard(payload string) {
 	if account, ended := strings.CutPrefix(payload, reviewMark); ended {
+		h.doubts.Add(1)
 		h.mark(h.suspect, account)
 	} else {
 		h.mark(h.stale, strings.Fields(payload)...)
@@ -125,9 +132,16 @@ func (h *hub) heard(payload string) {
 
 // missed stands in for every notification that may have been lost.
 func (h *hub) missed() {
+	h.mark(h.stale, h.accounts()...)
+	h.doubtAll()
+}
+
+// doubtAll has every socket's session reviewed, and returns the number of their accounts.
+func (h *hub) doubtAll() int {
+	h.doubts.Add(1)
 	accounts := h.accounts()
-	h.mark(h.stale, accounts...)
 	h.mark(h.suspect, accounts...)
+	return len(accounts)
 }
 
 func (h *hub) mark(b backlog, accounts ...string) {

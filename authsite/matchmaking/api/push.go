@@ -50,10 +50,8 @@ func (a *API) reviewSessions(ctx context.Context) {
 	reviewing.Go(func() { a.work(ctx, a.hub.suspect, a.review) })
 	for ctx.Err() == nil {
 		changed := a.o.Site.Watch(database.Standings)
-		accounts := a.hub.accounts()
-		a.hub.mark(a.hub.suspect, accounts...)
 		const restPerAccount = 200 * time.Microsecond // so that a run of signals cannot keep PostgreSQL busy
-		database.Await(ctx, nil, time.Duration(len(accounts))*restPerAccount)
+		database.Await(ctx, nil, time.Duration(a.hub.doubtAll())*restPerAccount)
 		database.Await(ctx, changed, a.pace.review)
 	}
 }

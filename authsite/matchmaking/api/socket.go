@@ -144,6 +144,7 @@ func (a *API) greet(ctx context.Context, s *socket, hello ClientMessage) error {
 	ctx, cancel := a.bounded(ctx)
 	defer cancel()
 	s.session = onetime.Hash(hello.Session)
+	doubts := a.hub.doubts.Load()
 	p, err := a.authenticate(ctx, s.session, s.address, a.o.Now())
 	if err == nil {
 		err = a.rates.chargeCaller(p.account, a.o.Now())
@@ -154,7 +155,7 @@ func (a *API) greet(ctx context.Context, s *socket, hello ClientMessage) error {
 	a.present(ctx, p.account)
 	s.account = p.account
 	s.ask(hello.Revision)
-	return a.hub.attach(s)
+	return a.hub.attach(s, doubts)
 }
 
 // write returns why the socket must end, or nil if that is known already.

@@ -85,9 +85,9 @@ func (c *Client) exchange(request *http.Request, answer any) error {
 func refusalIn(response *http.Response) *Error {
 	seconds, _ := strconv.Atoi(response.Header.Get("Retry-After"))
 	refused := &Error{Status: response.StatusCode, RetryAfter: time.Duration(seconds) * time.Second}
-	if json.NewDecoder(io.LimitReader(response.Body, maxAnswer)).Decode(&refused.Refusal) != nil {
-		refused.Message = response.Status // It is a proxy's.
-	}
+	var body struct{ Code, Error, Message string }                              // The site calls its code "error".
+	_ = json.NewDecoder(io.LimitReader(response.Body, maxAnswer)).Decode(&body) // A proxy's refusal has only its status.
+	refused.Code, refused.Message = cmp.Or(body.Code, body.Error), cmp.Or(body.Message, response.Status)
 	return refused
 }
 

@@ -1,0 +1,19 @@
+package api
+
+import "time"
+
+// Description is openapi.yaml.
+var Description = description
+
+// Operations lists the routes, each as "operation METHOD path".
+func (a *API) Operations() (all []string) {
+	for _, r := range a.routes() {
+		all = append(all, r.operation+" "+r.method+" "+r.path)
+	}
+	return all
+}
+
+// Hurry shortens the intervals. Call it before Run.
+func (a *API) Hurry(patience, others time.Duration) {
+	a.pace = pace{patience: patience, beat: others, presence: others, review: others}
+}
