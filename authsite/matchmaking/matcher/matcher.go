@@ -29,6 +29,8 @@ const (
 	batch = 100
 	// tick is how late a look may be that no arrival prompts.
 	tick = 250 * time.Millisecond
+	// breath is the least rest between rounds. A ticket that comes to a quiet queue is looked at at once, and those of a busy one share a claim.
+	breath = 40 * time.Millisecond
 	// roundTimeout gives up on a database that hangs, and outagePause is the rest after a round that failed.
 	roundTimeout, outagePause = 15 * time.Second, 500 * time.Millisecond
 )
@@ -92,11 +94,16 @@ func (m *Matcher) Run(ctx context.Context) error {
 		if down = err != nil; !down && claimed == batch {
 			continue
 		}
-		select {
-		case <-ctx.Done():
-		case <-prompt:
-		case <-time.After(rest):
-		}
+		pause(ctx, breath, nil)
+		pause(ctx, rest-breath, prompt)
+	}
+}
+
+func pause(ctx context.Context, d time.Duration, prompt <-chan struct{}) {
+	select {
+	case <-ctx.Done():
+	case <-prompt:
+	case <-time.After(d):
 	}
 }
 
