@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"regexp"
+	"slices"
 	"testing"
 
 	"dlmp/cmd/app/config"
@@ -30,7 +31,11 @@ func TestTheReferencesExamplesAreValid(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	examples := regexp.MustCompile("(?s)```toml\n(.*?)```").FindAllSubmatch(append(config.Reference(), tlsPage...), -1)
+	rolesPage, err := os.ReadFile("../../../docs/matchmaking-roles.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	examples := regexp.MustCompile("(?s)```toml\n(.*?)```").FindAllSubmatch(slices.Concat(config.Reference(), tlsPage, rolesPage), -1)
 	if len(examples) == 0 {
 		t.Fatal("found no examples")
 	}
