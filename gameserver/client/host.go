@@ -37,6 +37,8 @@ type HostPage struct {
 	origin string // as a browser spells it
 	secret string
 
+	assignments chan Assignment
+
 	// The client's mu guards the rest.
 	connected bool
 	keys      map[string]string
@@ -52,7 +54,7 @@ func (c *Client) HostPage() *HostPage {
 	if c.hidden.page == nil {
 		usual := map[string]string{"http": ":80", "https": ":443"}[c.base.Scheme]
 		origin := c.base.Scheme + "://" + strings.TrimSuffix(strings.ToLower(c.base.Host), usual)
-		c.hidden.page = &HostPage{client: c, origin: origin, secret: rand.Text(), holder: HolderGame}
+		c.hidden.page = &HostPage{client: c, origin: origin, secret: rand.Text(), assignments: make(chan Assignment, 1), holder: HolderGame}
 	}
 	return c.hidden.page
 }

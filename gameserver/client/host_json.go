@@ -46,6 +46,8 @@ func (p *HostPage) describe(m any) (fields, error) {
 		for name, value := range signed {
 			f[name] = value
 		}
+	case *protocol.Ranked:
+		return p.describeRanked(m)
 	case *protocol.Admitted:
 		f = fields{"player": m.Player, "name": m.Name}
 	case *protocol.Actions:
@@ -128,6 +130,8 @@ func (p *HostPage) answer(kind string) (fields, func() error) {
 	case "Error":
 		e := &PageError{}
 		return fields{"code": &e.Code, "message": &e.Message}, func() error { return e }
+	case "Assignment":
+		return p.takeAssignment()
 	case "Login":
 		m := &protocol.Login{}
 		return fields{"token": &m.Token}, func() error {

@@ -25,9 +25,12 @@ type overlay struct {
 	login    *protocol.LoginRequest
 	admitted *protocol.Admitted
 	actions  *protocol.Actions
+	ranked   *protocol.Ranked
 	views    []openView // oldest first, which is how the page stacks them
 	unshown  []any
 	resumes  int
+
+	wantsQueue bool // the page has yet to be told to show the ranked queue
 
 	live  bool // queue leads from what the page shows to the present state
 	queue []any
@@ -41,7 +44,12 @@ type openView struct {
 func (o *overlay) observe(m protocol.Message) {
 	switch m := m.(type) {
 	case *protocol.LoginRequest:
+		if m.Nonce == "" { // a match server wants a join authorisation, and no form
+			return
+		}
 		o.login = m
+	case *protocol.Ranked:
+		o.ranked, o.wantsQueue = m, o.wantsQueue || m.Open
 	case *protocol.Admitted:
 		o.login, o.admitted = nil, m
 	case *protocol.Actions:
@@ -134,6 +142,9 @@ func (o *overlay) replay(warnings []Warning, suspended bool) {
 			queue = append(queue, v.state)
 		}
 	}
+	if o.ranked != nil {
+		queue = append(queue, o.ranked)
+	}
 	if o.login != nil {
 		queue = append(queue, o.login)
 	}
@@ -147,6 +158,11 @@ func (o *overlay) replay(warnings []Warning, suspended bool) {
 func (o *overlay) pop() (m any) {
 	if len(o.queue) > 0 {
 		m, o.queue[0], o.queue = o.queue[0], nil, o.queue[1:]
+	}
+	if ranked, is := m.(*protocol.Ranked); is {
+		once := *ranked
+		once.Open, o.wantsQueue = o.wantsQueue, false
+		return &once
 	}
 	return m
 }

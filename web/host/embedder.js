@@ -6,7 +6,7 @@ const maxWaiting = 256;
 
 /**
  * @typedef {import("../client/codec.js").Message
- *   | {type: "Assignment"} & import("../ranked/types.js").Assignment
+ *   | {type: "Assignment"} & Pick<import("../ranked/types.js").Assignment, "server_key" | "route" | "token">
  *   | {type: "Ready", version: number}
  *   | {type: "Focus", holder: "game" | "login" | "view" | "warning", view: string}
  *   | {type: "Error", code: "version" | "unsupported" | "invalid" | "overflow" | "login" | "failed", message: string}} Outgoing

@@ -32,8 +32,8 @@ export class HostPage {
     toggle: () => this.#reportFocus(),
     resume: () => {}, // only a browser needs a gesture to take the pointer back
     greet: () => this.#show("login"),
-    depart: ({ assignment: { match, slot, generation, server_key, route, token } }) =>
-      this.embedder.send({ type: "Assignment", match, slot, generation, server_key, route, token }),
+    depart: ({ assignment: { server_key, route, token } }) =>
+      this.embedder.send({ type: "Assignment", server_key, route, token }),
   });
 
   constructor() {
