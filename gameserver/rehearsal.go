@@ -26,6 +26,8 @@ type Rehearsal struct {
 
 	// Restless is set once the game has failed to come to rest, as in an endless loop of queries. Settling then takes one step.
 	Restless bool
+	// Ranked gives the site ranked play.
+	Ranked bool
 
 	interval   time.Duration
 	now        time.Duration

@@ -27,7 +27,7 @@ func init() {
 	sdk = []module{
 		rootModule(), eventsModule(), timersModule(), timeModule(), playersModule(),
 		weaponsModule(), vehiclesModule(), pickupsModule(), zonesModule(), markersModule(), worldModule(), skyModule(), mapsModule(), gamesModule(), editorModule(), matchModule(),
-		chatModule(), voiceModule(), commandsModule(),
+		chatModule(), voiceModule(), rankedModule(), commandsModule(),
 		actionsModule(), viewsModule(), pagesModule(), dbModule(), jsonModule(), logModule(), serverModule(), consoleModule(), authModule(),
 	}
 }

@@ -27,7 +27,7 @@ var resourceParam = binding.Field{Name: "resource", Type: binding.String}
 func text(a args, i int) string { return binding.Get[string](a, i) }
 
 func modules() []binding.Module[*runner] {
-	functions := slices.Concat(playerFunctions(), clientFunctions(), movementFunctions(), missionFunctions(), combatFunctions(), voiceFunctions(), viewFunctions(), pageFunctions(), matchFunctions(), gameFunctions())
+	functions := slices.Concat(playerFunctions(), clientFunctions(), movementFunctions(), missionFunctions(), combatFunctions(), voiceFunctions(), viewFunctions(), pageFunctions(), matchFunctions(), rankedFunctions(), gameFunctions())
 	for i, f := range functions {
 		functions[i].Run = func(r *runner, a args) (any, error) {
 			if r.game == nil {

@@ -36,6 +36,7 @@ type actionManifest struct {
 	Focuses      string `toml:"focuses"`
 	Prefill      string `toml:"prefill"`
 	Talks        string `toml:"talks"`
+	Ranked       bool   `toml:"ranked"`
 }
 
 type viewManifest struct {
@@ -144,7 +145,7 @@ func (l *loader) loadActions(r *Resource) error {
 			}
 			info.Focuses = r.Name + "." + a.Focuses
 		}
-		r.Actions = append(r.Actions, facade.Action{Resource: r.Name, Name: name, Info: info, Talks: talks})
+		r.Actions = append(r.Actions, facade.Action{Resource: r.Name, Name: name, Info: info, Talks: talks, Ranked: a.Ranked})
 	}
 	return nil
 }
