@@ -58,6 +58,7 @@ func Mount(e *echo.Echo, o Options) {
 	s := &service{o, throttle.New(proofsPerMinute, time.Minute, o.Exempt)}
 	pages.Get(e, Path, s.show)
 	e.POST(Path+"/token", s.asPlayer(s.giveToken))
+	e.POST(Path+"/comeback", s.asPlayer(s.giveComeback))
 	pages.Get(e, backPath, s.leadBack)
 }
 
