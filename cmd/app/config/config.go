@@ -155,7 +155,7 @@ func Default() Config {
 		Game: Game{
 			MaxPlayers:     128,
 			TickRate:       20,
-			Resources:      []string{"login", "chat", "voice", "scoreboard", "arsenal", "hud", "freeroam", "deathmatch", "missions", "editor", "anticheat", "*"},
+			Resources:      []string{"login", "chat", "voice", "scoreboard", "ranked", "arsenal", "hud", "freeroam", "deathmatch", "missions", "editor", "anticheat", "*"},
 			AuthResource:   "login",
 			ViewDistance:   250,
 			PreAuthTimeout: Duration(5 * time.Minute),
