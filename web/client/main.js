@@ -54,13 +54,13 @@ function connect(url, stage) {
       end(ending);
     },
   };
-  if (visit.isMatch) importSettings(visit.settings);
   const connection = new Connection(url, listener, capabilities.voice | capabilities.ranked, visit.key);
   addEventListener("pagehide", () => connection.close({ cause: "quit", reason: "" }));
 }
 
 async function main() {
   learnLayout();
+  importSettings(visit.settings);
   // A link that differs from this page only in its fragment loads nothing by itself.
   addEventListener("hashchange", () => hasJoin() && location.reload());
   const [stage, server] = await Promise.allSettled([prepare(), findServer()]);

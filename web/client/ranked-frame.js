@@ -100,6 +100,7 @@ export class RankedFrame {
 
   blur() {
     this.#setFocused(false);
+    if (this.#ready) this.#post({ type: "dlmp.blur" });
   }
 
   /** A key that was meant for the game must not answer a proposal. */

@@ -71,7 +71,8 @@ export function showEnding({ cause, reason }) {
 export function showMatchEnding({ cause, reason }, back) {
   const [title = "", fallback = ""] = endings[cause];
   const over = cause === "finished";
-  const retry = fillScreen(cause, matchTitles[cause] ?? title, reason || (cause === "quit" ? "" : fallback));
+  const news = reason.replace(`${title}. `, ""); // The server's words must also do for a client that shows no title.
+  const retry = fillScreen(cause, matchTitles[cause] ?? title, news || (cause === "quit" ? "" : fallback));
   if (!over && cause !== "banned") byID("screen-reason").after(element("p", "muted", rejoinHint));
   retry.textContent = over ? "Continue" : back ? "Back to the queue" : "Go back";
   // The match's page is of no more use, so it leaves the history.

@@ -1,5 +1,7 @@
 // Chooses how much work a frame may be.
 
+import { recall } from "../client/settings.js";
+
 /**
  * @typedef {object} Level
  * @property {number} pixels The most that the drawing buffer may have.
@@ -31,12 +33,8 @@ const PERIOD_FRAMES = 4;
 
 /** @returns {Setting} */
 export function storedSetting() {
-  try {
-    const stored = localStorage.getItem("dlmp.quality");
-    return stored === "low" || stored === "high" ? stored : "auto";
-  } catch {
-    return "auto"; // Browsers may forbid storage.
-  }
+  const stored = recall("quality");
+  return stored === "low" || stored === "high" ? stored : "auto";
 }
 
 export class Quality {

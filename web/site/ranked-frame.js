@@ -9,12 +9,15 @@ import { mountQueue } from "../ranked/queue.js";
 /** A roster takes a moment to reach the site, so a player who has just joined is asked after this many times. */
 const rosterTries = 6;
 const requestTimeout = 5000;
+/** For how many milliseconds "Decline" is dead once the queue has opened: it may lie under the second half of a double click. */
+const declineDelay = 700;
 
 const parentOrigin = document.documentElement.dataset.parent ?? "";
 const root = /** @type {HTMLElement} */ (document.getElementById("queue"));
 let started = false;
 /** Whether the focus is still to be put on the first screen's main button. */
 let arriving = false;
+let focusedAt = -Infinity;
 
 /** @param {FrameNews} message */
 function tellParent(message) {
@@ -86,7 +89,10 @@ function focusMain() {
 addEventListener("message", ({ source, origin, data }) => {
   if (source !== window.parent || origin !== parentOrigin) return;
   if (data?.type === "dlmp.request" && !started) start(data);
+  else if (data?.type === "dlmp.blur") document.documentElement.toggleAttribute("data-focused", false);
   else if (data?.type === "dlmp.focus") {
+    if (!document.documentElement.hasAttribute("data-focused")) focusedAt = performance.now();
+    document.documentElement.toggleAttribute("data-focused", true);
     window.focus();
     focusMain();
   }
@@ -102,6 +108,14 @@ addEventListener("keydown", (event) => {
   if (event.repeat && [" ", "Enter"].includes(event.key)) event.preventDefault();
   else if (event.key === "Escape" && !event.repeat) tellParent({ type: "dlmp.escape" });
 });
+
+/** @param {MouseEvent} event */
+function holdDecline(event) {
+  const declines = event.target instanceof Element && event.target.closest("[data-do=decline]");
+  if (declines && performance.now() - focusedAt < declineDelay) event.stopPropagation();
+}
+
+addEventListener("click", holdDecline, { capture: true });
 
 function reportHeight() {
   tellParent({ type: "dlmp.height", height: Math.ceil(document.body.getBoundingClientRect().height) });
