@@ -65,6 +65,7 @@ func TestABadRequestGetsItsOwnRefusalAndChangesNothing(t *testing.T) {
 	for _, keys := range [][]string{{""}, {"a b"}, {"é"}, {strings.Repeat("k", 129)}, {"a", "Idempotency-Key", "b"}} {
 		p.send("POST /tickets", good, ada.headers(append([]string{"Idempotency-Key"}, keys...)...)...).expect(http.StatusBadRequest, "bad_idempotency_key")
 	}
+	p.send("GET /socket", "", "Upgrade", "websocket", "Connection", "Upgrade").expect(http.StatusBadRequest, "not_websocket")
 	if s := w.State(ada.id); s.Revision != 0 {
 		t.Errorf("the state is %+v", s)
 	}

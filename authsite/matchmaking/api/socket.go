@@ -2,6 +2,7 @@ package api
 
 import (
 	"context"
+	"encoding/base64"
 	"encoding/json"
 	"errors"
 	"net/http"
@@ -11,6 +12,7 @@ import (
 	"time"
 
 	"github.com/coder/websocket"
+	"golang.org/x/net/http/httpguts"
 
 	"dlmp/authsite/onetime"
 )
@@ -63,8 +65,16 @@ func (s *socket) next(beat bool) *ServerMessage {
 	return nil
 }
 
+// isHandshake makes the library's own checks first, since that refuses in plain text.
+func isHandshake(r *http.Request) bool {
+	const keySize = 16
+	key, err := base64.StdEncoding.DecodeString(strings.Join(r.Header.Values("Sec-WebSocket-Key"), ","))
+	return err == nil && len(key) == keySize && r.Method == http.MethodGet && r.ProtoAtLeast(1, 1) && r.Header.Get("Sec-WebSocket-Version") == "13" &&
+		httpguts.HeaderValuesContainsToken(r.Header["Connection"], "upgrade") && httpguts.HeaderValuesContainsToken(r.Header["Upgrade"], "websocket")
+}
+
 func (a *API) serveSocket(c *call) (any, error) {
-	if c.r.Method != http.MethodGet || !strings.EqualFold(c.r.Header.Get("Upgrade"), "websocket") {
+	if !isHandshake(c.r) {
 		return nil, errNotWebSocket
 	}
 	leave, err := a.hub.enter(c.address, a.o.Exempt(c.address))
