@@ -26,8 +26,9 @@ func TestEveryAdminRouteRefusesTheAnonymousTheUnprivilegedAndTheCrossSiteRequest
 		s = sitetest.New(t)
 	}
 	sent := make(chan token.Command, 1000)
-	game := s.Game(sitetest.Recording(sent), func(o *admission.LinkOptions) { o.Answer = o.Execute })
 	owner, member, staff := s.Owner(), s.Member("Member"), s.Staff("Staff", "unrelated")
+	roleForm := owner.Get("/admin/staff").Text // before there is a game for that page to ask
+	game := s.Game(sitetest.Recording(sent), func(o *admission.LinkOptions) { o.Answer = o.Execute })
 	ownersToken, membersToken, staffsToken := owner.FormToken(), member.FormToken(), staff.FormToken()
 	target := s.AccountID("Member")
 	grant := func(permissions ...string) {
@@ -59,7 +60,7 @@ func TestEveryAdminRouteRefusesTheAnonymousTheUnprivilegedAndTheCrossSiteRequest
 		}
 	}
 	var known []string
-	for _, tick := range regexp.MustCompile(`name="permission" value="([^"]+)"`).FindAllStringSubmatch(owner.Get("/admin/staff").Text, -1) {
+	for _, tick := range regexp.MustCompile(`name="permission" value="([^"]+)"`).FindAllStringSubmatch(roleForm, -1) {
 		known = append(known, tick[1])
 	}
 
