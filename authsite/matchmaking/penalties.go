@@ -32,6 +32,7 @@ type Penalty struct {
 	EndsAt    time.Time `json:"ends_at"`
 }
 
+// penalise spares whoever turns down a proposal with a ticket that a provider has already failed.
 func (c *change) penalise(p Participant, offence Offence) {
 	ladder := penaltySeconds
 	if offence == OffenceAbandoned {
@@ -40,8 +41,10 @@ func (c *change) penalise(p Participant, offence Offence) {
 	c.writes.Queue(`
 		INSERT INTO penalties (account_id, match_id, offence, created_at, ends_at)
 		SELECT $1, $2, $3, $4::timestamptz, $4::timestamptz + ($5::int[])[least(count(*) + 1, cardinality($5::int[]))] * interval '1 second'
-		FROM penalties WHERE account_id = $1 AND created_at > $6 AND lifted_by IS NULL`,
-		p.Account, c.ID, offence, c.now, ladder, c.now.Add(-PenaltyMemory))
+		FROM penalties WHERE account_id = $1 AND created_at > $6 AND lifted_by IS NULL
+		HAVING $3 = 'abandoned' OR NOT EXISTS (
+			SELECT FROM participants p JOIN matches m ON m.id = p.match_id WHERE p.account_id = $1 AND p.ticket_id = $7 AND m.state = 'failed')`,
+		p.Account, c.ID, offence, c.now, ladder, c.now.Add(-PenaltyMemory), p.Ticket)
 }
 
 // LiftPenalty forgives an account's offence in a match, in the name of an admin. It reports whether there was one to forgive.

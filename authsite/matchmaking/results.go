@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"reflect"
+	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -62,6 +63,9 @@ func (s *Store) Report(ctx context.Context, match, serverKey string, result link
 		c.writes.Queue(`UPDATE matches SET result = $2 WHERE id = $1`, c.ID, result)
 		if result.Unsound != "" {
 			return c.end(Unsound, result.Unsound)
+		}
+		if c.State == Undelivered && slices.ContainsFunc(result.Slots, func(s link.SlotResult) bool { return s.Abandoned }) {
+			return c.end(Unsound, "a player was missing while nobody could be authorised to join")
 		}
 		c.jobs = append(c.jobs, SettleJob{c.ID})
 		return c.become(Reported, "", SettleTimeout)

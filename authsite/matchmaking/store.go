@@ -71,7 +71,8 @@ func Open(ctx context.Context, postgresURL string, rules Rules) (*Store, error) 
 		return nil, err
 	}
 	if err = s.migrate(ctx); err == nil {
-		s.outbox, err = river.NewClient(riverpgxv5.New(s.Pool), &river.Config{Schema: Schema})
+		// River sends no notification for a job that follows another within the cooldown.
+		s.outbox, err = river.NewClient(riverpgxv5.New(s.Pool), &river.Config{Schema: Schema, FetchCooldown: river.FetchCooldownMin})
 	}
 	if err != nil {
 		s.Close()

@@ -295,14 +295,13 @@ func TestAnUndeliveredResultMayStillCountAndAnUnsoundOneNever(t *testing.T) {
 
 	next := f.Advance(f.Duel(f.ada, f.bob, "eu"), mm.Running)
 	late := matchtest.Win(m, 2)
-	late.Slots[0].Abandoned = true
 	f.Must(f.Report(t.Context(), m.ID, m.ServerKey, late, f.Now))
 	f.wait(mm.SettleTimeout) // its job is lost
-	f.expect(m, "finished, matched for 2m0s, matched")
+	f.expect(m, "finished, matched, matched")
 
 	late.Unsound, late.Slots[1].Abandoned = "the mode crashed", true
 	f.Must(f.Report(t.Context(), next.ID, next.ServerKey, late, f.Now))
-	f.expect(next, "unsound, ended played for 2m0s, ended played")
+	f.expect(next, "unsound, ended played, ended played")
 	f.wantRatings("1510/1/0 1490/0/1")
 }
 
