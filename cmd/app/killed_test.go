@@ -37,7 +37,7 @@ func TestMain(m *testing.M) {
 				os.Exit(1)
 			}()
 		}
-		ctx, _ := signal.NotifyContext(context.Background(), syscall.SIGTERM) //nolint:govet // It lasts as long as the process.
+		ctx, _ := signal.NotifyContext(context.Background(), syscall.SIGTERM)
 		os.Exit(app.Run(ctx, app.Options{}, app.Process{Args: os.Args[1:], Environ: os.Environ(), Stdout: os.Stdout, Stderr: os.Stderr}))
 	}
 	m.Run()

@@ -224,12 +224,13 @@ func (r *roles) withHealth(mux *http.ServeMux) *http.ServeMux {
 func healthy(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") }
 
 func (r *roles) announce() {
-	text := fmt.Sprintf("\nMatchmaking is running: %s.\n\n", strings.Join(r.names, ", "))
+	var links []string
 	for _, line := range [][2]string{{"API", "url"}, {"Metrics", "metrics_url"}, {"Trust", "certificate"}} {
 		if link, ok := r.links[line[1]]; ok {
-			text += fmt.Sprintf("  %-8s%s\n", line[0], link)
+			links = append(links, fmt.Sprintf("  %-8s%s\n", line[0], link))
 		}
 	}
+	text := fmt.Sprintf("\nMatchmaking is running: %s.\n\n%s", strings.Join(r.names, ", "), strings.Join(links, ""))
 	if _, generated := r.links["certificate"]; generated {
 		text += "\nThe certificate is self-signed. A browser cannot queue until it has opened " + r.cfg.Matchmaking.APIURL + "/healthz and chosen to go on.\n"
 	}

@@ -66,7 +66,7 @@ func startRanked(t *testing.T, setup rankedSetup) *ranked {
 	}
 	shared := []string{"DLMP_TLS_MODE=" + mode, "DLMP_SITE_POSTGRES_URL=" + r.PostgresURL, "DLMP_MATCHMAKING_API_URL=" + r.API, "DLMP_LIMITS_EXEMPT=127.0.0.0/8"}
 	r.Site, r.Dir = startServer(t, content, shared...), content.writeTo(t, t.TempDir())
-	r.environ = append(shared, asProgram+"=1", "TMPDIR="+t.TempDir(), "DLMP_SITE_URL="+r.Site.URL, "DLMP_MATCHMAKING_REDIS_URL="+r.Redis.URL,
+	r.environ = append(slices.Clip(shared), asProgram+"=1", "TMPDIR="+t.TempDir(), "DLMP_SITE_URL="+r.Site.URL, "DLMP_MATCHMAKING_REDIS_URL="+r.Redis.URL,
 		"DLMP_WEB_LISTEN=127.0.0.1:"+port, "DLMP_METRICS_LISTEN=127.0.0.1:0")
 	cfg := must(config.Load(r.Dir, r.environ))
 	r.Store = must(matchmaking.Open(t.Context(), r.PostgresURL, app.MatchRules(cfg)))

@@ -16,6 +16,7 @@ import (
 	"os/exec"
 	"os/signal"
 	"syscall"
+	"time"
 )
 
 // folderVariable tells the second process that it is that, and where to work.
@@ -76,8 +77,16 @@ func guard(ctx context.Context) error {
 	case 1:
 		return errTold
 	}
-	_ = syscall.Kill(-worker.Process.Pid, syscall.SIGTERM) // what it had started is still in its group
+	endGroup(worker.Process.Pid)
 	return fmt.Errorf("its second process ended: %w", err)
+}
+
+// endGroup stops what the second process had started, and waits, so that nothing writes to the folder as it goes.
+func endGroup(leader int) {
+	_ = syscall.Kill(-leader, syscall.SIGTERM)
+	for giveUp := time.Now().Add(stopPatience); syscall.Kill(-leader, 0) == nil && time.Now().Before(giveUp); {
+		time.Sleep(20 * time.Millisecond)
+	}
 }
 
 func work(ctx context.Context, folder, dlmp string) error {

@@ -141,10 +141,7 @@ func (t *targetDatabases) present() (names []string) {
 
 // restore renames the schemas that are there, fills new ones, and returns the old ones' new names.
 func (t *targetDatabases) restore(ctx context.Context, done *journal, now time.Time) (aside []string, err error) {
-	run := func(p postgres, sql string) error {
-		_, err := p.conn.Exec(context.WithoutCancel(ctx), sql) // An interrupt must leave the connection fit for the way back.
-		return err
-	}
+	run := func(p postgres, sql string) error { return p.change(ctx, sql) }
 	setAside := func(p postgres, schema, label string) error {
 		name := "old_" + strings.ReplaceAll(now.Format("20060102150405.000"), ".", "") + "_" + label
 		quoted := pgx.Identifier{name}.Sanitize()
@@ -154,9 +151,6 @@ func (t *targetDatabases) restore(ctx context.Context, done *journal, now time.T
 		aside = append(aside, name)
 		done.add(func() error { return run(p, "ALTER SCHEMA "+quoted+" RENAME TO "+schema) })
 		return nil
-	}
-	load := func(p postgres, dump, schema, role, password string) error {
-		return p.run(ctx, t.tool, role, password, "--single-transaction", "--no-owner", "--no-acl", "--no-tablespaces", "--strict-names", "--schema="+schema, in(t.stage, dump))
 	}
 
 	for i, schema := range t.resourceSchemas() {
@@ -176,7 +170,7 @@ func (t *targetDatabases) restore(ctx context.Context, done *journal, now time.T
 		done.add(func() error {
 			return run(t.storage, "DROP SCHEMA IF EXISTS "+pgx.Identifier{schema}.Sanitize()+" CASCADE")
 		})
-		err := t.restorer.Restore(ctx, resource, func(role, password string) error { return load(t.storage, storageDump, schema, role, password) })
+		err := t.restorer.Restore(ctx, resource, func(role, password string) error { return t.load(ctx, t.storage, storageDump, schema, role, password) })
 		if err != nil {
 			return nil, fmt.Errorf("cannot restore the data of %s: %w", resource, err)
 		}
@@ -189,24 +183,42 @@ func (t *targetDatabases) restore(ctx context.Context, done *journal, now time.T
 				return nil, err
 			}
 		}
-		if !slices.Contains(t.manifest.siteSchemas(), schema.name) {
-			continue
+		if err := t.fill(ctx, done, schema); err != nil {
+			return nil, err
 		}
-		drop := func() error { return run(t.site, "DROP SCHEMA IF EXISTS "+schema.name+" CASCADE") }
-		// An empty schema is used as it is, since the role may have been given that and no right to make one.
-		if schema.hasData || !schema.exists {
-			if err := run(t.site, "CREATE SCHEMA "+schema.name); err != nil {
-				return nil, err
-			}
-			done.add(drop)
-		}
-		operator := t.site.conn.Config()
-		if err := load(t.site, siteDump, schema.name, operator.User, operator.Password); err != nil {
-			return nil, fmt.Errorf("cannot restore %s: %w", schema.holds, err)
+	}
+	return aside, nil
+}
+
+// fill loads one of the site's schemas, if the backup has it. Whatever had data under its name has been set aside.
+func (t *targetDatabases) fill(ctx context.Context, done *journal, schema siteSchema) error {
+	if !slices.Contains(t.manifest.siteSchemas(), schema.name) {
+		return nil
+	}
+	drop := func() error { return t.site.change(ctx, "DROP SCHEMA IF EXISTS "+schema.name+" CASCADE") }
+	// An empty schema is used as it is, since the role may have been given that and no right to make one.
+	if schema.hasData || !schema.exists {
+		if err := t.site.change(ctx, "CREATE SCHEMA "+schema.name); err != nil {
+			return err
 		}
 		done.add(drop)
 	}
-	return aside, nil
+	operator := t.site.conn.Config()
+	if err := t.load(ctx, t.site, siteDump, schema.name, operator.User, operator.Password); err != nil {
+		return fmt.Errorf("cannot restore %s: %w", schema.holds, err)
+	}
+	done.add(drop)
+	return nil
+}
+
+func (t *targetDatabases) load(ctx context.Context, p postgres, dump, schema, role, password string) error {
+	return p.run(ctx, t.tool, role, password, "--single-transaction", "--no-owner", "--no-acl", "--no-tablespaces", "--strict-names", "--schema="+schema, in(t.stage, dump))
+}
+
+// change is not interrupted, so that the connection stays fit for the way back.
+func (p postgres) change(ctx context.Context, sql string) error {
+	_, err := p.conn.Exec(context.WithoutCancel(ctx), sql)
+	return err
 }
 
 func (t *targetDatabases) close(ctx context.Context) {
