@@ -143,7 +143,9 @@ export class Game {
   #askToLogIn(request) {
     if (this.#visit.isMatch || !request.nonce) {
       const token = this.#visit.answer(request);
-      return typeof token === "string" ? this.#connection.send({ type: "Login", token }) : this.#connection.close(token);
+      return typeof token === "string"
+        ? this.#connection.send({ type: "Login", token })
+        : this.#connection.close(token);
     }
     showScreen("login");
     this.#overlay.login

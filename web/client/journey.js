@@ -31,13 +31,13 @@ export function depart({ url, comeback }) {
 }
 
 /**
- * Reports whether the player wants the queue at once, as the site's way back from a match asks.
- * Only a tab that has left for a match then logs in by itself: any page can link here.
+ * Reports whether the player wants the queue at once: the site's way back from a match says so, or this tab has left for one.
+ * Only in such a tab does the login go on by itself, since any page can link here.
  */
 export function arrive() {
-  if (location.hash !== "#ranked") return false;
-  history.replaceState(null, "", location.pathname + location.search);
-  if (noted("away")) rejoinOnce();
+  const [linked, away] = [location.hash === "#ranked", noted("away") !== ""];
+  if (linked) history.replaceState(null, "", location.pathname + location.search);
+  if (away) rejoinOnce();
   note("away", "");
-  return true;
+  return linked || away;
 }

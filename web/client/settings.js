@@ -32,7 +32,9 @@ export function remember(name, value) {
 
 /** Returns the player's choices, for importSettings on another origin. */
 export function exportSettings() {
-  const text = String(new URLSearchParams(portable.map((name) => [name, recall(name) ?? ""]).filter(([, value]) => value)));
+  const text = String(
+    new URLSearchParams(portable.map((name) => [name, recall(name) ?? ""]).filter(([, value]) => value)),
+  );
   return text.length <= maxPortable ? text : "";
 }
 
