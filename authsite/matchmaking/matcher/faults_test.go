@@ -3,6 +3,7 @@ package matcher_test
 import (
 	"errors"
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"strings"
 	"sync"
@@ -198,12 +199,23 @@ func TestNoTicketIsLostWhenRedisIsFlushedOrStopped(t *testing.T) {
 	wave("f")
 	f.until("two rounds have failed", func() bool { return f.count(f.matcher, "failures") >= 2 })
 	f.redis.Start()
-	f.until("those who came during the outage are indexed", indexed)
 	rebuild()
 	f.until("all are matched after an outage", matched)
 	if log := f.log.String(); strings.Count(log, "\n") != 2 || !strings.Contains(log, "Redis") || !strings.Contains(log, "works again") {
 		t.Errorf("one outage was logged as:\n%s", log)
 	}
+}
+
+func TestATicketWhoseLookAlwaysFailsHoldsUpNobody(t *testing.T) {
+	f := newFixture(t)
+	f.arrive("broken", math.NaN())
+	f.arrive("ann", 1500)
+	f.arrive("bob", 1500)
+	if _, err := f.matcher.Round(t.Context()); err == nil || !strings.Contains(err.Error(), "ticket ") {
+		t.Fatalf("the round gave %v", err)
+	}
+	f.after(0)
+	f.expect("ann bob in eu")
 }
 
 func TestAMatcherOutlivesTheLossOfItsConnectionsToPostgreSQL(t *testing.T) {

@@ -129,11 +129,14 @@ func (m *Matcher) Round(ctx context.Context) (int, error) {
 	slices.SortFunc(looks, func(a, b matchmaking.Look) int { return a.QueuedAt.Compare(b.QueuedAt) })
 	r := round{m, map[spell]bool{}}
 	for i, l := range looks {
-		if err == nil && !r.over[spell{l.ID, l.Spell}] {
-			looks[i].Next, err = r.look(ctx, cache.Entry{Ticket: l.Ticket, Spell: l.Spell})
-		}
-		if err != nil {
+		switch {
+		case err != nil:
 			looks[i].Next = l.QueuedAt // It is handed back, and need not wait out the lease.
+		case !r.over[spell{l.ID, l.Spell}]:
+			if looks[i].Next, err = r.look(ctx, cache.Entry{Ticket: l.Ticket, Spell: l.Spell}); err != nil {
+				// If the fault lies with the ticket, it must not head every round.
+				looks[i].Next, err = l.Lease, fmt.Errorf("ticket %s: %w", l.ID, err)
+			}
 		}
 	}
 	waiting := slices.DeleteFunc(looks, func(l matchmaking.Look) bool { return r.over[spell{l.ID, l.Spell}] })
