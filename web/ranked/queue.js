@@ -19,7 +19,7 @@ import * as words from "./words.js";
  * @property {string} [back] where the match's "Continue" leads
  * @property {(text: string) => void} [attention] is called with words when a proposal waits for an answer, and with "" after
  * @property {(state: State) => void} [onState]
- * @property {string} [site] its origin, if links to it must open in a new tab
+ * @property {string} [site] its origin, given inside the game, where links to it open in a new tab
  * @property {boolean} [native] says that the player's game is not the browser: any route will do, and without one for browsers the url is ""
  * @property {number} [protocolRevision] that the game speaks, if it is not the browser's
  */

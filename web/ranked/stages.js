@@ -53,6 +53,9 @@ export function refused(queue, { code, message }) {
 export function searching(queue, state) {
   const waited = Math.floor((queue.feed.now() - Date.parse(state.ticket?.queued_at ?? state.time)) / 1000);
   const news = words.news(state);
+  const meanwhile = queue.options.site
+    ? "Close this and play on: you will be asked to accept the match."
+    : "You will be asked to accept the match, so keep this open.";
   return stage(
     "searching",
     true,
@@ -60,7 +63,7 @@ export function searching(queue, state) {
     h("p.muted", {}, h("bdi", {}, playlistName(queue, state.ticket?.playlist))),
     h("p.clock", { role: "timer", "aria-label": "Time waited" }, words.clock(waited)),
     news ? h("p.notice", { id: "queue-news", "data-say": "" }, news) : undefined,
-    h("p.hint", {}, "The search widens as you wait. You will be asked to accept the match, so keep this open."),
+    h("p.hint", {}, `The search widens as you wait. ${meanwhile}`),
     button(queue, "button", "cancel", "Cancel"),
   );
 }
