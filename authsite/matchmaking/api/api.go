@@ -101,7 +101,7 @@ func (a *API) attempt(ctx context.Context, work func(context.Context) error) boo
 	if err == nil {
 		a.postgres.over()
 	} else if ctx.Err() == nil {
-		a.explain(bounded, err)
+		_ = a.explain(bounded, err) // to the log
 	}
 	return err == nil
 }

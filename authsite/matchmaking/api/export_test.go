@@ -13,7 +13,7 @@ func (a *API) Operations() (all []string) {
 	return all
 }
 
-// Hurry shortens the intervals. Call it before Run.
+// Hurry sets the intervals, and leaves no rest between batches. Call it before Run.
 func (a *API) Hurry(patience, others time.Duration) {
 	a.pace = pace{patience: patience, beat: others, presence: others, review: others}
 }

@@ -135,7 +135,9 @@ func (a *API) asPlayer(answer playerCall) func(*call) (any, error) {
 		if err != nil {
 			return nil, err
 		}
-		a.present(c.ctx, p.account)
+		if a.hub.sockets(p.account) == nil { // A socket keeps its player present.
+			a.present(c.ctx, p.account)
+		}
 		return answer(c, p)
 	}
 }

@@ -11,18 +11,18 @@ import (
 
 // The limits that clients meet. Those of rates and sockets are for each process.
 const (
-	// SessionLifetime is how long a session lasts. An account may have MaxSessions, and one more ends the oldest.
-	SessionLifetime, MaxSessions = 12 * time.Hour, 10
+	SessionLifetime = 12 * time.Hour
+	MaxSessions     = 10 // of an account; one more ends the oldest
 
-	// MaxBody is the most bytes of a request's body, and MaxMessage of a client's message on a socket.
-	MaxBody, MaxMessage = 32 << 10, 1 << 10
+	MaxBody    = 32 << 10 // bytes of a request's body
+	MaxMessage = 1 << 10  // bytes of a client's message on a socket
 
-	// CallerRate is how many requests and messages an account or a match server may send in a minute.
-	// AddressRate is how many an address may send that are nobody's.
-	CallerRate, AddressRate = 120, 600
+	CallerRate  = 120 // requests and messages in a minute, of an account or a match server
+	AddressRate = 600 // requests in a minute from an address that are nobody's
 
-	// MaxSockets is how many may be open, and the next two how many of them for one address and one account.
-	MaxSockets, MaxAddressSockets, MaxAccountSockets = 20_000, 128, 8
+	MaxSockets        = 20_000
+	MaxAddressSockets = 128
+	MaxAccountSockets = 8
 )
 
 const (
@@ -38,9 +38,13 @@ type pace struct {
 	patience time.Duration
 	// beat is between a socket's pings, presence between calls to Redis, and review between checks of the sockets' sessions.
 	beat, presence, review time.Duration
+	// breath is the least rest between two batches. A change after a quiet time is sent at once, and those of a busy one share a query.
+	breath time.Duration
 }
 
-var usualPace = pace{patience: 10 * time.Second, beat: 30 * time.Second, presence: 10 * time.Second, review: 30 * time.Second}
+var usualPace = pace{
+	patience: 10 * time.Second, beat: 30 * time.Second, presence: 10 * time.Second, review: 30 * time.Second, breath: 40 * time.Millisecond,
+}
 
 // rates charges each request to its address first, and moves that to the caller once there is one.
 // So a school's players, or a cluster's match servers, do not share one allowance.

@@ -24,6 +24,7 @@ func (a *API) work(ctx context.Context, b backlog, do func(ctx context.Context, 
 			a.hub.mark(b, accounts...)
 			database.Await(ctx, nil, retryPause)
 		}
+		database.Await(ctx, nil, a.pace.breath)
 	}
 }
 

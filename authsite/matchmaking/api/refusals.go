@@ -20,7 +20,7 @@ import (
 )
 
 // refusal is what a client is told in place of an answer.
-type refusal struct { //nolint:errname // it is sent as it is
+type refusal struct {
 	matchmaking.Refusal
 	status int
 	wait   time.Duration

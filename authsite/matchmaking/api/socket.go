@@ -86,7 +86,7 @@ func (a *API) serveSocket(c *call) (any, error) {
 	conn, err := websocket.Accept(c.w, c.r, &websocket.AcceptOptions{InsecureSkipVerify: true})
 	if err != nil {
 		c.status = http.StatusBadRequest
-		return nil, nil //nolint:nilerr // Accept has answered
+		return nil, nil // Accept has answered.
 	}
 	c.status = http.StatusSwitchingProtocols
 	conn.SetReadLimit(MaxMessage)

@@ -93,7 +93,7 @@ func (w wire) closes(code string, status websocket.StatusCode) {
 
 func TestASocketResyncsFromARevisionAndTakesNothingElse(t *testing.T) {
 	w := newWorld(t)
-	p := w.start()
+	p := w.start(func(a *api.API) { a.Hurry(time.Minute, time.Minute) })
 	ada, bo := p.player("Ada"), p.player("Bo")
 	s := p.dial().hello(ada).gets("state 0")
 	w.Queue(bo.id, "duel", "eu") // which is none of Ada's business
@@ -102,7 +102,7 @@ func TestASocketResyncsFromARevisionAndTakesNothingElse(t *testing.T) {
 	s.gets("state 1").say(`{"type":"resync"}`).gets("state 1")
 	for has, want := range map[int]string{0: "state 1", 1: "current 1", 99: "state 1"} {
 		s.say(`{"type":"resync","revision":%d}`, has).gets(want)
-		p.dial().say(`{"type":"hello","session":%q,"revision":%d}`, ada.Session.Token, has).gets(want).conn.CloseNow()
+		_ = p.dial().say(`{"type":"hello","session":%q,"revision":%d}`, ada.Session.Token, has).gets(want).conn.CloseNow()
 	}
 
 	for first, code := range map[string]string{
@@ -162,12 +162,13 @@ func TestASlowClientSkipsToTheLatestStateAndHoldsUpNobody(t *testing.T) {
 
 func TestPresenceLastsWhileASocketAnswersAndItsFailureFailsNoRequest(t *testing.T) {
 	w := newWorld(t)
-	p, redis := w.start(func(a *api.API) { a.Hurry(time.Second, 20*time.Millisecond) }), w.redis.Cache()
+	p, redis := w.start(func(a *api.API) { a.Hurry(time.Minute, 20*time.Millisecond) }), w.redis.Cache()
 	ada, bo, cy := p.player("Ada"), p.player("Bo"), p.player("Cy")
 	p.watch(ada)
-	deaf := p.dial().hello(cy).gets("state 0").gets("current 0")
-	w.eventually("the socket that answers no ping has gone", func() bool { return p.sockets() == 1 })
-	deaf.conn.CloseNow()
+	_ = p.dial().hello(ada).gets("state 0").gets("current 0").conn.CloseNow()
+	impatient := w.start(func(a *api.API) { a.Hurry(300*time.Millisecond, 20*time.Millisecond) })
+	impatient.dial().hello(cy)
+	w.eventually("the socket that answers no ping has gone", func() bool { return impatient.sockets() == 0 })
 	w.redis.Lapse()
 	absent := func() []string { return sitetest.Must(redis.Absent(w.ctx, []string{ada.id, bo.id, cy.id})) }
 	w.eventually("only Ada is present", func() bool { return slices.Equal(absent(), []string{bo.id, cy.id}) })

@@ -12,7 +12,10 @@ import (
 )
 
 // A list has at most MaxPages pages of PageSize.
-const PageSize, MaxPages = 25, 400
+const (
+	PageSize = 25
+	MaxPages = 400
+)
 
 // Page is part of a list.
 type Page[T any] struct {
