@@ -109,7 +109,7 @@ linters:
           list-mode: lax
           files:
             - "!$test"
-            - "!${base-path}/{web/browsertest,gameserver/storage/pgtest,authsite/sitetest,authsite/database/dbtest,cmd/app/certs/acmetest,authsite/steam/steamtest,gameserver/transport/udp/udptest,authsite/matchmaking/matchtest,authsite/matchmaking/redistest,authsite/matchmaking/localcluster/clustertest}/**"
+            - "!${base-path}/{web/browsertest,gameserver/storage/pgtest,authsite/sitetest,authsite/database/dbtest,cmd/app/certs/acmetest,authsite/steam/steamtest,gameserver/transport/udp/udptest,authsite/matchmaking/matchtest,authsite/matchmaking/redistest,authsite/matchmaking/localcluster/clustertest,gameserver/agones/agonestest}/**"
           deny:
             - { pkg: dlmp/cmd/app/certs/acmetest, desc: only tests stand in for a certificate authority }
             - { pkg: dlmp/authsite/steam/steamtest, desc: only tests stand in for Steam }
@@ -122,6 +122,7 @@ linters:
             - { pkg: dlmp/authsite/matchmaking/matchtest, desc: only tests make matches this way }
             - { pkg: dlmp/authsite/matchmaking/redistest, desc: only tests start a Redis }
             - { pkg: dlmp/authsite/matchmaking/localcluster/clustertest, desc: only tests start a cluster this way }
+            - { pkg: dlmp/gameserver/agones/agonestest, desc: only tests stand in for the matchmaking API }
             - { pkg: dlmp/gameserver/transport/udp/udptest, desc: only tests spoil a network }
         below-cmd:
           list-mode: lax
@@ -191,6 +192,12 @@ linters:
             - { pkg: dlmp/authsite, desc: the game server knows the site only by token and link }
             - { pkg: dlmp/gameserver$, desc: "call upward through a small interface, declared here" }
             - { pkg: dlmp/migrations, desc: the site's database is out of reach }
+        agones:
+          list-mode: lax
+          files: ["!$test", "${base-path}/gameserver/agones/*.go"]
+          allow: [dlmp/authsite/link, dlmp/authsite/token]
+          deny:
+            - { pkg: dlmp/, desc: the game is handed in }
         leaves:
           list-mode: lax
           files:

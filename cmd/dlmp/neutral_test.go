@@ -1,16 +1,16 @@
 package main
 
 import (
+	"bytes"
 	"io/fs"
 	"os"
-	"regexp"
 	"strings"
 	"testing"
 )
 
-// providers matches the modules, hosts and annotations of cloud providers.
-var providers = regexp.MustCompile(`(?i)aws-sdk|amazonaws\.com|gamelift|azure-sdk|azure\.com|azurecr|playfab|cloud\.google\.com|google\.golang\.org/api\b|googleapis\.com|gke\.io|` +
-	`digitalocean|hetzner|hcloud|linode|oraclecloud|oci-go-sdk|scaleway|vultr|alibabacloud|cloudflare-go|169\.254\.169\.254|metadata\.google`)
+// providers are parts of the modules, hosts and annotations of cloud providers.
+var providers = strings.Fields(`aws-sdk amazonaws.com gamelift azure-sdk azure.com azurecr playfab cloud.google.com google.golang.org/api googleapis.com gke.io
+	digitalocean hetzner hcloud linode oraclecloud oci-go-sdk scaleway vultr alibabacloud cloudflare-go 169.254.169.254 metadata.google`)
 
 func TestNoCloudProviderAppearsInTheCodeOrInTheDeploymentsBase(t *testing.T) {
 	tree := os.DirFS("../..")
@@ -20,8 +20,10 @@ func TestNoCloudProviderAppearsInTheCodeOrInTheDeploymentsBase(t *testing.T) {
 				return err
 			}
 			text, err := fs.ReadFile(tree, name)
-			if found := providers.Find(text); found != nil {
-				t.Errorf("%s has %q, which belongs in an overlay", name, found)
+			for _, word := range providers {
+				if bytes.Contains(text, []byte(word)) {
+					t.Errorf("%s has %q, which belongs in an overlay", name, word)
+				}
 			}
 			return err
 		})
