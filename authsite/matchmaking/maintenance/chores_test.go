@@ -26,7 +26,7 @@ func (f *fixture) deleteAccount(id string) {
 }
 
 func (f *fixture) session(account string, lasts time.Duration) {
-	f.exec(`INSERT INTO sessions (token_hash, login_id, account_id, grant_id, device, created_at, expires_at)
+	f.exec(`INSERT INTO sessions (token_hash, login_id, account_id, grant_id, device_key, created_at, expires_at)
 		VALUES (uuid_send(gen_random_uuid()), gen_random_uuid(), $1, '', '', $2, $3)`, account, f.Now, f.Now.Add(lasts))
 }
 
