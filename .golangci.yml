@@ -158,8 +158,8 @@ linters:
           deny:
             - { pkg: dlmp/authsite/matchmaking/allocator$, desc: &roles "roles meet in PostgreSQL, so that each can run alone" }
             - { pkg: dlmp/authsite/matchmaking/api$, desc: *roles }
-            - { pkg: dlmp/authsite/matchmaking/maintenance, desc: *roles }
-            - { pkg: dlmp/authsite/matchmaking/matcher, desc: *roles }
+            - { pkg: dlmp/authsite/matchmaking/maintenance$, desc: *roles }
+            - { pkg: dlmp/authsite/matchmaking/matcher$, desc: *roles }
             - { pkg: dlmp/authsite/matchmaking/localcluster, desc: a role cannot tell the local cluster from a real one }
         match-record:
           list-mode: lax
