@@ -22,8 +22,8 @@ import (
 
 const (
 	playlist = "duel"
-	// workers is how many requests are under way at once when there is no pace to keep.
-	workers = 8
+	// These are how many players connect at once, and how many queue at once when there is no pace to keep.
+	connecting, queueing = 32, 8
 )
 
 var latencies = map[string]int{"eu": 20, "na": 90}
@@ -70,9 +70,9 @@ func (s *stack) enrol(ctx context.Context, ratings []float64) ([]*player, error)
 	}
 	// No connection is kept, so each ticket pays for one of its own.
 	client := &http.Client{Transport: &http.Transport{DisableKeepAlives: true}}
-	shared := &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: workers}}
+	shared := &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: connecting}}
 	defer shared.CloseIdleConnections()
-	return players, each(players, func(p *player) error {
+	return players, each(players, connecting, func(p *player) error {
 		now := time.Now()
 		login, err := keys.Signer(now).SignLogin(token.Login{Account: p.account, Name: p.account, Grant: p.account, Nonce: rand.Text(), Device: p.device()}, token.Matchmaking, now)
 		if p.client = (apiclient.Client{Origin: s.api, HTTP: shared}); err == nil {
@@ -101,7 +101,7 @@ func (p *player) queue(ctx context.Context) error {
 }
 
 // each works through the players in order, and stops at the first error.
-func each(players []*player, work func(*player) error) error {
+func each(players []*player, workers int, work func(*player) error) error {
 	var (
 		running sync.WaitGroup
 		next    atomic.Int64

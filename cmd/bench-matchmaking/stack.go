@@ -3,6 +3,7 @@
 package main
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -148,10 +149,20 @@ func (s *stack) launch(ctx context.Context, name string, quit syscall.Signal, cm
 			return nil
 		}
 		if p, err := readProcess(cmd.Process.Pid); err != nil || p.ended || ctx.Err() != nil {
-			return fmt.Errorf("%s did not start:\n%s", name, said)
+			return fmt.Errorf("%s did not start", name)
 		}
 		time.Sleep(20 * time.Millisecond)
 	}
+}
+
+// logs gives the end of what each program has said.
+func (s *stack) logs() string {
+	var text strings.Builder
+	for _, p := range s.programs {
+		said, _ := os.ReadFile(filepath.Join(s.folder, p.name+".log"))
+		fmt.Fprintf(&text, "\n--- %s\n%s", p.name, bytes.TrimSpace(said[max(0, len(said)-1000):]))
+	}
+	return text.String()
 }
 
 func (s *stack) stop() {

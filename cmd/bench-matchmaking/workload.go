@@ -5,6 +5,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"math/rand"
@@ -48,7 +49,12 @@ type figures struct {
 
 func (w workload) run(ctx context.Context, dlmp string) (_ *figures, err error) {
 	s := &stack{}
-	defer s.stop()
+	defer func() {
+		if err != nil && !errors.Is(err, context.Canceled) {
+			err = fmt.Errorf("%w%s", err, s.logs())
+		}
+		s.stop()
+	}()
 	ctx, cancel := context.WithTimeout(ctx, runTimeout)
 	defer cancel()
 	if s.dlmp, err = filepath.Abs(dlmp); err == nil {
@@ -106,7 +112,7 @@ func (w workload) prepare(ctx context.Context, s *stack) (players, crowd []*play
 		ratings = append(ratings, float64(5000+2*window*i))
 	}
 	if crowd, err = s.enrol(ctx, ratings); err == nil {
-		err = each(crowd, func(p *player) error { return p.queue(ctx) })
+		err = each(crowd, queueing, func(p *player) error { return p.queue(ctx) })
 	}
 	if err != nil {
 		return nil, nil, err
@@ -147,7 +153,7 @@ func (w workload) play(ctx context.Context, s *stack, players []*player) error {
 		return p.queue(ctx)
 	}
 	if w.over == 0 {
-		if err := each(players, func(p *player) error { return queue(p, time.Now()) }); err != nil {
+		if err := each(players, queueing, func(p *player) error { return queue(p, time.Now()) }); err != nil {
 			return err
 		}
 		if err := s.startRole(ctx, "matcher"); err != nil {
