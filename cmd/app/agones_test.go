@@ -136,7 +136,7 @@ func TestAMatchServerAnswersToItsRoutesAndADuelIsPlayedOverBothCarriers(t *testi
 		t.Errorf("the server describes itself as %+v", info)
 	}
 	for origin, allowed := range map[string]bool{"https://" + host: true, agonestest.Issuer: false} {
-		socket, _, err := websocket.Dial(patience(t), want.WebSocket+"/ws", &websocket.DialOptions{HTTPClient: web, HTTPHeader: http.Header{"Origin": {origin}}}) //nolint:bodyclose // the library closes it
+		socket, _, err := websocket.Dial(patience(t), want.WebSocket+"/ws", &websocket.DialOptions{HTTPClient: web, HTTPHeader: http.Header{"Origin": {origin}}})
 		if err == nil {
 			_ = socket.CloseNow()
 		}

@@ -67,7 +67,7 @@ func (s *Site) adopt(p link.Pulse) error {
 }
 
 // refusal is an answer that no repeat would change.
-type refusal struct { //nolint:errname // as the API calls it
+type refusal struct {
 	Code, Message string
 }
 

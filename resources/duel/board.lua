@@ -64,7 +64,8 @@ end
 function board.show(match)
   local left = math.ceil(math.min(fight.clock, match.seconds_left))
   local state = {
-    clock = ("%d:%02d"):format(math.floor(left / 60), left % 60), note = "First to " .. fight.goal, call = missing(match),
+    clock = ("%d:%02d"):format(math.floor(left / 60), left % 60), note = "First to " .. fight.goal,
+    call = missing(match),
   }
   if fight.phase == "countdown" then
     state.cue = tostring(math.max(math.ceil(fight.countdown), 1))

@@ -17,16 +17,17 @@ local fight = {
 
 ---The lead is taken this long before the manifest's limit, at which the match would be unsound.
 local LAST_CALL = 1
+---For so many seconds after an enemy's hit.
+local UNDER_FIRE = 3
 
 function fight.is_on()
   return fight.phase == "fighting"
 end
 
----@param frozen boolean
-local function freeze_all(frozen)
+local function release_all()
   for _, fighter in ipairs(teams.fighters) do
     if fighter.entered and dlmp.players.is_alive(fighter.player) then
-      dlmp.players.freeze(fighter.player, frozen)
+      dlmp.players.freeze(fighter.player, false)
     end
   end
 end
@@ -43,7 +44,7 @@ local function finish(winner, how)
   end
   fight.phase, fight.winner, fight.how = "over", winner, how
   dlmp.match.finish({ winner = winner and winner.number, scores = scores, linger = settings.result })
-  freeze_all(true)
+  release_all()
 end
 
 ---@param fighter duel.Fighter
@@ -64,14 +65,27 @@ end
 ---@param killer duel.Fighter?
 function fight.count_death(victim, killer)
   local scorers = teams.other(victim.team)
+  victim.hit = nil
   victim.deaths, scorers.score = victim.deaths + 1, scorers.score + 1
   if killer and killer.team == scorers then
     killer.kills = killer.kills + 1
   end
   if scorers.score >= fight.goal then
     finish(scorers, "First to " .. fight.goal)
-  else
+  elseif victim.player then
     lives.schedule_next(victim, fight.is_on)
+  end
+end
+
+---To leave under fire counts as the death that it would escape.
+---@param fighter duel.Fighter
+function fight.leave(fighter)
+  local hit, body = fighter.hit, fight.is_on() and fighter.entered and lives.body_of(fighter)
+  fighter.player, fighter.entered, fighter.hit = nil, false, nil
+  if body and hit and dlmp.time.now() - hit.at < UNDER_FIRE then
+    fight.count_death(fighter, hit.by)
+  elseif body then
+    fighter.left_as = body
   end
 end
 
@@ -136,7 +150,7 @@ function fight.advance(seconds, match)
     fight.countdown = fight.countdown - seconds
     if fight.countdown <= 0 then
       fight.phase = "fighting"
-      freeze_all(false)
+      release_all()
     end
   elseif fight.is_on() then
     run_clock(seconds)

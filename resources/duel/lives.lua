@@ -67,11 +67,12 @@ function lives.resume(fighter)
 end
 
 ---@param fighter duel.Fighter
-function lives.put_aside(fighter)
+---@return duel.Body? body nil for the dead
+function lives.body_of(fighter)
   local player = assert(fighter.player)
   local pose, health = dlmp.players.pose(player), dlmp.players.health(player)
   if pose and health > 0 then
-    fighter.left_as = { pose = pose, health = health, weapons = dlmp.weapons.inventory(player) }
+    return { pose = pose, health = health, weapons = dlmp.weapons.inventory(player) }
   end
 end
 

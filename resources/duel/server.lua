@@ -26,11 +26,7 @@ dlmp.events.on("spawn_requested", function(player)
 end)
 
 dlmp.events.on("player_left", function(player)
-  local fighter = teams.fighter(player)
-  if fight.is_on() then
-    lives.put_aside(fighter)
-  end
-  fighter.player, fighter.entered = nil, false
+  fight.leave(teams.fighter(player))
 end)
 
 dlmp.events.on("slot_abandoned", function(slot)
@@ -48,11 +44,23 @@ dlmp.events.on("weapon_fired", function(player)
   teams.fighter(player).safe_until = nil
 end)
 
+---@param damage dlmp.Damage
+---@return duel.Fighter?
+local function attacker_of(damage)
+  return damage.attacker and dlmp.players.online(damage.attacker) and teams.fighter(damage.attacker) or nil
+end
+
+dlmp.events.on("player_damaged", function(player, damage)
+  local victim, attacker = teams.fighter(player), attacker_of(damage)
+  if attacker and attacker.team ~= victim.team then
+    victim.hit = { at = dlmp.time.now(), by = attacker }
+  end
+end)
+
 dlmp.events.on("player_died", function(player, damage)
   local victim = teams.fighter(player)
   if fight.is_on() then
-    local killer = damage.attacker and dlmp.players.online(damage.attacker) and teams.fighter(damage.attacker)
-    fight.count_death(victim, killer or nil)
+    fight.count_death(victim, attacker_of(damage))
   elseif fight.phase ~= "over" then
     lives.line_up(victim)
   end

@@ -12,6 +12,7 @@
 ---@field abandoned boolean?
 ---@field conceded boolean?
 ---@field safe_until number?
+---@field hit {at: number, by: duel.Fighter}? the last by an enemy, in this life
 ---@field left_as duel.Body? the life in which it went away
 
 ---@class duel.Team

@@ -69,7 +69,7 @@ test.case("it waits for everyone, counts down, and ends at the last kill", funct
   test.equal(test.match_result(), { winner = 1, scores = { 2, 1 }, abandoned = {} })
   test.equal(view(ada, "result"), "Victory First to 2 Red 2 Kills Deaths Ada 2 1 Blue 1 Kills Deaths <b>Bo 1 2")
   test.contains(view(bo, "result"), "Defeat")
-  test.equal({ test.is_open(ada, "score"), test.player(ada).frozen, test.player(ada).online }, { false, true, true })
+  test.equal({ test.is_open(ada, "score"), test.player(ada).online }, { false, true })
   test.advance(1)
   test.equal({ test.player(ada).reason, test.player(bo).reason },
     { "The match is over. You won.", "The match is over. You lost." })
@@ -115,6 +115,7 @@ test.case("coming back keeps score, wounds, rounds and place, and the clock wait
   test.advance(2)
   test.shoot(ada, bo)
   test.place(bo, 1, 5, 0)
+  test.advance(3)
   local place = test.player(bo).position
   local function same(now)
     test.equal({ now.health, now.position, now.weapons.sniper.rounds, now.group }, { 20, place, 29, 2 })
@@ -130,6 +131,17 @@ test.case("coming back keeps score, wounds, rounds and place, and the clock wait
   same(test.player(again))
   kill(again, ada)
   test.equal(test.match_result(), { winner = 2, scores = { 0, 2 }, abandoned = {} })
+end)
+
+test.case("to leave under fire is to die", function()
+  local ada, bo = duel()
+  test.shoot(ada, bo)
+  bo = test.join("Bo")
+  test.equal(test.player(bo).health, 100)
+  test.advance(1)
+  test.shoot(ada, bo)
+  test.quit(bo)
+  test.equal(test.match_result(), { winner = 1, scores = { 2, 0 }, abandoned = {} })
 end)
 
 test.case("whoever stays away forfeits, even from the lead", function()
