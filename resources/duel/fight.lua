@@ -1,6 +1,6 @@
 -- The match's course: waiting, countdown, fighting, over.
 local arena = require("arena")
-local lives = require("lives")
+local bodies = require("bodies")
 local settings = require("settings")
 local teams = require("teams")
 
@@ -54,9 +54,9 @@ function fight.enter(fighter)
   end
   fighter.entered = true
   if fight.is_on() then
-    lives.resume(fighter)
+    bodies.resume(fighter)
   else
-    lives.line_up(fighter)
+    bodies.line_up(fighter)
   end
 end
 
@@ -73,14 +73,14 @@ function fight.count_death(victim, killer)
   if scorers.score >= fight.goal then
     finish(scorers, "First to " .. fight.goal)
   elseif victim.player then
-    lives.schedule_next(victim, fight.is_on)
+    bodies.schedule_next(victim, fight.is_on)
   end
 end
 
 ---To leave under fire counts as the death that it would escape.
 ---@param fighter duel.Fighter
 function fight.leave(fighter)
-  local hit, body = fighter.hit, fight.is_on() and fighter.entered and lives.body_of(fighter)
+  local hit, body = fighter.hit, fight.is_on() and fighter.entered and bodies.body_of(fighter)
   fighter.player, fighter.entered, fighter.hit = nil, false, nil
   if body and hit and dlmp.time.now() - hit.at < UNDER_FIRE then
     fight.count_death(fighter, hit.by)

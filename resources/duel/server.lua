@@ -7,8 +7,8 @@ if not dlmp.match.info() then
 end
 
 local board = require("board")
+local bodies = require("bodies")
 local fight = require("fight")
-local lives = require("lives")
 local teams = require("teams")
 
 local TICK = 0.1
@@ -62,7 +62,7 @@ dlmp.events.on("player_died", function(player, damage)
   if fight.is_on() then
     fight.count_death(victim, attacker_of(damage))
   elseif fight.phase ~= "over" then
-    lives.line_up(victim)
+    bodies.line_up(victim)
   end
 end)
 

@@ -8,7 +8,7 @@ local teams = require("teams")
 ---@field health integer
 ---@field weapons dlmp.Holding[]
 
-local lives = {}
+local bodies = {}
 
 ---A respawn moves to the other end if an enemy is within so many metres.
 local CAMPING = 8
@@ -43,14 +43,14 @@ end
 
 ---Puts a fighter on its own mark, frozen until the fight begins.
 ---@param fighter duel.Fighter
-function lives.line_up(fighter)
+function bodies.line_up(fighter)
   begin(fighter, point_at(fighter, fighter.team))
   dlmp.players.freeze(fighter.player, true)
 end
 
 ---Brings a fighter into a fight that is under way.
 ---@param fighter duel.Fighter
-function lives.resume(fighter)
+function bodies.resume(fighter)
   local body = fighter.left_as
   fighter.left_as = nil
   if not body then
@@ -68,7 +68,7 @@ end
 
 ---@param fighter duel.Fighter
 ---@return duel.Body? body nil for the dead
-function lives.body_of(fighter)
+function bodies.body_of(fighter)
   local player = assert(fighter.player)
   local pose, health = dlmp.players.pose(player), dlmp.players.health(player)
   if pose and health > 0 then
@@ -79,14 +79,14 @@ end
 ---The client counts down to the respawn. Its place is chosen only then, since the enemies move meanwhile.
 ---@param fighter duel.Fighter
 ---@param still_on fun(): boolean
-function lives.schedule_next(fighter, still_on)
+function bodies.schedule_next(fighter, still_on)
   local MARGIN = 0.2
   dlmp.players.respawn(fighter.player, settings.respawn + MARGIN, point_at(fighter, fighter.team))
   dlmp.timers.after(settings.respawn, function()
     if still_on() then
-      lives.resume(fighter)
+      bodies.resume(fighter)
     end
   end, fighter.player)
 end
 
-return lives
+return bodies
