@@ -157,7 +157,7 @@ func (s *Store) tentatively(ctx context.Context, b *pgx.Batch, verdict func(conn
 }
 
 // kept is a refusal that leaves a trace.
-type kept struct{ error } //nolint:errname // it never leaves the package
+type kept struct{ error }
 
 // opaque is the SQL of an array of text whose length the planner cannot see. If it could, it would plan the statement anew at every call,
 // which costs several times more than running it.

@@ -31,9 +31,9 @@ func readProcess(pid int) (p process, err error) {
 		return p, fmt.Errorf("process %d has no times", pid)
 	}
 	p.ended = fields[0] == "Z"
-	var ticks [4]time.Duration
+	var ticks [4]int64
 	_, err = fmt.Sscan(fields[1]+" "+strings.Join(fields[11:15], " "), &p.parent, &ticks[0], &ticks[1], &ticks[2], &ticks[3])
-	p.cpu = (ticks[0] + ticks[1] + ticks[2] + ticks[3]) * clockTick
+	p.cpu = time.Duration(ticks[0]+ticks[1]+ticks[2]+ticks[3]) * clockTick
 	return p, err
 }
 

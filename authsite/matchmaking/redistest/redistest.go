@@ -67,7 +67,7 @@ func (s *Server) Start() {
 	if s.keeper != nil {
 		return
 	}
-	cmd := exec.Command("/bin/sh", "-c", keeper, "keeper", s.binary, s.folder) //nolint:noctx // Stop ends it.
+	cmd := exec.Command("/bin/sh", "-c", keeper, "keeper", s.binary, s.folder) //nolint:gosec,noctx // The script is ours, and Stop ends it.
 	cmd.Dir = s.folder
 	var err error
 	s.lifeline, err = cmd.StdinPipe()

@@ -29,7 +29,7 @@ func tickets(text string) (all []mm.Ticket) {
 		var (
 			t       = mm.Ticket{Latencies: map[string]int{}}
 			words   = strings.NewReader(line)
-			seconds time.Duration
+			seconds int
 		)
 		_, _ = fmt.Fscan(words, &t.ID, &t.Rating, &seconds)
 		for region, latency := "", 0; words.Len() > 0; t.Latencies[region] = latency {
@@ -38,7 +38,7 @@ func tickets(text string) (all []mm.Ticket) {
 		if len(t.Latencies) == 0 {
 			t.Latencies["eu"] = 20
 		}
-		t.Account, t.QueuedAt = t.ID, now.Add(-seconds*time.Second)
+		t.Account, t.QueuedAt = t.ID, now.Add(-time.Duration(seconds)*time.Second)
 		all = append(all, t)
 	}
 	return all
@@ -170,7 +170,8 @@ func TestAPlanIsWhatTryingEveryGroupGivesAndItsWaitIsExact(t *testing.T) {
 		random.Shuffle(len(others), func(i, j int) { others[i], others[j] = others[j], others[i] })
 		oldest := func(after time.Duration) []mm.Ticket { return oldestAllowed(all, own, 2*q.TeamSize, now.Add(after)) }
 
-		plan, right := q.Plan(all[own], others, nil, now), false
+		var right bool
+		plan := q.Plan(all[own], others, nil, now)
 		switch want := oldest(0); {
 		case want != nil:
 			outcomes["now"]++
