@@ -1,6 +1,7 @@
 package admission
 
 import (
+	"crypto/ed25519"
 	"errors"
 	"time"
 
@@ -35,11 +36,30 @@ type RosterGate struct {
 	joins       MatchSite
 	manifest    token.Manifest
 	generations map[int]int // the last accepted, by slot
+	places      int
 }
 
-// NewRosterGate is [NewGate] for a match.
+// NewRosterGate is [NewGate] for a match. As many again may have lost their places, and not yet been removed.
 func NewRosterGate(site MatchSite, manifest token.Manifest, limit int, timeout time.Duration) *RosterGate {
-	return &RosterGate{Gate: newGate(site.LoginURL, limit, timeout), joins: site, manifest: manifest, generations: map[int]int{}}
+	return &RosterGate{Gate: newGate(site.LoginURL, 2*limit, timeout), joins: site, manifest: manifest, generations: map[int]int{}, places: limit}
+}
+
+// Enter gives a newcomer at a full gate the place of whoever has waited longest, who is then [Gate.Expired].
+// A player answers at once, and an opponent's idle connections could otherwise make them abandon the match.
+func (g *RosterGate) Enter(id world.PlayerID, device ed25519.PublicKey, now time.Duration) error {
+	if err := g.Gate.Enter(id, device, now); err != nil {
+		return err
+	}
+	taken, oldest := 0, id
+	for other, w := range g.waiting {
+		if w.deadline > now {
+			taken, oldest = taken+1, min(oldest, other)
+		}
+	}
+	if taken > g.places {
+		g.waiting[oldest].deadline = now
+	}
+	return nil
 }
 
 // Ask returns the request for a join authorisation, which has no nonce.

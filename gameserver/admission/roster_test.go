@@ -4,6 +4,7 @@ import (
 	"crypto/ed25519"
 	"errors"
 	"reflect"
+	"slices"
 	"testing"
 	"time"
 
@@ -79,4 +80,17 @@ func TestAJoinAuthorisationIsBoundToMatchSlotAccountServerRevisionAndGeneration(
 	// No refusal has used up a generation, and each slot counts its own.
 	refused("a newer generation", nil)(join(func(j *token.Join) { j.Generation = 4 }))
 	refused("the other slot's first", nil)(join(func(j *token.Join) { j.Account, j.Slot, j.Generation = "b", 2, 1 }))
+}
+
+func TestIdleConnectionsCannotKeepAPlayerFromTheirMatch(t *testing.T) {
+	gate := admission.NewRosterGate(matchSite{}, token.Manifest{}, 2, time.Minute)
+	for i, want := range [][]world.PlayerID{nil, nil, {1}, {1, 2}} {
+		err := gate.Enter(world.PlayerID(i+1), nil, time.Second)
+		if late := gate.Expired(time.Second); err != nil || !slices.Equal(late, want) {
+			t.Fatalf("after arrival %d, %v must go, want %v: %v", i+1, late, want, err)
+		}
+	}
+	if gate.Enter(5, nil, time.Second) == nil {
+		t.Error("the gate holds more than twice its limit")
+	}
 }
