@@ -76,8 +76,10 @@ type Terms struct {
 
 // How long each step may take before maintenance steps in.
 const (
-	// AllocationTimeout is for one attempt to get a server, and StartTimeout for that server to register.
-	AllocationTimeout, StartTimeout = 10 * time.Second, 20 * time.Second
+	// AllocationTimeout is for one attempt to get a server.
+	AllocationTimeout = 10 * time.Second
+	// StartTimeout is for that server to register.
+	StartTimeout = 20 * time.Second
 	// MaxAttempts is how many servers a match tries for.
 	MaxAttempts = 3
 	// HeartbeatTimeout is how long a match server may be silent.
