@@ -191,4 +191,10 @@ func TestAPlayerComesBackFromAMatchOnceOnTheSameDeviceWithoutAPassword(t *testin
 	if getsIn(ada, secret) {
 		t.Error("a revoked device logged in")
 	}
+
+	secret = tb.ask("/comeback", bo.proof()).Expect(http.StatusOK).JSON("comeback")
+	sitetest.Must(tb.DB().ExecContext(t.Context(), `INSERT INTO bans (id, account_id, account_name, address_range, reason, actor_name, created_at, words)
+		VALUES ('b', $1, 'Bo', '', 'aimbot', '', 1, '')`, bo.Account))
+	tb.Client().Post("/login/game/start", bo.loginRequest("origin", sitetest.GameOrigin, "resume", "1", "comeback", secret)).
+		Expect(http.StatusForbidden, "aimbot").Without("data-token")
 }
