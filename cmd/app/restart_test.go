@@ -114,7 +114,7 @@ func (s *testServer) configure() {
 		}
 	}
 	const want = "[server]\nname = \"Second Life\" # ours\n\n[game]\n" +
-		`resources = ["login", "chat", "voice", "arsenal", "hud", "freeroam", "deathmatch", "missions", "editor", "anticheat", "arena", "race"]` + "\nmax_players = 7\n"
+		`resources = ["login", "chat", "voice", "ranked", "arsenal", "hud", "freeroam", "deathmatch", "missions", "editor", "anticheat", "arena", "race"]` + "\nmax_players = 7\n"
 	if got := string(must(os.ReadFile(filepath.Join(s.Dir, "server.toml")))); got != want {
 		s.t.Errorf("the file is\n%s", got)
 	}
