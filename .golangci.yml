@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  timeout: 10m
+  timeout: 14m # in CI it shares the cores with the tests, and yields to them
 
 issues:
   max-issues-per-linter: 0
