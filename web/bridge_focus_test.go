@@ -140,6 +140,8 @@ func TestChatTakesEveryKindOfTypingAndTriggersNoAction(t *testing.T) {
 	box.Type("g t/")
 	r.rawKey(input.DispatchKeyEventParams{Key: "AltGraph", Code: "AltRight"})
 	r.rawKey(input.DispatchKeyEventParams{Key: "@", Code: "KeyG", Text: "@"})
+	// Keys typed while the focus moves reach the view by message, and an input method's text could overtake them.
+	box.Wait(`document.querySelector("input").value === "g t/@"`)
 	r.rawKey(input.DispatchKeyEventParams{Key: "Dead", Code: "Equal"})
 	r.compose("´")
 	r.commit("é")
