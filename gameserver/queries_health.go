@@ -24,7 +24,7 @@ func (s *Server) overview(_ context.Context, c token.Command) (any, error) {
 		totals := s.monitor.steps.Totals()
 		overview.Health = &link.Health{
 			Sample: latest.sample, Uptime: time.Since(s.epoch), Budget: s.monitor.steps.Budget,
-			Steps: totals.Count, LateSteps: totals.Late, PreAuth: latest.preAuth, Memory: processMemory(),
+			Steps: totals.Scheduled, LateSteps: totals.Late, PreAuth: latest.preAuth, Memory: processMemory(),
 		}
 		overview.Health.Resources = nil
 		for _, warning := range s.warnings(latest) {

@@ -89,12 +89,12 @@ type Server struct {
 	// These belong to the step's goroutine.
 	sim         *Simulation
 	epoch       time.Time
+	pace        pace
 	peers       []peer
 	inputs      []Input
 	arrivals    []transport.Arrival
 	publishedAt time.Duration
 	decided     bool          // the match's result has been sent
-	continued   time.Duration // spent on answers since the last step
 	lastOffStep chan struct{} // closed when the last command of [Server.offStep] has run
 }
 
@@ -113,7 +113,7 @@ func New(o Options) *Server {
 		s.link, match, o.MaxPlayers = matchLink{o.Match.Site}, o.Match.Manifest.Match, len(o.Match.Manifest.Roster)
 	}
 	o.Scripts.Epoch = s.epoch
-	o.Scripts.Stopwatch = func() time.Duration { return time.Since(s.epoch) }
+	o.Scripts.Stopwatch = s.stopwatch
 	o.Scripts.OnError = func(name string, err error) {
 		s.monitor.noteFault(name, err)
 		if also := s.options.Scripts.OnError; also != nil {
@@ -191,10 +191,9 @@ func (s *Server) Run(ctx context.Context) (restart bool) {
 		})
 	})
 
-	ticker := time.NewTicker(s.monitor.steps.Budget)
-	defer ticker.Stop()
-	for s.step(); ctx.Err() == nil && !s.sim.Core.MatchClosed(); s.step() {
-		s.untilNextStep(ticker.C, ctx.Done())
+	s.startSchedule()
+	for s.timedStep(); ctx.Err() == nil && !s.sim.Core.MatchClosed(); s.timedStep() {
+		s.untilNextStep(ctx.Done())
 	}
 
 	stop(nil)
@@ -210,8 +209,8 @@ func (s *Server) Run(ctx context.Context) (restart bool) {
 		s.sim.Core.RemoveAll(*farewell)
 		s.sim.Host.StopAll(func(error) { finished = true })
 	})
-	for s.step(); !finished; s.step() {
-		s.untilNextStep(ticker.C, nil)
+	for s.timedStep(); !finished; s.timedStep() {
+		s.untilNextStep(nil)
 	}
 	close(s.stopped)
 	stopLink()
@@ -221,27 +220,6 @@ func (s *Server) Run(ctx context.Context) (restart bool) {
 	s.inbox.working.Wait()
 	helpers.Wait()
 	return restart
-}
-
-// untilNextStep takes the databases' answers as they come, and returns at the tick or when done is closed.
-func (s *Server) untilNextStep(tick <-chan time.Time, done <-chan struct{}) {
-	for answered := s.inbox.answered; ; {
-		if s.sim.Host.Spent() {
-			answered = nil
-		}
-		select {
-		case <-tick:
-			return
-		case <-done:
-			return
-		case <-answered:
-			began := time.Now()
-			s.inputs = s.inbox.drain(s.inputs[:0])
-			s.sim.Continue(s.inputs)
-			clear(s.inputs)
-			s.continued += time.Since(began)
-		}
-	}
 }
 
 func (s *Server) accept(conn *transport.Conn) {
@@ -257,7 +235,6 @@ func (s *Server) accept(conn *transport.Conn) {
 }
 
 func (s *Server) step() {
-	began := time.Since(s.epoch)
 	s.collect()
 	now := time.Since(s.epoch)
 	s.sim.Step(now, s.inputs)
@@ -267,8 +244,6 @@ func (s *Server) step() {
 	clear(s.inputs)
 	s.publish(now)
 	s.publishResult()
-	s.monitor.steps.Record(began, time.Since(s.epoch)-began+s.continued)
-	s.continued = 0
 }
 
 // collect gathers a step's inputs: what the players sent, in the order of arrival, then who left, then the inbox.

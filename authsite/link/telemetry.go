@@ -35,7 +35,7 @@ type Health struct {
 	Uptime time.Duration `json:"uptime"`
 	// Budget is the time between two steps.
 	Budget time.Duration `json:"budget"`
-	// Steps and LateSteps count from the start.
+	// Steps is how many were scheduled since the start, and LateSteps how many of them ended late or were skipped.
 	Steps     uint64 `json:"steps"`
 	LateSteps uint64 `json:"late_steps"`
 	PreAuth   int    `json:"preauth"`

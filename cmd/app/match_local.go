@@ -48,7 +48,7 @@ func (r *roles) localLauncher() (localcluster.Launcher, error) {
 		return nil, err
 	}
 	environ := slices.Concat(r.in.Environ, secure,
-		[]string{"DLMP_SITE_POSTGRES_URL=", "DLMP_MATCHMAKING_REDIS_URL=", "DLMP_METRICS_LISTEN=", "DLMP_TLS_HTTP_LISTEN=", "DLMP_GAME_UDP_LISTEN="})
+		[]string{"DLMP_SITE_POSTGRES_URL=", "DLMP_MATCHMAKING_REDIS_URL=", "DLMP_METRICS_LISTEN=", "DLMP_METRICS_PROFILES=false", "DLMP_TLS_HTTP_LISTEN=", "DLMP_GAME_UDP_LISTEN="})
 	if r.cfg.Match.WebSocketURL == "" {
 		scheme := map[bool]string{true: "ws", false: "wss"}[r.cfg.TLS.Mode == config.TLSOff]
 		environ = append(environ, "DLMP_MATCH_WEBSOCKET_URL="+scheme+"://{address}:{port}")

@@ -2,6 +2,7 @@ package app
 
 import (
 	"net/http"
+	"net/http/pprof"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/collectors"
@@ -36,13 +37,18 @@ func newRegistry() *prometheus.Registry {
 	return registry
 }
 
-// serveMetrics adds /metrics to mux, and serves that on metrics.listen.
+// serveMetrics adds /metrics and any profiles to mux, and serves that on metrics.listen.
 func (s *server) serveMetrics(registry *prometheus.Registry, mux *http.ServeMux, failed chan<- error) error {
 	listener, err := listenAt(s.cfg, "metrics", s.cfg.Metrics.Listen)
 	if err != nil {
 		return err
 	}
 	mux.Handle("GET /metrics", promhttp.HandlerFor(registry, promhttp.HandlerOpts{MaxRequestsInFlight: maxScrapes}))
+	if s.cfg.Metrics.Profiles {
+		mux.HandleFunc("GET /debug/pprof/", pprof.Index)
+		mux.HandleFunc("GET /debug/pprof/profile", pprof.Profile)
+		mux.HandleFunc("GET /debug/pprof/trace", pprof.Trace)
+	}
 	s.metricsAddress = listener.Addr().String()
 	s.serveHTTP(listener, mux, failed)
 	s.log.Info("serving metrics", "url", "http://"+s.metricsAddress+"/metrics")
@@ -69,7 +75,8 @@ func (g gameCollector) Collect(out chan<- prometheus.Metric) {
 	add("preauth_sessions", "Sessions that have yet to log in.", gauge, float64(stats.PreAuth))
 	add("link_up", "1 while the link to the site is up.", gauge, truth[stats.LinkUp])
 	add("step_budget_seconds", "The time between two steps.", gauge, stats.StepBudget.Seconds())
-	add("late_steps_total", "Steps that began over one and a half budgets after the one before.", counter, float64(stats.Steps.Late))
+	add("scheduled_steps_total", "Steps that were due, whether they ran or were skipped.", counter, float64(stats.Steps.Scheduled))
+	add("late_steps_total", "Steps that ended over one budget after they were due, or were skipped.", counter, float64(stats.Steps.Late))
 
 	buckets := map[float64]uint64{}
 	for i, bound := range telemetry.StepBounds {

@@ -15,8 +15,9 @@ var StepBounds = [...]time.Duration{
 
 // StepTotals count from the server's start.
 type StepTotals struct {
-	Count, Late uint64
-	Time        time.Duration
+	// Count is the steps that ran, and Scheduled those too that were skipped. Late is how many of the scheduled were not on time.
+	Count, Scheduled, Late uint64
+	Time                   time.Duration
 	// Within counts the steps that took no longer than each of [StepBounds].
 	Within [len(StepBounds)]uint64
 }
@@ -28,20 +29,22 @@ type Steps struct {
 
 	mu     sync.Mutex
 	totals StepTotals
-	began  time.Duration
 	recent [256]time.Duration // more than two seconds at the highest rate
 	n      int                // steps since Take
 	worst  time.Duration
 }
 
-// Record notes a step. It is late if it began more than one and a half budgets after the one before.
-func (s *Steps) Record(began, took time.Duration) {
+// Record notes a step. It is on time if it ended within one budget of its moment, and one that was skipped is late.
+// Record returns how many were late.
+func (s *Steps) Record(turn Turn, ended, took time.Duration) (late int) {
+	late = turn.Skipped
+	if ended-turn.Due > s.Budget {
+		late++
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.totals.Count > 0 && began-s.began > s.Budget*3/2 {
-		s.totals.Late++
-	}
-	s.began = began
+	s.totals.Late += uint64(late)
+	s.totals.Scheduled += uint64(turn.Skipped) + 1
 	s.totals.Count++
 	s.totals.Time += took
 	for i, bound := range StepBounds {
@@ -52,6 +55,7 @@ func (s *Steps) Record(began, took time.Duration) {
 	s.recent[s.n%len(s.recent)] = took
 	s.n++
 	s.worst = max(s.worst, took)
+	return late
 }
 
 // Take returns the median and the longest of the steps since the last call, or zeros if there were none.

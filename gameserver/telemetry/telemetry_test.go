@@ -73,14 +73,40 @@ func TestStepsAreTimedWithoutAllocating(t *testing.T) {
 	const ms = time.Millisecond
 	steps := telemetry.Steps{Budget: 50 * ms}
 	for _, step := range [][2]time.Duration{{0, ms}, {50 * ms, 90 * ms}, {140 * ms, 2 * ms}} {
-		steps.Record(step[0], step[1])
+		steps.Record(telemetry.Turn{Due: step[0]}, step[0]+step[1], step[1])
 	}
 	median, worst := steps.Take()
 	if totals := steps.Totals(); median != 2*ms || worst != 90*ms || totals.Late != 1 || totals.Within[3] != 1 || totals.Within[9] != 3 {
 		t.Errorf("median %v, worst %v, totals %+v", median, worst, totals)
 	}
-	if n := testing.AllocsPerRun(1000, func() { steps.Record(0, ms) }); n != 0 {
+	if n := testing.AllocsPerRun(1000, func() { steps.Record(telemetry.Turn{}, ms, ms) }); n != 0 {
 		t.Errorf("a step allocates %v times", n)
+	}
+}
+
+func TestAStepIsOnTimeWhenItEndsWithinAnIntervalOfItsMoment(t *testing.T) {
+	const ms = time.Millisecond
+	schedule, steps := telemetry.Schedule{Interval: 50 * ms, Next: 1000 * ms}, telemetry.Steps{Budget: 50 * ms}
+	for _, step := range []struct {
+		what               string
+		began, ended, next time.Duration
+		late               int
+	}{
+		{"using the whole interval", 1000, 1050, 1050, 0},
+		{"beginning late and ending in time", 1095, 1099, 1100, 0},
+		{"short, but ending too late", 1145, 1151, 1150, 1},
+		{"after that, with the schedule unmoved", 1151, 1152, 1200, 0},
+		{"lasting over three intervals", 1200, 1360, 1250, 1},
+		{"after two that it crowded out", 1360, 1361, 1400, 2},
+		{"after the process stood still for a second", 2410, 2460, 2450, 21},
+	} {
+		turn := schedule.Begin(step.began * ms)
+		if late := steps.Record(turn, step.ended*ms, (step.ended-step.began)*ms); late != step.late || schedule.Next != step.next*ms {
+			t.Errorf("a step %s: %d late, and the next is due at %v", step.what, late, schedule.Next)
+		}
+	}
+	if totals := steps.Totals(); totals.Count != 7 || totals.Scheduled != 29 || totals.Late != 25 {
+		t.Errorf("the totals are %+v", totals)
 	}
 }
 

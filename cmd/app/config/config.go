@@ -127,7 +127,8 @@ type Steam struct {
 
 // Metrics is the listener for Prometheus.
 type Metrics struct {
-	Listen string `toml:"listen" doc:"The host and port at which /metrics is served, in plain HTTP and with no login, such as \"127.0.0.1:9443\". Empty means nowhere."`
+	Listen   string `toml:"listen" doc:"The host and port at which /metrics is served, in plain HTTP and with no login, such as \"127.0.0.1:9443\". Empty means nowhere."`
+	Profiles bool   `toml:"profiles" doc:"Whether Go's profiles are served there too, at /debug/pprof/. Whoever can fetch them can slow the server."`
 }
 
 // Limits bounds what one address or one resource can use.

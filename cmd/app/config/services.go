@@ -48,6 +48,9 @@ func (c *Config) checkSteam() (err error) {
 
 // checkListeners checks the further TCP listeners, after checkWeb has checked the first.
 func (c *Config) checkListeners() error {
+	if c.Metrics.Profiles && c.Metrics.Listen == "" {
+		return c.Errorf([]string{"metrics", "profiles"}, "profiles are served on metrics.listen, which is empty; set it, such as to \"127.0.0.1:9443\"")
+	}
 	listeners := []struct{ key, address string }{{"web.listen", c.Web.Listen}, {"tls.http_listen", c.TLS.HTTPListen}, {"metrics.listen", c.Metrics.Listen}}
 	for i, l := range listeners {
 		if l.address == "" {
