@@ -15,7 +15,7 @@ BINARY   := bin/dlmp$(shell $(GO) env GOEXE)
 NPM_BIN  := .ci/node_modules/.bin
 NPM_DONE := .ci/node_modules/.package-lock.json
 
-.PHONY: build run run-ranked bench-matchmaking test fuzz install generate format clean
+.PHONY: build run run-ranked bench bench-matchmaking test fuzz install generate format clean
 .PHONY: lint lint-go lint-js lint-lua check-generated check-tidy
 
 build:
@@ -28,6 +28,11 @@ run: build
 run-ranked: build
 	@CGO_ENABLED=0 $(GO) build -trimpath -o bin/run-ranked ./cmd/run-ranked
 	@bin/run-ranked $(BINARY)
+
+# Needs Linux, and about a quarter of an hour. For the rows and flags: make bench BENCHFLAGS=-h
+bench: build
+	@CGO_ENABLED=0 $(GO) build -trimpath -o bin/bench ./cmd/bench
+	@bin/bench $(BENCHFLAGS) $(BINARY)
 
 # Needs Linux and the programs of PostgreSQL and Redis. For one workload alone: make bench-matchmaking BENCHFLAGS='-runs peer'
 bench-matchmaking: build

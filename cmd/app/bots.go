@@ -75,7 +75,7 @@ func describeBots(r bots.Report) string {
 	if r.Resumes > 0 {
 		text += fmt.Sprintf(" They resumed %d times.", r.Resumes)
 	}
-	if r.Tally != (client.Tally{}) {
+	if r.Tally != (client.Tally{Poses: r.Poses}) {
 		text += fmt.Sprintf("\nShots %d, hits %d, kills %d, deaths %d, metres driven %.0f, corrections %d.",
 			r.Shots, r.Hits, r.Kills, r.Deaths, r.MetresDriven, r.Corrections)
 	}

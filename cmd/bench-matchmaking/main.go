@@ -2,7 +2,7 @@
 
 // Command bench-matchmaking is behind "make bench-matchmaking". It measures what a ticket costs from queueing to proposal,
 // on real processes that it starts on this machine. docs/matchmaking-speed.md has the method.
-// Of ours it imports the API's client, what it needs to make accounts, and pgprograms.
+// Of ours it imports the API's client, what it needs to make accounts, pgprograms and the rig.
 package main
 
 import (

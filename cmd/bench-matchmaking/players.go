@@ -9,8 +9,6 @@ import (
 	"encoding/base64"
 	"fmt"
 	"net/http"
-	"sync"
-	"sync/atomic"
 	"time"
 
 	"dlmp/authsite/database"
@@ -18,6 +16,7 @@ import (
 	"dlmp/authsite/matchmaking"
 	"dlmp/authsite/matchmaking/api/apiclient"
 	"dlmp/authsite/token"
+	"dlmp/cmd/bench/rig"
 )
 
 const (
@@ -72,7 +71,7 @@ func (s *stack) enrol(ctx context.Context, ratings []float64) ([]*player, error)
 	client := &http.Client{Transport: &http.Transport{DisableKeepAlives: true}}
 	shared := &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: connecting}}
 	defer shared.CloseIdleConnections()
-	return players, each(players, connecting, func(p *player) error {
+	return players, rig.Each(players, connecting, func(p *player) error {
 		now := time.Now()
 		login, err := keys.Signer(now).SignLogin(token.Login{Account: p.account, Name: p.account, Grant: p.account, Nonce: rand.Text(), Device: p.device()}, token.Matchmaking, now)
 		if p.client = (apiclient.Client{Origin: s.api, HTTP: shared}); err == nil {
@@ -98,26 +97,4 @@ func (p *player) device() ed25519.PublicKey {
 func (p *player) queue(ctx context.Context) error {
 	_, err := p.client.Queue(ctx, playlist, latencies)
 	return err
-}
-
-// each works through the players in order, and stops at the first error.
-func each(players []*player, workers int, work func(*player) error) error {
-	var (
-		running sync.WaitGroup
-		next    atomic.Int64
-		failure atomic.Pointer[error]
-	)
-	for range workers {
-		running.Go(func() {
-			for i := next.Add(1) - 1; i < int64(len(players)) && failure.Load() == nil; i = next.Add(1) - 1 {
-				if err := work(players[i]); err != nil {
-					failure.CompareAndSwap(nil, &err)
-				}
-			}
-		})
-	}
-	if running.Wait(); failure.Load() != nil {
-		return *failure.Load()
-	}
-	return nil
 }

@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"dlmp/authsite/matchmaking/api"
+	"dlmp/cmd/bench/rig"
 )
 
 const (
@@ -88,7 +89,7 @@ func (w workload) run(ctx context.Context, dlmp string) (_ *figures, err error) 
 		return nil, err
 	}
 
-	f := &figures{Tickets: w.tickets, CPUOf: map[string]float64{}, Seconds: hundredths(span.Seconds()), Load: load()}
+	f := &figures{Tickets: w.tickets, CPUOf: map[string]float64{}, Seconds: hundredths(span.Seconds()), Load: rig.Load()}
 	var total time.Duration
 	for name, used := range after {
 		total += used - before[name]
@@ -112,7 +113,7 @@ func (w workload) prepare(ctx context.Context, s *stack) (players, crowd []*play
 		ratings = append(ratings, float64(5000+2*window*i))
 	}
 	if crowd, err = s.enrol(ctx, ratings); err == nil {
-		err = each(crowd, queueing, func(p *player) error { return p.queue(ctx) })
+		err = rig.Each(crowd, queueing, func(p *player) error { return p.queue(ctx) })
 	}
 	if err != nil {
 		return nil, nil, err
@@ -127,7 +128,7 @@ func (w workload) prepare(ctx context.Context, s *stack) (players, crowd []*play
 		ratings = append(ratings, math.Trunc(1500+300*random.NormFloat64()))
 	}
 	if players, err = s.enrol(ctx, ratings); err == nil {
-		err = sleep(ctx, max(quiet, time.Until(settled)))
+		err = rig.Sleep(ctx, max(quiet, time.Until(settled)))
 	}
 	return players, crowd, err
 }
@@ -153,7 +154,7 @@ func (w workload) play(ctx context.Context, s *stack, players []*player) error {
 		return p.queue(ctx)
 	}
 	if w.over == 0 {
-		if err := each(players, queueing, func(p *player) error { return queue(p, time.Now()) }); err != nil {
+		if err := rig.Each(players, queueing, func(p *player) error { return queue(p, time.Now()) }); err != nil {
 			return err
 		}
 		if err := s.startRole(ctx, "matcher"); err != nil {
@@ -163,7 +164,7 @@ func (w workload) play(ctx context.Context, s *stack, players []*player) error {
 	// A request neither waits for the one before, nor is forgiven for being sent late.
 	for i, began := 0, time.Now(); w.over > 0 && i < len(players); i++ {
 		due := began.Add(w.over * time.Duration(i) / time.Duration(len(players)))
-		if sleep(ctx, time.Until(due)) != nil {
+		if rig.Sleep(ctx, time.Until(due)) != nil {
 			break
 		}
 		requests.Go(func() {
@@ -173,7 +174,7 @@ func (w workload) play(ctx context.Context, s *stack, players []*player) error {
 		})
 	}
 	requests.Wait()
-	for seen := int64(-1); seen != proposals.Load() && ctx.Err() == nil; _ = sleep(ctx, quiet) {
+	for seen := int64(-1); seen != proposals.Load() && ctx.Err() == nil; _ = rig.Sleep(ctx, quiet) {
 		seen = proposals.Load()
 	}
 	return context.Cause(ctx)
@@ -206,15 +207,6 @@ func check(ctx context.Context, players, crowd []*player) error {
 		}
 	}
 	return nil
-}
-
-func sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	case <-time.After(d):
-		return nil
-	}
 }
 
 func milliseconds(d time.Duration) float64 { return hundredths(d.Seconds() * 1000) }

@@ -50,6 +50,9 @@ type Options struct {
 	// Site is the origin to which passwords and other proofs may go, such as "https://accounts.example.com". Empty means the server's own.
 	// A server that names any other gets no login.
 	Site string
+
+	// OnPose, if set, gets each pose of a player in view as it arrives. It must be quick, and must not call the client.
+	OnPose func(player uint32, pose Pose)
 }
 
 // DisconnectError is the server's reason for ending or refusing a session.
@@ -124,6 +127,7 @@ func Dial(ctx context.Context, origin string, o Options) (*Client, error) {
 		return nil, public(err)
 	}
 	c.game = newGame(c.StepInterval(), rand.Uint64())
+	c.game.onPose = o.OnPose
 	c.ticker = time.AfterFunc(math.MaxInt64, func() { _ = c.Play(func(*Game) {}) })
 	go c.read()
 	return c, nil

@@ -42,10 +42,13 @@ type Game struct {
 	sky      sky
 	missions missions
 	events   []Event // nil until somebody asks for them
+	onPose   func(uint32, Pose)
 }
 
 // Tally counts what has happened in a session.
 type Tally struct {
+	// Poses counts the moves on foot that this player has sent.
+	Poses int `json:"poses_sent"`
 	Shots int `json:"shots"`
 	// Hits counts the times that the server said that this player did damage to another or to a vehicle.
 	Hits         int     `json:"hits"`

@@ -91,6 +91,7 @@ func (g *Game) Move(pose Pose) bool {
 		pose.Position = g.Self().Pose.Position
 	}
 	g.self.Pose = pose
+	g.tally.Poses++
 	g.life.trail.add(footprint{at: g.now, feet: pose.Position})
 	g.send(&protocol.Move{
 		Placement: protocol.Placement{Life: g.life.id, Epoch: g.life.epoch, Pose: pose.toWire()}, Seen: g.step, Time: millis(g.now),

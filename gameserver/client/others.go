@@ -144,6 +144,9 @@ func (g *Game) recordPlayers(poses []protocol.PlayerPose, stamp time.Duration) {
 		o := &g.others[i]
 		i++
 		o.placed, o.newest = true, sample[protocol.Pose]{stamp - fromMillis(p.Age), p.Epoch, p.Pose}
+		if g.onPose != nil {
+			g.onPose(p.Player, poseFromWire(p.Pose))
+		}
 		switch {
 		case o.track == nil:
 		case g.now > g.watching:

@@ -125,6 +125,7 @@ func (r *Report) measure(bots []bot, elapsed time.Duration) {
 			r.StatesReceived += after.snapshots - b.before.snapshots
 			bytes += after.bytes - b.before.bytes
 			r.Resumes += b.client.Resumes()
+			r.Poses += after.Poses - b.before.Poses
 			r.Shots += after.Shots - b.before.Shots
 			r.Hits += after.Hits - b.before.Hits
 			r.Kills += after.Kills - b.before.Kills

@@ -1,0 +1,133 @@
+//go:build linux
+
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+
+	"dlmp/cmd/bench/rig"
+)
+
+// target is a program that is measured: the server or a relay.
+type target struct {
+	*rig.Program
+	address string // of the server, its origin
+	// monitor is the origin of its metrics and profiles.
+	monitor string
+}
+
+// reading is what a program has used, in all or between two readings.
+type reading struct {
+	at                time.Time
+	span              time.Duration
+	cpu, user, system time.Duration
+	clients           time.Duration // the CPU time of this process
+}
+
+func (t target) read() (reading, error) {
+	process, err := rig.ReadProcess(t.PID)
+	if err != nil || process.Ended {
+		return reading{}, fmt.Errorf("the %s has ended", t.Name)
+	}
+	cpu, err := rig.CPU(t.PID)
+	clients, ownErr := rig.CPU(os.Getpid())
+	return reading{at: time.Now(), cpu: cpu, user: process.User, system: process.System, clients: clients}, errors.Join(err, ownErr)
+}
+
+func (r reading) since(before reading) reading {
+	return reading{r.at, r.at.Sub(before.at), r.cpu - before.cpu, r.user - before.user, r.system - before.system, r.clients - before.clients}
+}
+
+// percent is some CPU time as a share of one core.
+func (r reading) percent(cpu time.Duration) float64 { return 100 * cpu.Seconds() / r.span.Seconds() }
+
+// inKernel splits the exact time as the kernel's coarse counts do.
+func (r reading) inKernel() time.Duration {
+	return time.Duration(float64(r.cpu) * float64(r.system) / float64(max(r.user+r.system, 1)))
+}
+
+// during returns what the program uses while work runs.
+func (t target) during(work func() error) (reading, error) {
+	before, err := t.read()
+	if err == nil {
+		err = work()
+	}
+	if err != nil {
+		return reading{}, err
+	}
+	after, err := t.read()
+	return after.since(before), err
+}
+
+func (t target) fetch(ctx context.Context, path string) ([]byte, error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, t.monitor+path, nil)
+	if err != nil {
+		return nil, err
+	}
+	request.Header.Set("Accept-Encoding", "identity") // a compressor would take a megabyte of the memory that is measured
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		return nil, err
+	}
+	defer response.Body.Close()
+	if response.StatusCode != http.StatusOK {
+		return nil, fmt.Errorf("%s: %s", request.URL, response.Status)
+	}
+	return io.ReadAll(response.Body)
+}
+
+// metrics has the values of some series, by their names with any labels.
+type metrics map[string]float64
+
+// scrape fails unless it finds every one of the series.
+func (t target) scrape(ctx context.Context, series ...string) (metrics, error) {
+	page, err := t.fetch(ctx, "/metrics")
+	if err != nil {
+		return nil, err
+	}
+	found := metrics{}
+	for _, name := range series {
+		_, rest, _ := strings.Cut(string(page), "\n"+name+" ")
+		value, _, _ := strings.Cut(rest, "\n")
+		if found[name], err = strconv.ParseFloat(value, 64); err != nil {
+			return nil, fmt.Errorf("the %s has no metric %s", t.Name, name)
+		}
+	}
+	return found, nil
+}
+
+func (m metrics) since(before metrics) metrics {
+	grown := metrics{}
+	for name, value := range m {
+		grown[name] = value - before[name]
+	}
+	return grown
+}
+
+// saveProfiles profiles the server for the span that now begins, if the user has asked for that. wait returns when the files are written.
+func (t *trial) saveProfiles(ctx context.Context, server target, part string, span time.Duration) (wait func() error) {
+	if t.profile == "" {
+		return func() error { return nil }
+	}
+	save := func(kind, path string) error {
+		data, err := server.fetch(ctx, "/debug/pprof/"+path)
+		if err != nil {
+			return err
+		}
+		return os.WriteFile(filepath.Join(t.profile, fmt.Sprintf("%s%s-%d.%s", t.name, part, t.number, kind)), data, 0o600)
+	}
+	done := make(chan error, 1)
+	go func() {
+		done <- errors.Join(os.MkdirAll(t.profile, 0o750), save("cpu", fmt.Sprintf("profile?seconds=%.0f", max(span.Seconds(), 1))))
+	}()
+	return func() error { return errors.Join(<-done, save("heap", "heap?gc=1")) }
+}
