@@ -82,7 +82,7 @@ func (w *World) runOver(v *Vehicle) {
 	}
 	from, scope, driver := v.swept, v.Scope, v.Occupants[0].ID
 	near := v.Model.reach() + from.distance(now.position) + bodyHeight
-	for _, p := range w.players {
+	for _, p := range w.walkers.near(w.players, now.position, near) {
 		if p.Scope != scope || p.Pose.Position.DistanceSquared(now.position) > near*near || !p.tangible() || p.Vehicle != nil || w.now < p.rammable {
 			continue
 		}

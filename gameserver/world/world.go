@@ -49,6 +49,7 @@ type World struct {
 	vehicles    roll[*Vehicle]
 	props       roll[*Prop]
 	touchable   index
+	walkers     walkers
 	touches     []touch
 	projectiles []projectile
 	blasts      []Blast
@@ -79,6 +80,7 @@ func (w *World) Step() {
 	for v := range w.vehicles.all {
 		w.tendVehicle(v)
 	}
+	w.walkers.forget()
 	for prop := range w.props.all {
 		w.tendProp(prop)
 	}
