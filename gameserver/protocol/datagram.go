@@ -1,6 +1,7 @@
 package protocol
 
 import (
+	"encoding/binary"
 	"math/bits"
 	"slices"
 )
@@ -38,14 +39,7 @@ func AppendParts(buf []byte, m Message, sender Side, limit int) (_ []byte, err e
 	const framing = 16 // length, kind, counts, and a snapshot's step and time
 	switch m := m.(type) {
 	case *Snapshot:
-		for rest := *m; ; {
-			part, room := Snapshot{Step: m.Step, Time: m.Time}, limit-framing
-			part.Players = cut(&rest.Players, &room, func(p *PlayerPose) int { return varintSize(p.Player) + 19 })
-			part.Vehicles = cut(&rest.Vehicles, &room, func(v *DrivenPose) int { return varintSize(v.Vehicle) + 23 })
-			if buf, err = AppendMessage(buf, &part, sender); err != nil || len(rest.Players)+len(rest.Vehicles) == 0 {
-				return buf, err
-			}
-		}
+		return m.appendParts(buf, limit-framing)
 	case *Gunfire:
 		for rest := m.Shots; ; {
 			shots := cut(&rest, new(limit-framing), sizeBy((*Tracer).code))
@@ -94,6 +88,12 @@ func sizeBy[T any](code func(*T, *coder)) func(*T) int {
 		code(item, &c)
 		return len(c.buf)
 	}
+}
+
+// prefixLength puts the length of buf[start:] before it.
+func prefixLength(buf []byte, start int) []byte {
+	var prefix [binary.MaxVarintLen32]byte
+	return slices.Insert(buf, start, prefix[:binary.PutUvarint(prefix[:], uint64(len(buf)-start))]...)
 }
 
 func varintSize(v uint32) int { return (bits.Len32(v|1) + 6) / 7 }

@@ -68,6 +68,9 @@ func TestEveryMessageSurvivesARoundTrip(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
+			if snapshot, is := sent.(*Snapshot); is {
+				sent = rounded(snapshot)
+			}
 			got, rest, err := ReadMessage(append(data, 7), senderOf(kind))
 			if err != nil || !bytes.Equal(rest, []byte{7}) || !reflect.DeepEqual(got, sent) {
 				t.Fatalf("sent %+v, got %+v, rest %v, error %v", sent, got, rest, err)

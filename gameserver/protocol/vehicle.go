@@ -77,20 +77,6 @@ func (m *Vehicle) code(c *coder) {
 	m.Pose.code(c)
 }
 
-// DrivenPose is a vehicle with a driver in a [Snapshot]. Its fields are as in [PlayerPose].
-type DrivenPose struct {
-	Vehicle    uint32
-	Epoch, Age uint8
-	Pose       VehiclePose
-}
-
-func (p *DrivenPose) code(c *coder) {
-	c.varint(&p.Vehicle)
-	c.u8(&p.Epoch)
-	c.u8(&p.Age)
-	p.Pose.code(c)
-}
-
 // Drive is a driver's [Move]. The life and epoch are the player's.
 type Drive struct {
 	Life       uint32

@@ -60,37 +60,6 @@ func (m *Move) code(c *coder) {
 	c.u32(&m.Time)
 }
 
-// Snapshot gives the poses of players in view. Only [Enter] and [Leave] change who is in view:
-// a client ignores a player whom it does not know, and keeps one who is not listed.
-type Snapshot struct {
-	Step     uint32
-	Time     uint32 // the server's clock, in milliseconds
-	Players  []PlayerPose
-	Vehicles []DrivenPose
-}
-
-func (m *Snapshot) code(c *coder) {
-	c.u32(&m.Step)
-	c.u32(&m.Time)
-	list(c, &m.Players, MaxSnapshotPlayers, (*PlayerPose).code)
-	list(c, &m.Vehicles, MaxSnapshotPlayers, (*DrivenPose).code)
-}
-
-// PlayerPose is one player in a [Snapshot].
-type PlayerPose struct {
-	Player uint32
-	Epoch  uint8 // when it changes, the player jumped there and did not walk
-	Age    uint8 // milliseconds between the pose's time and the snapshot's, at most 255
-	Pose   Pose
-}
-
-func (p *PlayerPose) code(c *coder) {
-	c.varint(&p.Player)
-	c.u8(&p.Epoch)
-	c.u8(&p.Age)
-	p.Pose.code(c)
-}
-
 // World names the map, which the client fetches from /maps/HASH.json.
 type World struct {
 	Map string // the hexadecimal SHA-256 of the document, or "" when there is no map

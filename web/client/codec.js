@@ -1,5 +1,6 @@
 // The messages and the packet envelope of docs/protocol.md. One table gives both the codec and the messages' types.
 
+import { poseTable } from "./table.js";
 import {
   angle,
   blob,
@@ -144,8 +145,8 @@ const table = {
   Snapshot: row(9, "server", {
     step: u32,
     time: u32,
-    players: list(8192, struct({ player: varint, epoch: u8, age: u8, pose })),
-    vehicles: list(8192, struct({ vehicle: varint, epoch: u8, age: u8, pose: vehiclePose })),
+    players: poseTable("player", ["yaw", "pitch"], 1024),
+    vehicles: poseTable("vehicle", ["yaw", "pitch", "roll", "steer"], 4096),
   }),
   Drive: row(10, "client", { life: varint, epoch: u8, pose: vehiclePose, seen: u32, time: u32 }),
   Gunfire: row(11, "server", { shots: list(64, tracer) }),

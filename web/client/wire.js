@@ -75,7 +75,7 @@ export function concat(...parts) {
  * @param {number} value
  * @param {number} highest
  */
-function upTo(value, highest) {
+export function upTo(value, highest) {
   if (!Number.isInteger(value) || value < 0 || value > highest) {
     throw new WireError(`${value} is outside 0 to ${highest}`);
   }
@@ -105,7 +105,7 @@ export const u8 = number("Uint8", 1);
 export const u16 = number("Uint16", 2);
 export const u32 = number("Uint32", 4);
 
-const maxCoordinate = 2 ** 17;
+export const maxCoordinate = 2 ** 17;
 export const coordinate = number("Float32", 4, (value) => {
   if (!(Math.abs(value) <= maxCoordinate)) throw new WireError(`the coordinate ${value} is outside the world`);
   return value;
