@@ -22,6 +22,7 @@ type Rules struct {
 	Name, MOTD     string
 	MaxPlayers     int
 	ViewDistance   float64
+	PoseBudget     int     // bytes for each player in each step; 0 for no limit
 	VoiceRange     float64 // in metres; 0 turns voice off
 	MaxPreAuth     int
 	PreAuthTimeout time.Duration
@@ -55,7 +56,7 @@ func NewSimulation(rules Rules, site admission.Site, outside Outside) *Simulatio
 	o := facade.Options{
 		Name: rules.Name, MOTD: rules.MOTD, MaxPlayers: rules.MaxPlayers, ViewDistance: rules.ViewDistance, Seed: rules.Seed,
 		GameTypes: builtin.Types(), Offload: outside.Offload, Maps: rules.Maps, Log: rules.Log,
-		VoiceRange: rules.VoiceRange, Switchboard: rules.switchboard,
+		PoseBudget: rules.PoseBudget, VoiceRange: rules.VoiceRange, Switchboard: rules.switchboard,
 	}
 	if m := rules.Match; m == nil {
 		o.Gate = admission.NewGate(site, rules.MaxPreAuth, rules.PreAuthTimeout)

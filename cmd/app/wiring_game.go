@@ -130,7 +130,7 @@ func rules(cfg config.Config, catalog *resource.Catalog, log *slog.Logger) games
 		cfg.Voice.Range = 0
 	}
 	return gameserver.Rules{
-		VoiceRange: cfg.Voice.Range,
+		VoiceRange: cfg.Voice.Range, PoseBudget: cfg.Game.PoseBandwidth * 1000 / cfg.Game.TickRate,
 		Name:       cfg.Server.Name, MOTD: cfg.Server.MOTD, MaxPlayers: cfg.Game.MaxPlayers, ViewDistance: cfg.Game.ViewDistance,
 		MaxPreAuth: cfg.Game.MaxPreAuth, PreAuthTimeout: time.Duration(cfg.Game.PreAuthTimeout), Seed: rand.Uint64(), Log: log,
 		Scripts: script.Options{Catalog: catalog, AuthResource: cfg.Game.AuthResource, Limits: luaLimits(cfg)},

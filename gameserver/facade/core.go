@@ -48,6 +48,7 @@ type Options struct {
 	Name, MOTD   string
 	MaxPlayers   int
 	ViewDistance float64
+	PoseBudget   int     // as for [replication.New]
 	VoiceRange   float64 // with 0, or with no Switchboard, there is no voice
 	Switchboard  Switchboard
 	Seed         uint64
@@ -100,7 +101,7 @@ func New(o Options) *Core {
 		match:      newMatch(o.Match),
 		voices:     voices{channels: map[voice.ChannelID]*voiceChannel{}, owned: map[string]int{}, staffMutes: map[string]string{}},
 		random:     rand.New(rand.NewPCG(o.Seed, 0)),
-		replicator: replication.New(o.ViewDistance),
+		replicator: replication.New(o.ViewDistance, o.PoseBudget),
 		sessions:   map[world.PlayerID]*session{},
 		byAccount:  map[string]*session{},
 	}

@@ -11,37 +11,23 @@ import (
 // so that what stands at the edge does not flicker.
 const hysteresis = 1.1
 
-// fact is the state of one thing, as far as the reliable lane tells of it.
-type fact[S comparable] struct {
-	id    uint32
-	state S
+// maxArrivals is how many players, how many vehicles and how many props come into a player's view in a step.
+// It keeps a crowded place from overflowing the reliable lane, and a crowd that is put in one place from stalling the step.
+const maxArrivals = 128
+
+// spot is where something is, and for whom.
+type spot struct {
+	scope    world.Scope
+	position world.Vec
+	only     world.PlayerID // the one player who sees it, at any distance; or 0
 }
 
-// knowledge is what a viewer has been told of one kind of thing, ordered by id.
-type knowledge[S comparable] []fact[S]
+// knowledge is the ids of the things of one kind that a viewer has been told of, in order.
+type knowledge []uint32
 
-func (k knowledge[S]) find(id uint32) (int, bool) {
-	return slices.BinarySearchFunc(k, id, func(f fact[S], id uint32) int { return cmp.Compare(f.id, id) })
-}
-
-// layer is every thing of one kind in a step, in the order of their ids. It keeps its memory between steps.
-type layer[S comparable] struct {
-	distance float64
-	facts    []fact[S]
-	spots    []spot
-	grid     grid
-	near     []int32
-	next     knowledge[S]
-}
-
-func (l *layer[S]) reset(distance float64) {
-	l.distance, l.facts, l.spots = distance, l.facts[:0], l.spots[:0]
-	l.grid.reset(distance * hysteresis)
-}
-
-func (l *layer[S]) add(id uint32, state S, at spot) {
-	l.grid.add(at, len(l.facts))
-	l.facts, l.spots = append(l.facts, fact[S]{id, state}), append(l.spots, at)
+func (k knowledge) has(id uint32) bool {
+	_, found := slices.BinarySearch(k, id)
+	return found
 }
 
 // news is what a viewer does not yet know of something in view.
@@ -53,37 +39,140 @@ const (
 	arrived
 )
 
-// update brings a viewer's knowledge up to date. It calls see with the index of each thing in view, and lose with the id
-// of each that no longer is. Past mostArrivals, further new things wait for a later step.
-func (l *layer[S]) update(viewer *world.Player, known *knowledge[S], mostArrivals int, see func(int32, news), lose func(uint32)) {
-	l.near, l.next = l.grid.around(l.near, viewer), l.next[:0]
-	// Both the candidates and the known are ordered by id, so one pass compares them.
-	rest := *known
-	for _, i := range l.near {
-		f := &l.facts[i]
-		for ; len(rest) > 0 && rest[0].id < f.id; rest = rest[1:] {
-			lose(rest[0].id)
+// sighting is one of a layer's things as a viewer has it in view.
+type sighting struct {
+	id       uint32
+	index    int32
+	distance float32 // squared, and 0 for what only this viewer sees
+	news     news
+}
+
+// candidate is what a viewer needs to know of a thing to decide whether it sees it.
+type candidate struct {
+	position world.Vec
+	id       uint32
+	index    int32
+}
+
+// layer is every thing of one kind in a step, in the order of their ids, with the state S that the reliable lane tells of each.
+// Every viewer is brought up to date in every step, so what has changed is worked out once for all. It keeps its memory between steps.
+type layer[S comparable] struct {
+	distance float64
+	things   []candidate
+	states   []S
+	changes  []news
+	grid     grid
+	private  map[owner][]int32
+
+	// The last step's things, from the one that the next addition is compared with.
+	thingsBefore []candidate
+	statesBefore []S
+	compared     int
+
+	near    []candidate // in order, all that might be seen from the cell in focus
+	indexes []int32
+	seen    []sighting
+	lost    []uint32
+}
+
+type owner struct {
+	scope  world.Scope
+	player world.PlayerID
+}
+
+func (l *layer[S]) reset(distance float64) {
+	l.things, l.thingsBefore, l.states, l.statesBefore = l.thingsBefore[:0], l.things, l.statesBefore[:0], l.states
+	l.distance, l.changes, l.compared = distance, l.changes[:0], 0
+	l.grid.reset(distance * hysteresis)
+	if l.private == nil {
+		l.private = map[owner][]int32{}
+	}
+	for key, indexes := range l.private {
+		if l.private[key] = indexes[:0]; len(indexes) == 0 {
+			delete(l.private, key)
 		}
-		what, reach := arrived, l.distance
-		if len(rest) > 0 && rest[0].id == f.id {
-			what, reach = changed, reach*hysteresis
+	}
+}
+
+func (l *layer[S]) add(id uint32, state S, at spot) {
+	index, what := int32(len(l.things)), changed
+	for l.compared < len(l.thingsBefore) && l.thingsBefore[l.compared].id < id {
+		l.compared++
+	}
+	if l.compared < len(l.thingsBefore) && l.thingsBefore[l.compared].id == id && l.statesBefore[l.compared] == state {
+		what = unchanged
+	}
+	l.things, l.states, l.changes = append(l.things, candidate{at.position, id, index}), append(l.states, state), append(l.changes, what)
+	if key := (owner{at.scope, at.only}); at.only != 0 {
+		l.private[key] = append(l.private[key], index)
+	} else {
+		l.grid.add(at.scope, at.position, index)
+	}
+}
+
+// focus prepares for the viewers in a cell.
+func (l *layer[S]) focus(centre cell) {
+	l.indexes, l.near = l.grid.around(l.indexes[:0], centre), l.near[:0]
+	slices.Sort(l.indexes)
+	for _, i := range l.indexes {
+		l.near = append(l.near, l.things[i])
+	}
+}
+
+// blur prepares for the viewers who are nowhere.
+func (l *layer[S]) blur() { l.near = l.near[:0] }
+
+// update brings the knowledge of a viewer in the cell in focus up to date. It returns what is in view, in order, and the ids
+// of what no longer is, both valid until the next call. Past maxArrivals new things wait for a later step, but for self.
+func (l *layer[S]) update(viewer *world.Player, known *knowledge, self uint32) (seen []sighting, lost []uint32) {
+	seen, lost = l.withinReach(viewer), l.lost[:0]
+	rest, kept, arrivals, near := *known, 0, 0, float32(l.distance*l.distance)
+	// Both lists are in order, so one pass compares them.
+	for _, s := range seen {
+		for ; len(rest) > 0 && rest[0] < s.id; rest = rest[1:] {
+			lost = append(lost, rest[0])
 		}
-		if at := &l.spots[i]; at.only == 0 && viewer.Pose.Position.DistanceSquared(at.position) > reach*reach {
+		switch {
+		case len(rest) > 0 && rest[0] == s.id:
+			s.news, rest = l.changes[s.index], rest[1:]
+		case s.distance <= near && (arrivals < maxArrivals || s.id == self):
+			s.news, arrivals = arrived, arrivals+1
+		default:
 			continue
 		}
-		if what == changed {
-			if rest[0].state == f.state {
-				what = unchanged
-			}
-			rest = rest[1:]
-		} else if mostArrivals--; mostArrivals < 0 {
-			continue
+		seen[kept], kept = s, kept+1
+	}
+	if seen, l.lost = seen[:kept], append(lost, rest...); arrivals+len(l.lost) > 0 {
+		*known = slices.Grow((*known)[:0], kept)
+		for _, s := range seen {
+			*known = append(*known, s.id)
 		}
-		l.next = append(l.next, *f)
-		see(i, what)
 	}
-	for _, f := range rest {
-		lose(f.id)
+	return seen, l.lost
+}
+
+// withinReach returns, in order, all that a viewer would still see if it knew of it.
+func (l *layer[S]) withinReach(viewer *world.Player) []sighting {
+	seen, count := slices.Grow(l.seen[:0], len(l.near))[:len(l.near)], 0
+	x, y, z, reach := viewer.Pose.Position[0], viewer.Pose.Position[1], viewer.Pose.Position[2], l.grid.size*l.grid.size
+	for i := range l.near {
+		c := &l.near[i]
+		dx, dy, dz := c.position[0]-x, c.position[1]-y, c.position[2]-z
+		distance, inside := dx*dx+dy*dy+dz*dz, 0
+		if distance <= reach { // written so that it compiles to no branch, which would be guessed wrong a third of the time
+			inside = 1
+		}
+		s := &seen[count]
+		s.id, s.index, s.distance = c.id, c.index, float32(distance)
+		count += inside
 	}
-	*known = append((*known)[:0], l.next...)
+	if l.seen = seen[:count]; len(l.private) > 0 && viewer.Spawned() {
+		for _, i := range l.private[owner{viewer.Scope, viewer.ID}] {
+			l.seen = append(l.seen, sighting{id: l.things[i].id, index: i})
+		}
+		if len(l.seen) > count {
+			slices.SortFunc(l.seen, func(a, b sighting) int { return cmp.Compare(a.id, b.id) })
+		}
+	}
+	return l.seen
 }

@@ -1,10 +1,10 @@
 package replication_test
 
 import (
-	"flag"
 	"maps"
 	"math"
-	"os"
+	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -14,91 +14,227 @@ import (
 	"dlmp/gameserver/world"
 )
 
-func TestMain(m *testing.M) {
-	_ = flag.Set("rapid.seed", "1")
-	os.Exit(m.Run())
-}
+const sight = 10
 
-// plain is an empty level whose game mode allows everything.
-type plain struct{ world.Surroundings }
-
-func (plain) Happened(world.Event) {}
-
-func (plain) Obstructed(_, _ world.Vec, _ float64) bool { return false }
-
-func (plain) Drop(world.Vec, float64, float64) float64 { return 0 }
-
-// viewer is what a client would know.
-type viewer struct {
+// reference is replication as the design words it: every viewer looks at every thing, with no grid, memory of changes or packing.
+type reference struct {
+	knows map[[2]uint32]bool // by viewer, and player or entity
 	t     *rapid.T
-	known map[uint32]bool
-	poses map[uint32]protocol.Pose
 }
 
-func (v *viewer) Send(m protocol.Message) {
-	switch m := m.(type) {
-	case *protocol.Enter:
-		if v.known[m.Player] {
-			v.t.Fatalf("%d entered twice", m.Player)
-		}
-		v.known[m.Player] = true
-	case *protocol.Leave:
-		if !v.known[m.Player] {
-			v.t.Fatalf("%d left without entering", m.Player)
-		}
-		delete(v.known, m.Player)
-	case *protocol.Snapshot:
-		for _, p := range m.Players {
-			v.poses[p.Player] = p.Pose
-		}
+const firstEntity = 1 << 20
+
+func (r *reference) sees(viewer *world.Player, id uint32, scope world.Scope, position world.Vec, only world.PlayerID) bool {
+	key, distance := [2]uint32{uint32(viewer.ID), id}, math.Sqrt(viewer.Pose.Position.DistanceSquared(position))
+	inRange := distance <= sight || (r.knows[key] && distance <= sight*1.1)
+	r.knows[key] = viewer.Spawned() && viewer.Scope == scope && (only == viewer.ID || (only == 0 && inRange))
+	return r.knows[key]
+}
+
+func (r *reference) expect(holds bool, what string, viewer *world.Player, got, want any) {
+	if !holds {
+		r.t.Fatalf("player %d has the %s\n%+v, and the world\n%+v", viewer.ID, what, got, want)
 	}
 }
 
-func TestEachPlayerLearnsOfExactlyThoseInScopeAndRange(t *testing.T) {
-	const distance = 10
+func near(got protocol.Point, want world.Vec) bool {
+	return replication.Vec(got).DistanceSquared(want) <= 0.02*0.02
+}
+
+func facing(got protocol.Angle, want float64) bool {
+	return math.Abs(math.Remainder(got.Radians()-want, 2*math.Pi)) <= 0.0032
+}
+
+func (r *reference) checkPlayers(g *game, viewer *world.Player, fired []world.PlayerID) {
+	c := g.clients[viewer.ID]
+	var others, shooters []uint32
+	for _, p := range g.Players() {
+		id := uint32(p.ID)
+		if !p.Spawned() {
+			delete(r.knows, [2]uint32{uint32(viewer.ID), id})
+		}
+		seen := p.Spawned() && r.sees(viewer, id, p.Scope, p.Pose.Position, 0)
+		r.expect(g.replicator.Sees(viewer.ID, p.ID) == (seen || p == viewer), "wrong sight of", viewer, id, seen)
+		if !seen {
+			continue
+		}
+		status := protocol.Status{Player: id, Color: p.Color, Group: uint32(p.Group)}
+		if p.Vehicle != nil {
+			status.Vehicle, status.Seat = uint32(p.Vehicle.ID), uint8(p.Seat)
+		}
+		if r.expect(c.statuses[id] == status, "status", viewer, c.statuses[id], status); p == viewer {
+			continue
+		}
+		got := c.poses[id]
+		r.expect(c.names[id] == p.Name && got.Epoch == uint8(p.Epoch) && got.Pose.Flags == p.Pose.Flags && near(got.Pose.Position, p.Pose.Position) &&
+			facing(got.Pose.Yaw, p.Pose.Yaw) && facing(got.Pose.Pitch, p.Pose.Pitch), "pose", viewer, got, p.Pose)
+		if others = append(others, id); slices.Contains(fired, p.ID) {
+			shooters = append(shooters, id)
+		}
+	}
+	r.expect(slices.Equal(slices.Sorted(maps.Keys(c.names)), others), "players", viewer, c.names, others)
+	r.expect(slices.Equal(slices.Sorted(maps.Keys(c.poses)), others), "poses", viewer, c.poses, others)
+	r.expect(slices.EqualFunc(c.shots, shooters, func(s protocol.Tracer, id uint32) bool { return s.Player == id }), "shots", viewer, c.shots, shooters)
+}
+
+func (r *reference) checkThings(g *game, viewer *world.Player) {
+	c := g.clients[viewer.ID]
+	var vehicles, driven, props []uint32
+	for v := range g.Vehicles() {
+		if id := uint32(v.ID); r.sees(viewer, firstEntity+id, v.Scope, v.Pose.Position, 0) {
+			got := c.vehicles[id]
+			if vehicles = append(vehicles, id); v.Occupants[0] != nil {
+				driven, got.Pose = append(driven, id), c.driven[id].Pose
+			}
+			r.expect(got.Color == v.Color && got.Locked == v.Locked && got.Epoch == uint8(v.Epoch) && near(got.Pose.Position, v.Pose.Position) &&
+				facing(got.Pose.Yaw, v.Pose.Yaw) && facing(got.Pose.Roll, v.Pose.Roll), "vehicle", viewer, got, v.Placing)
+		}
+	}
+	for p := range g.Props() {
+		if id := uint32(p.ID); p.Kind != world.Zone && r.sees(viewer, firstEntity+id, p.Scope, p.Position, p.Only) {
+			props = append(props, id)
+			r.expect(c.props[id].Color == p.Color && near(c.props[id].Position, p.Position), "prop", viewer, c.props[id], p)
+		}
+	}
+	r.expect(slices.Equal(slices.Sorted(maps.Keys(c.vehicles)), vehicles), "vehicles", viewer, c.vehicles, vehicles)
+	r.expect(slices.Equal(slices.Sorted(maps.Keys(c.driven)), driven), "driven vehicles", viewer, c.driven, driven)
+	r.expect(slices.Equal(slices.Sorted(maps.Keys(c.props)), props), "props", viewer, c.props, props)
+}
+
+// director changes a world at random, over a few cells each way from the origin.
+type director struct {
+	*game
+	*rand.Rand
+	reference *reference
+	fired     []world.PlayerID
+}
+
+func pick[T any](d *director, from []T) T { return from[d.IntN(len(from))] }
+
+func (d *director) pose(from world.Vec) world.Pose {
+	pose := world.Pose{Yaw: d.NormFloat64() * 3, Pitch: d.NormFloat64(), Roll: d.NormFloat64(), Flags: uint8(d.IntN(256))}
+	switch d.IntN(3) {
+	case 0: // on a grid, where distances are exactly at the limits
+		pose.Position = world.Vec{float64(d.IntN(31) - 15), float64(d.IntN(3)-1) * 11, 0}
+	case 1:
+		pose.Position = world.Vec{d.NormFloat64() * 9, d.NormFloat64() * 9, d.NormFloat64() * 3}
+	default:
+		pose.Position = world.Vec{from[0] + d.NormFloat64(), from[1] + d.NormFloat64(), from[2]}
+	}
+	return pose
+}
+
+func (d *director) changePlayer(p *world.Player) {
+	switch d.IntN(14) {
+	case 0, 1:
+		d.Spawn(p, d.pose(world.Vec{}))
+	case 2:
+		d.Despawn(p)
+	case 3:
+		d.SetScope(p, world.Scope(d.IntN(4)/3))
+	case 4:
+		d.Remove(p.ID)
+		d.replicator.Forget(p.ID)
+		delete(d.clients, p.ID)
+	case 5:
+		p.SetColor(protocol.Color(d.IntN(2)))
+	case 6:
+		d.SetGroup(p, world.Group(d.IntN(2)))
+	case 7:
+		if !slices.Contains(d.fired, p.ID) {
+			d.fired = append(d.fired, p.ID)
+			d.replicator.Show(world.Fired{Player: p.ID, Weapon: &world.Weapon{}})
+		}
+	default:
+		d.Teleport(p, d.pose(p.Pose.Position))
+	}
+}
+
+func (d *director) changeVehicle(v *world.Vehicle, p *world.Player) {
+	switch seat := d.IntN(2); d.IntN(10) {
+	case 0:
+		d.RemoveVehicle(v)
+	case 1:
+		v.SetColor(protocol.Color(d.IntN(2)))
+	case 2:
+		v.Lock(!v.Locked)
+	case 3:
+		d.SetVehicleScope(v, world.Scope(d.IntN(4)/3))
+	case 4, 5, 6:
+		if p.Alive() && v.Occupants[seat] == nil {
+			d.Seat(p, v, seat)
+			d.replicator.Introduce(p.ID, v, d.clients[p.ID])
+			d.reference.knows[[2]uint32{uint32(p.ID), firstEntity + uint32(v.ID)}] = true
+		}
+	default:
+		d.TeleportVehicle(v, d.pose(v.Pose.Position))
+	}
+}
+
+func (d *director) changeProps(p *world.Player) {
+	switch props := slices.Collect(d.Props()); {
+	case len(props) < 6:
+		prop := world.Prop{Kind: pick(d, []world.PropKind{world.Marker, world.Marker, world.Zone}), Position: d.pose(world.Vec{}).Position, Scope: world.Scope(d.IntN(4) / 3)}
+		if d.IntN(3) == 0 {
+			prop.Only = p.ID
+		}
+		_, _ = d.AddProp("test", prop) // there is room
+	case d.IntN(3) == 0:
+		d.RemoveProp(pick(d, props))
+	default:
+		prop := pick(d, props)
+		prop.Restyle(d.pose(prop.Position).Position, "", protocol.Color(d.IntN(2)))
+	}
+}
+
+func (d *director) change() {
+	vehicles := slices.Collect(d.Vehicles())
+	switch what := d.IntN(4); {
+	case len(d.clients) < 8:
+		d.join(d.pose(world.Vec{}))
+	case len(vehicles) < 4:
+		d.addCar(d.pose(world.Vec{}))
+	case what == 0:
+		d.changeVehicle(pick(d, vehicles), pick(d, d.Players()))
+	case what == 1:
+		d.changeProps(pick(d, d.Players()))
+	default:
+		d.changePlayer(pick(d, d.Players()))
+	}
+}
+
+func TestEachClientGetsTheSameWorldAsFromAPlainReference(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		w := world.New(plain{})
-		r := replication.New(distance)
-		viewers := map[world.PlayerID]*viewer{}
-		coordinate := rapid.Map(rapid.IntRange(-26, 26), func(n int) float64 { return float64(n) / 2 })
-		for step := range uint32(60) {
-			pose := world.Pose{Position: world.Vec{coordinate.Draw(t, "x"), coordinate.Draw(t, "y"), coordinate.Draw(t, "z") / 4}}
-			if len(viewers) < 6 {
-				id := world.PlayerID(step + 1)
-				w.Spawn(w.Add(id, "p"), pose)
-				viewers[id] = &viewer{t: t, known: map[uint32]bool{}}
+		d := &director{
+			game: newGame(t, sight, 3200), Rand: rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0)), reference: &reference{map[[2]uint32]bool{}, t},
+		}
+		for range 50 {
+			changes := d.IntN(12)
+			for range changes {
+				d.change()
 			}
-			switch p := rapid.SampledFrom(w.Players()).Draw(t, "player"); rapid.IntRange(0, 9).Draw(t, "act") {
-			case 6:
-				w.Spawn(p, pose)
-			case 7:
-				w.Despawn(p)
-			case 8:
-				w.SetScope(p, 1-p.Scope)
-			case 9:
-				w.Remove(p.ID)
-				r.Forget(p.ID)
-				delete(viewers, p.ID)
-			default:
-				w.Teleport(p, pose)
-			}
-			want := map[world.PlayerID]map[uint32]protocol.Pose{}
-			for _, a := range w.Players() {
-				want[a.ID], viewers[a.ID].poses = map[uint32]protocol.Pose{}, map[uint32]protocol.Pose{}
-				for _, b := range w.Players() {
-					d := math.Sqrt(a.Pose.Position.DistanceSquared(b.Pose.Position))
-					inRange := d <= distance || (viewers[a.ID].known[uint32(b.ID)] && d <= 11)
-					if a != b && a.Spawned() && b.Spawned() && a.Scope == b.Scope && inRange {
-						want[a.ID][uint32(b.ID)] = replication.ToWire(b.Pose)
-					}
+			d.step()
+			for _, viewer := range d.Players() {
+				d.reference.checkPlayers(d.game, viewer, d.fired)
+				d.reference.checkThings(d.game, viewer)
+				if told := d.clients[viewer.ID].reliable; changes == 0 && told > 0 {
+					t.Fatalf("player %d was sent %d reliable messages, and nothing had changed", viewer.ID, told)
 				}
 			}
-			r.Step(w, step, 0, func(id world.PlayerID) replication.Sender { return viewers[id] })
-			for id, v := range viewers {
-				if !maps.Equal(v.poses, want[id]) || !maps.EqualFunc(v.known, want[id], func(bool, protocol.Pose) bool { return true }) {
-					t.Fatalf("player %d knows %v with poses %v, want %v", id, v.known, v.poses, want[id])
-				}
-			}
+			d.fired = nil
 		}
 	})
+}
+
+func TestACrowdComesIntoViewOverAFewStepsAndThePlayerItselfAtOnce(t *testing.T) {
+	g := newGame(t, sight, 0)
+	for range 260 {
+		g.join(world.Pose{})
+	}
+	for step, want := range []int{128, 256, 259} {
+		g.step()
+		if last := g.clients[g.lastID]; len(last.names) != want || len(last.statuses) != want+1 {
+			t.Errorf("after step %d the last player knows %d others and %d statuses, want %d and its own", step, len(last.names), len(last.statuses), want)
+		}
+	}
 }

@@ -18,7 +18,7 @@ func (a *absentee) Send(m protocol.Message) {
 }
 
 func TestNoWaitingSnapshotMovesAVehicleThatHasComeToRest(t *testing.T) {
-	w, r, away := world.New(plain{}), replication.New(10), &absentee{}
+	w, r, away := world.New(plain{}), replication.New(10, 0), &absentee{}
 	car, err := w.AddVehicle("test", &world.Model{Seats: make([]world.Vec, 1), Health: 1}, world.Placing{})
 	if err != nil {
 		t.Fatal(err)

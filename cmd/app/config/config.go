@@ -90,6 +90,7 @@ type Game struct {
 	AuthResource   string   `toml:"auth_resource" doc:"The resource that admits players. While it is not running, nobody gets in."`
 	Addresses      []string `toml:"addresses" range:"0 to 24" doc:"Further origins that the server answers to, besides web.public_url."`
 	ViewDistance   float64  `toml:"view_distance" range:"1 to 100000" doc:"How far players see each other, in metres."`
+	PoseBandwidth  int      `toml:"pose_bandwidth" range:"8 to 100000" doc:"The most kB a second of poses that a player is sent. Past it, far players and vehicles update less often."`
 	PreAuthTimeout Duration `toml:"preauth_timeout" range:"1s to 1h" doc:"How long a connection may take to log in."`
 	MaxPreAuth     int      `toml:"max_preauth" range:"1 to 65536" doc:"How many connections may be logging in at once."`
 	UDPListen      string   `toml:"udp_listen" doc:"The host and port at which native clients play over UDP. Empty means those of web.listen, and \"off\" means nowhere."`
@@ -159,6 +160,7 @@ func Default() Config {
 			Resources:      []string{"login", "chat", "voice", "scoreboard", "ranked", "arsenal", "hud", "freeroam", "deathmatch", "missions", "editor", "anticheat", "*"},
 			AuthResource:   "login",
 			ViewDistance:   250,
+			PoseBandwidth:  64,
 			PreAuthTimeout: Duration(5 * time.Minute),
 			MaxPreAuth:     256,
 			ResumeGrace:    Duration(20 * time.Second),
