@@ -88,6 +88,10 @@ type Core struct {
 	byAccount map[string]*session // the admitted, and only while they play
 	lastID    world.PlayerID
 	events    []Event
+
+	// These are reused for each player, so that a steady step allocates nothing for any.
+	ping protocol.Ping
+	pong protocol.Pong
 }
 
 // New returns an empty game. [Core.Listen] must be called before its first step.

@@ -38,7 +38,8 @@ func (c *Core) Receive(id world.PlayerID, at time.Duration, m protocol.Message) 
 func (c *Core) receiveAlways(s *session, at time.Duration, m protocol.Message) (taken bool) {
 	switch m := m.(type) {
 	case *protocol.Ping:
-		s.peer.Send(&protocol.Pong{Echo: m.Time + millis(c.now-at), Time: millis(c.now)})
+		c.pong = protocol.Pong{Echo: m.Time + millis(c.now-at), Time: millis(c.now)}
+		s.peer.Send(&c.pong)
 	case *protocol.Pong:
 		if trip := time.Duration(millis(at)-m.Echo) * time.Millisecond; trip < silenceTimeout {
 			s.answeredAt = c.now

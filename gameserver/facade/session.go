@@ -43,8 +43,9 @@ type session struct {
 	views   *bridge.Viewer
 
 	pingedAt, answeredAt time.Duration
-	trips                []time.Duration // the last few round trips
-	roundTrip            time.Duration   // their median, so that one stall of a client does not show as its ping
+	trips                [5]time.Duration // the last few round trips
+	tripCount            int
+	roundTrip            time.Duration // their median, so that one stall of a client does not show as its ping
 
 	login *token.Login  // once verified
 	body  *world.Player // once admitted
@@ -137,12 +138,13 @@ func (c *Core) keepAlive() {
 		c.Remove(id, protocol.Disconnect{Cause: protocol.CauseTimeout, Reason: "You did not log in in time."})
 	}
 	var silent []world.PlayerID
+	c.ping.Time = millis(c.now)
 	for id, s := range c.sessions {
 		if c.now-s.answeredAt >= silenceTimeout {
 			silent = append(silent, id)
 		} else if c.now-s.pingedAt >= pingInterval {
 			s.pingedAt = c.now
-			s.peer.Send(&protocol.Ping{Time: millis(c.now)})
+			s.peer.Send(&c.ping)
 		}
 	}
 	slices.Sort(silent)
@@ -153,9 +155,11 @@ func (c *Core) keepAlive() {
 
 // measured records a round trip.
 func (s *session) measured(trip time.Duration) {
-	const kept = 5
-	s.trips = append(s.trips[max(0, len(s.trips)+1-kept):], trip)
-	s.roundTrip = slices.Sorted(slices.Values(s.trips))[(len(s.trips)-1)/2]
+	s.trips[s.tripCount%len(s.trips)] = trip
+	s.tripCount++
+	sorted, kept := s.trips, min(s.tripCount, len(s.trips))
+	slices.Sort(sorted[:kept])
+	s.roundTrip = sorted[(kept-1)/2]
 }
 
 func millis(d time.Duration) uint32 { return uint32(d.Milliseconds()) }

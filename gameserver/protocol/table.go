@@ -63,7 +63,10 @@ func bounds(values []uint32) (low, high uint32) {
 	if len(values) == 0 {
 		return 0, 0
 	}
-	low = math.MaxUint32
+	for low = math.MaxUint32; len(values) >= 4; values = values[4:] { // four at a time wait less for each other
+		a, b, c, d := values[0], values[1], values[2], values[3]
+		low, high = min(low, min(min(a, b), min(c, d))), max(high, max(max(a, b), max(c, d)))
+	}
 	for _, v := range values {
 		low, high = min(low, v), max(high, v)
 	}
@@ -110,23 +113,24 @@ func (t *table) write(buf []byte) []byte {
 	return buf
 }
 
-// pack appends each value's excess over base, lowest bit first.
+// pack appends each value's excess over base, lowest bit first. It writes eight bytes for each and keeps the full ones, which needs no branch.
 func pack(buf []byte, values []uint32, base uint32, width uint) []byte {
-	var (
-		waiting uint64
-		count   uint
-	)
+	size := len(buf) + (len(values)*int(width)+7)/8
+	out := slices.Grow(buf, size+8-len(buf))[:size+8]
+	at, waiting, count := uint(len(buf)), uint64(0), uint(0)
+	put := func(excess uint64, width uint) {
+		waiting, count = waiting|excess<<(count&7), count+width
+		binary.LittleEndian.PutUint64(out[at:at+8], waiting)
+		at, waiting, count = at+count/8, waiting>>(count&56), count&7
+	}
+	for ; width <= 14 && len(values) >= 4; values = values[4:] {
+		w := width & 15
+		put(uint64(values[0]-base)|uint64(values[1]-base)<<w|uint64(values[2]-base)<<(2*w)|uint64(values[3]-base)<<(3*w), 4*w)
+	}
 	for _, v := range values {
-		waiting |= uint64(v-base) << (count & 63)
-		if count += width; count >= 32 {
-			buf = binary.LittleEndian.AppendUint32(buf, uint32(waiting))
-			waiting, count = waiting>>32, count-32
-		}
+		put(uint64(v-base), width)
 	}
-	for range (count + 7) / 8 {
-		buf, waiting = append(buf, byte(waiting)), waiting>>8
-	}
-	return buf
+	return out[:size]
 }
 
 // read fills the table, which has a column for each of highest. After an error it has no rows.

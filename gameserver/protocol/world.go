@@ -7,7 +7,10 @@ type Angle uint16
 
 // AngleOf returns the nearest angle to a finite number of radians.
 func AngleOf(radians float64) Angle {
-	return Angle(int32(math.Round(math.Remainder(radians, 2*math.Pi) * (1 << 15) / math.Pi)))
+	if math.Abs(radians) > 1000 { // any less wraps as well by itself, and much faster
+		radians = math.Remainder(radians, 2*math.Pi)
+	}
+	return Angle(int32(math.Round(radians * (1 << 15) / math.Pi)))
 }
 
 // Radians returns the angle in [-π, π).

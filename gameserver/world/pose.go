@@ -7,18 +7,22 @@ type Vec [3]float64
 
 // DistanceSquared returns the square of the distance to o.
 func (v Vec) DistanceSquared(o Vec) float64 {
-	d := v.minus(o)
-	return d.dot(d)
+	x, y, z := v[0]-o[0], v[1]-o[1], v[2]-o[2] // unlike an array, these stay in registers
+	return x*x + y*y + z*z
 }
 
-func (v Vec) distance(o Vec) float64      { return math.Sqrt(v.DistanceSquared(o)) }
-func (v Vec) plus(o Vec) Vec              { return Vec{v[0] + o[0], v[1] + o[1], v[2] + o[2]} }
-func (v Vec) minus(o Vec) Vec             { return Vec{v[0] - o[0], v[1] - o[1], v[2] - o[2]} }
-func (v Vec) times(f float64) Vec         { return Vec{v[0] * f, v[1] * f, v[2] * f} }
-func (v Vec) dot(o Vec) float64           { return v[0]*o[0] + v[1]*o[1] + v[2]*o[2] }
-func (v Vec) raised(by float64) Vec       { return Vec{v[0], v[1], v[2] + by} }
-func (v Vec) flat() Vec                   { return Vec{v[0], v[1], 0} }
-func (v Vec) levelDistance(o Vec) float64 { return v.flat().distance(o.flat()) }
+func (v Vec) distance(o Vec) float64 { return math.Sqrt(v.DistanceSquared(o)) }
+func (v Vec) plus(o Vec) Vec         { return Vec{v[0] + o[0], v[1] + o[1], v[2] + o[2]} }
+func (v Vec) minus(o Vec) Vec        { return Vec{v[0] - o[0], v[1] - o[1], v[2] - o[2]} }
+func (v Vec) times(f float64) Vec    { return Vec{v[0] * f, v[1] * f, v[2] * f} }
+func (v Vec) dot(o Vec) float64      { return v[0]*o[0] + v[1]*o[1] + v[2]*o[2] }
+func (v Vec) raised(by float64) Vec  { return Vec{v[0], v[1], v[2] + by} }
+func (v Vec) flat() Vec              { return Vec{v[0], v[1], 0} }
+
+func (v Vec) levelDistance(o Vec) float64 {
+	x, y := v[0]-o[0], v[1]-o[1]
+	return math.Sqrt(x*x + y*y)
+}
 
 // towards returns the point that is a share of the way to o.
 func (v Vec) towards(o Vec, share float64) Vec { return v.plus(o.minus(v).times(share)) }
