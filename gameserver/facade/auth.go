@@ -103,7 +103,8 @@ func (c *Core) admit(s *session) {
 	for _, open := range s.views.All() {
 		open.Close()
 	}
-	s.phase, s.joinedAt, s.body = playing, c.now, c.world.Add(s.id, s.login.Name)
+	s.phase, s.joinedAt = playing, c.now
+	c.embody(s)
 	s.joinedOn = c.siteNow()
 	c.adopt(s, link.Standing{
 		Owner: s.login.Owner, Guest: s.login.Guest, Permissions: s.login.Permissions, Withheld: s.login.Withheld, Mute: s.login.Mute,

@@ -9,14 +9,15 @@ import (
 )
 
 // receiveClaim hands the world what a client says of its body, and reports whether the message was of that kind.
-func (c *Core) receiveClaim(p *world.Player, at time.Duration, m protocol.Message) bool {
+func (c *Core) receiveClaim(s *session, at time.Duration, m protocol.Message) bool {
+	p := s.body
 	switch m := m.(type) {
 	case *protocol.Move:
-		c.claimPose(c.world.Move, p, world.Claim{
+		c.claimPose(c.world.Move, s, world.Claim{
 			Life: world.LifeID(m.Life), Epoch: world.Epoch(m.Epoch), Pose: replication.FromWire(m.Pose), Stamp: m.Time, Arrived: at,
 		})
 	case *protocol.Drive:
-		c.claimPose(c.world.Drive, p, world.Claim{
+		c.claimPose(c.world.Drive, s, world.Claim{
 			Life: world.LifeID(m.Life), Epoch: world.Epoch(m.Epoch), Pose: replication.FromDriver(m.Pose), Stamp: m.Time, Arrived: at,
 		})
 	case *protocol.Board:

@@ -85,6 +85,7 @@ type Core struct {
 	match      *match // nil without one
 
 	sessions  map[world.PlayerID]*session
+	admitted  []*session          // those of the world's players, in the same order
 	byAccount map[string]*session // the admitted, and only while they play
 	lastID    world.PlayerID
 	events    []Event
@@ -160,15 +161,15 @@ func (c *Core) EndStep() {
 	c.Settle()
 	c.stepMissions()
 	c.Settle()
-	for _, p := range c.world.Players() {
-		if s := c.sessions[p.ID]; s.vitalsChanged {
+	for _, s := range c.admitted {
+		if s.vitalsChanged {
 			s.vitalsChanged = false
-			c.Post(VitalsChanged{p.ID})
+			c.Post(VitalsChanged{s.id})
 		}
 	}
 	c.Settle()
 	c.publish()
 	c.views.Flush()
-	c.replicator.Step(c.world, c.step, c.now, func(id world.PlayerID) replication.Sender { return c.sessions[id].peer })
+	c.replicator.Step(c.world, c.step, c.now)
 	c.publishVoice()
 }

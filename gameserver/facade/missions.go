@@ -52,9 +52,8 @@ type Entrant struct {
 // missions is what the core keeps of the games being played.
 type missions struct {
 	catalog
-	rounds  []*round // none is idle
-	lastID  uint32
-	players map[world.PlayerID]*participant
+	rounds []*round // none is idle
+	lastID uint32
 }
 
 // round is a session, and its stage.
@@ -78,19 +77,11 @@ type participant struct {
 	audience
 }
 
-func (c *Core) participant(id world.PlayerID) *participant {
-	if c.missions.players == nil {
-		c.missions.players = map[world.PlayerID]*participant{}
-	}
-	if c.missions.players[id] == nil {
-		c.missions.players[id] = &participant{}
-	}
-	return c.missions.players[id]
-}
+func (c *Core) participant(id world.PlayerID) *participant { return &c.sessions[id].mission }
 
 func (c *Core) roundOf(id world.PlayerID) *round {
-	if p := c.missions.players[id]; p != nil {
-		return p.round
+	if s := c.sessions[id]; s != nil {
+		return s.mission.round
 	}
 	return nil
 }
@@ -138,8 +129,8 @@ func (c *Core) InMission(id world.PlayerID) bool { return c.roundOf(id) != nil }
 
 // Ring returns the game in whose ring a player stands, or "".
 func (c *Core) Ring(id world.PlayerID) string {
-	if p := c.missions.players[id]; p != nil {
-		return p.ring
+	if s := c.sessions[id]; s != nil {
+		return s.mission.ring
 	}
 	return ""
 }
@@ -231,7 +222,7 @@ func (c *Core) quitMissions(id world.PlayerID) {
 	if ring := c.Ring(id); ring != "" {
 		c.Post(RingChanged{id, ring, false})
 	}
-	delete(c.missions.players, id)
+	*c.participant(id) = participant{}
 }
 
 func (r *round) holds(p *world.Player) bool { return p.Scope == r.scope || p.Scope == r.scope+1 }

@@ -32,11 +32,11 @@ type audience struct {
 }
 
 // claimPose applies a client's pose, and shows its session the move if the world accepted it.
-func (c *Core) claimPose(apply func(*world.Player, world.Claim), p *world.Player, claim world.Claim) {
-	r, life, epoch := c.roundOf(p.ID), p.Life, p.Epoch
+func (c *Core) claimPose(apply func(*world.Player, world.Claim), s *session, claim world.Claim) {
+	p, r, life, epoch := s.body, s.mission.round, s.body.Life, s.body.Epoch
 	move := games.Move{From: whereabouts(p), Began: p.PoseAt}
 	apply(p, claim)
-	if r == nil || r != c.roundOf(p.ID) || p.Scope != r.scope || p.Life != life || p.Epoch != epoch || p.Frozen {
+	if r == nil || r != s.mission.round || p.Scope != r.scope || p.Life != life || p.Epoch != epoch || p.Frozen {
 		return
 	}
 	if move.To, move.Ended = whereabouts(p), p.PoseAt; move.To != move.From {
@@ -97,11 +97,11 @@ func (c *Core) stepMissions() {
 	}
 	offered := c.Offered()
 	sessions, parts := c.missionState()
-	for _, p := range c.world.Players() {
-		if !c.IsOnline(p.ID) {
+	for _, s := range c.admitted {
+		if s.phase != playing {
 			continue
 		}
-		part, peer := c.participant(p.ID), c.sessions[p.ID].peer
+		p, part, peer := s.body, &s.mission, s.peer
 		c.repayLate(p, part)
 		c.findRing(p, part, offered)
 		if part.edition != c.missions.edition {

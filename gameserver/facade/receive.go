@@ -28,7 +28,7 @@ func (c *Core) Receive(id world.PlayerID, at time.Duration, m protocol.Message) 
 		} else {
 			c.Remove(id, refusal(fmt.Errorf("%v is not allowed before logging in", protocol.KindOf(m))))
 		}
-	case !c.receiveClaim(s.body, at, m):
+	case !c.receiveClaim(s, at, m):
 		c.receiveInPlay(s, m)
 	}
 }

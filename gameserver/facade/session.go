@@ -1,6 +1,7 @@
 package facade
 
 import (
+	"cmp"
 	"crypto/ed25519"
 	"fmt"
 	"maps"
@@ -50,8 +51,9 @@ type session struct {
 	login *token.Login  // once verified
 	body  *world.Player // once admitted
 
-	standing standing // once admitted
-	voice    speaker  // once admitted
+	standing standing    // once admitted
+	voice    speaker     // once admitted
+	mission  participant // while playing
 
 	joinedAt      time.Duration
 	joinedOn      time.Time // by the site's clock
@@ -124,9 +126,24 @@ func (c *Core) RemoveAll(why protocol.Disconnect) {
 	}
 }
 
+// embody enters an admitted session in the world. [Core.free] takes it out.
+func (c *Core) embody(s *session) {
+	s.body = c.world.Add(s.id, s.login.Name)
+	i, _ := c.findAdmitted(s.id)
+	c.admitted = slices.Insert(c.admitted, i, s)
+	c.replicator.Add(s.id, s.peer)
+}
+
+func (c *Core) findAdmitted(id world.PlayerID) (int, bool) {
+	return slices.BinarySearchFunc(c.admitted, id, func(s *session, id world.PlayerID) int { return cmp.Compare(s.id, id) })
+}
+
 func (c *Core) free(id world.PlayerID) {
 	for _, open := range c.sessions[id].views.All() {
 		open.Close()
+	}
+	if i, found := c.findAdmitted(id); found {
+		c.admitted = slices.Delete(c.admitted, i, i+1)
 	}
 	c.world.Remove(id)
 	c.replicator.Forget(id)

@@ -59,7 +59,7 @@ func (c *Core) tellOwner(event world.Event) bool {
 		s := c.sessions[e.Player]
 		if s.body.Vehicle != nil {
 			c.publish()
-			c.replicator.Introduce(s.id, s.body.Vehicle, s.peer)
+			c.replicator.Introduce(s.id, s.body.Vehicle)
 		}
 		s.peer.Send(replication.Teleport(s.body, e.KeepCamera))
 	case world.Granted:

@@ -6,7 +6,6 @@ import (
 	"testing"
 
 	"dlmp/gameserver/protocol"
-	"dlmp/gameserver/replication"
 	"dlmp/gameserver/world"
 )
 
@@ -31,6 +30,9 @@ func TestPastItsBudgetAViewerGetsTheNearestEveryStepAndNobodyStarves(t *testing.
 				neighbours[p.ID] = true
 			}
 		}
+		for _, p := range g.Players()[1:] {
+			g.replicator.Add(p.ID, deaf{})
+		}
 		c, playerSent, vehicleSent := g.clients[viewer.ID], map[uint32]int{}, map[uint32]int{}
 		for step := range 40 {
 			for _, p := range g.Players()[1:][:walkers] { // so that who is among the nearest keeps changing
@@ -38,15 +40,7 @@ func TestPastItsBudgetAViewerGetsTheNearestEveryStepAndNobodyStarves(t *testing.
 					g.Teleport(p, within(0, 15))
 				}
 			}
-			clear(c.poses)
-			clear(c.driven)
-			c.bytes = 0
-			g.replicator.Step(g.World, 1, 0, func(id world.PlayerID) replication.Sender {
-				if id == viewer.ID {
-					return c
-				}
-				return deaf{}
-			})
+			g.step()
 			if c.bytes > budget || c.bytes < budget/2 {
 				t.Fatalf("step %d took %d bytes of a budget of %d", step, c.bytes, budget)
 			}

@@ -121,6 +121,7 @@ func (g *game) join(at world.Pose) *world.Player {
 	p := g.Add(g.lastID, string(rune('A'+g.lastID)))
 	g.Spawn(p, at)
 	g.clients[p.ID] = newClient(g.t)
+	g.replicator.Add(p.ID, g.clients[p.ID])
 	return p
 }
 
@@ -138,5 +139,5 @@ func (g *game) step() {
 		clear(c.driven)
 		c.shots, c.reliable, c.bytes = nil, 0, 0
 	}
-	g.replicator.Step(g.World, 1, 0, func(id world.PlayerID) replication.Sender { return g.clients[id] })
+	g.replicator.Step(g.World, 1, 0)
 }

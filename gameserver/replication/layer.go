@@ -2,6 +2,7 @@ package replication
 
 import (
 	"cmp"
+	"math/bits"
 	"slices"
 
 	"dlmp/gameserver/world"
@@ -71,6 +72,7 @@ type layer[S comparable] struct {
 
 	near    []candidate // in order, all that might be seen from the cell in focus
 	indexes []int32
+	marks   []uint64
 	seen    []sighting
 	lost    []uint32
 }
@@ -112,11 +114,21 @@ func (l *layer[S]) add(id uint32, state S, at spot) {
 
 // focus prepares for the viewers in a cell.
 func (l *layer[S]) focus(centre cell) {
-	l.indexes, l.near = l.grid.around(l.indexes[:0], centre), l.near[:0]
-	slices.Sort(l.indexes)
-	for _, i := range l.indexes {
-		l.near = append(l.near, l.things[i])
+	if l.indexes, l.near = l.grid.around(l.indexes[:0], centre), l.near[:0]; len(l.indexes) == 0 {
+		return
 	}
+	// A bit for each thing puts them in order several times faster than a sort.
+	words := len(l.things)/64 + 1
+	l.marks = slices.Grow(l.marks[:0], words)[:words]
+	for _, i := range l.indexes {
+		l.marks[i/64] |= 1 << (i % 64)
+	}
+	for w, word := range l.marks {
+		for ; word != 0; word &= word - 1 {
+			l.near = append(l.near, l.things[w*64+bits.TrailingZeros64(word)])
+		}
+	}
+	clear(l.marks)
 }
 
 // blur prepares for the viewers who are nowhere.
@@ -128,19 +140,22 @@ func (l *layer[S]) update(viewer *world.Player, known *knowledge, self uint32) (
 	seen, lost = l.withinReach(viewer), l.lost[:0]
 	rest, kept, arrivals, near := *known, 0, 0, float32(l.distance*l.distance)
 	// Both lists are in order, so one pass compares them.
-	for _, s := range seen {
+	for i := range seen {
+		s, what := &seen[i], arrived
 		for ; len(rest) > 0 && rest[0] < s.id; rest = rest[1:] {
 			lost = append(lost, rest[0])
 		}
 		switch {
 		case len(rest) > 0 && rest[0] == s.id:
-			s.news, rest = l.changes[s.index], rest[1:]
+			what, rest = l.changes[s.index], rest[1:]
 		case s.distance <= near && (arrivals < maxArrivals || s.id == self):
-			s.news, arrivals = arrived, arrivals+1
+			arrivals++
 		default:
 			continue
 		}
-		seen[kept], kept = s, kept+1
+		seen[kept] = *s
+		seen[kept].news = what
+		kept++
 	}
 	if seen, l.lost = seen[:kept], append(lost, rest...); arrivals+len(l.lost) > 0 {
 		*known = slices.Grow((*known)[:0], kept)

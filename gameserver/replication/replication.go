@@ -16,6 +16,7 @@ type Sender interface {
 
 // view is what one viewer has been told. Its players include itself.
 type view struct {
+	out                      Sender
 	players, vehicles, props knowledge
 	playerRota, vehicleRota  rota
 	// introduced are the vehicles that it has been told of since the last step, in a state that may have passed.
@@ -33,7 +34,9 @@ type Replicator struct {
 
 	// The step's world as clients get it, kept between steps so that a steady step allocates nothing for a pose.
 	players  layer[protocol.Status]
-	bodies   []body // parallel to players
+	bodies   []body                // parallel to players
+	poses    []protocol.PlayerPose // the same
+	absent   []body                // the players who have not spawned
 	vehicles layer[protocol.Vehicle]
 	rides    []ride // parallel to vehicles
 	props    layer[protocol.Prop]
@@ -47,7 +50,7 @@ type Replicator struct {
 
 type body struct {
 	player *world.Player
-	pose   protocol.PlayerPose
+	view   *view
 	shots  []protocol.Tracer
 }
 
@@ -61,26 +64,22 @@ func New(distance float64, budget int) *Replicator {
 	return &Replicator{distance: distance, budget: budget, views: map[world.PlayerID]*view{}, fired: map[world.PlayerID][]protocol.Tracer{}}
 }
 
+// Add makes a viewer of a player. Every player of the world must be one.
+func (r *Replicator) Add(id world.PlayerID, out Sender) { r.views[id] = &view{out: out} }
+
 // Forget drops what a departed viewer was told. The others see it leave at the next step.
 func (r *Replicator) Forget(id world.PlayerID) { delete(r.views, id) }
 
-func (r *Replicator) viewOf(id world.PlayerID) *view {
-	v := r.views[id]
-	if v == nil {
-		v = &view{}
-		r.views[id] = v
-	}
-	return v
-}
-
 // Sees reports whether a viewer has been told of a player, or is that player.
 func (r *Replicator) Sees(viewer, other world.PlayerID) bool {
-	return viewer == other || r.viewOf(viewer).players.has(uint32(other))
+	known := r.views[viewer]
+	return viewer == other || (known != nil && known.players.has(uint32(other)))
 }
 
 // SeesVehicle reports whether a viewer has been told of a vehicle.
 func (r *Replicator) SeesVehicle(viewer world.PlayerID, id world.EntityID) bool {
-	return r.viewOf(viewer).vehicles.has(uint32(id))
+	known := r.views[viewer]
+	return known != nil && known.vehicles.has(uint32(id))
 }
 
 // InRange reports whether a player could see a place.
@@ -89,11 +88,11 @@ func (r *Replicator) InRange(p *world.Player, scope world.Scope, position world.
 }
 
 // Introduce tells a viewer of a vehicle at once, if it does not know it, so that it can be put in a seat.
-func (r *Replicator) Introduce(viewer world.PlayerID, v *world.Vehicle, out Sender) {
-	known, id := r.viewOf(viewer), uint32(v.ID)
+func (r *Replicator) Introduce(viewer world.PlayerID, v *world.Vehicle) {
+	known, id := r.views[viewer], uint32(v.ID)
 	if i, found := slices.BinarySearch(known.vehicles, id); !found {
 		known.vehicles, known.introduced = slices.Insert(known.vehicles, i, id), append(known.introduced, id)
-		out.Send(new(vehicleState(v)))
+		known.out.Send(new(vehicleState(v)))
 	}
 }
 

@@ -163,7 +163,7 @@ func (d *director) changeVehicle(v *world.Vehicle, p *world.Player) {
 	case 4, 5, 6:
 		if p.Alive() && v.Occupants[seat] == nil {
 			d.Seat(p, v, seat)
-			d.replicator.Introduce(p.ID, v, d.clients[p.ID])
+			d.replicator.Introduce(p.ID, v)
 			d.reference.knows[[2]uint32{uint32(p.ID), firstEntity + uint32(v.ID)}] = true
 		}
 	default:

@@ -27,9 +27,10 @@ func TestNoWaitingSnapshotMovesAVehicleThatHasComeToRest(t *testing.T) {
 	w.Spawn(watcher, world.Pose{})
 	w.Spawn(driver, world.Pose{})
 	w.Seat(driver, car, 0)
-	peers := map[world.PlayerID]replication.Sender{1: away, 2: &absentee{}}
+	r.Add(watcher.ID, away)
+	r.Add(driver.ID, &absentee{})
 	for step, want := range []absentee{{1, 1}, {2, 0}, {2, 0}} {
-		if r.Step(w, uint32(step), 0, func(id world.PlayerID) replication.Sender { return peers[id] }); *away != want {
+		if r.Step(w, uint32(step), 0); *away != want {
 			t.Errorf("after step %d it has %+v, want %+v", step, *away, want)
 		}
 		w.Remove(driver.ID)

@@ -11,7 +11,7 @@ import (
 
 // Step tells every player what has entered, changed in and left its view, and where those in view are.
 // A player who has not spawned sees nothing and is seen by nobody.
-func (r *Replicator) Step(w *world.World, step uint32, now time.Duration, senderOf func(world.PlayerID) Sender) {
+func (r *Replicator) Step(w *world.World, step uint32, now time.Duration) {
 	r.gather(w, now)
 	r.snapshot.Step, r.snapshot.Time = step, uint32(now.Milliseconds())
 	// Viewers go cell by cell, since those in one cell have the same things to look at.
@@ -20,32 +20,33 @@ func (r *Replicator) Step(w *world.World, step uint32, now time.Duration, sender
 		r.vehicles.focus(centre)
 		r.props.focus(centre)
 		for _, i := range r.players.grid.members[slot] {
-			viewer := r.bodies[i].player
-			r.tell(w, viewer, senderOf(viewer.ID))
+			r.tell(w, r.bodies[i].player, r.bodies[i].view)
 		}
 	}
 	r.players.blur()
 	r.vehicles.blur()
 	r.props.blur()
-	for _, viewer := range w.Players() {
-		if !viewer.Spawned() {
-			r.tell(w, viewer, senderOf(viewer.ID))
-		}
+	for _, b := range r.absent {
+		r.tell(w, b.player, b.view)
 	}
+	clear(r.bodies)
+	clear(r.absent)
 	clear(r.fired)
 }
 
 func (r *Replicator) gather(w *world.World, now time.Duration) {
 	age := func(at time.Duration) uint8 { return uint8(min(max((now-at).Milliseconds(), 0), math.MaxUint8)) }
 	r.players.reset(r.distance)
-	clear(r.bodies)
-	r.bodies = r.bodies[:0]
+	r.bodies, r.absent, r.poses = r.bodies[:0], r.absent[:0], r.poses[:0]
 	for _, p := range w.Players() {
-		if p.Spawned() {
-			r.players.add(uint32(p.ID), status(p), spot{scope: p.Scope, position: p.Pose.Position})
-			pose := protocol.PlayerPose{Player: uint32(p.ID), Epoch: uint8(p.Epoch), Age: age(p.PoseAt), Pose: ToWire(p.Pose)}
-			r.bodies = append(r.bodies, body{p, pose, r.fired[p.ID]})
+		b := body{p, r.views[p.ID], r.fired[p.ID]}
+		if !p.Spawned() {
+			r.absent = append(r.absent, b)
+			continue
 		}
+		r.players.add(uint32(p.ID), status(p), spot{scope: p.Scope, position: p.Pose.Position})
+		r.bodies = append(r.bodies, b)
+		r.poses = append(r.poses, protocol.PlayerPose{Player: uint32(p.ID), Epoch: uint8(p.Epoch), Age: age(p.PoseAt), Pose: ToWire(p.Pose)})
 	}
 	r.vehicles.reset(r.distance)
 	r.rides = r.rides[:0]
@@ -66,8 +67,8 @@ func (r *Replicator) gather(w *world.World, now time.Duration) {
 	}
 }
 
-func (r *Replicator) tell(w *world.World, viewer *world.Player, out Sender) {
-	known := r.viewOf(viewer.ID)
+func (r *Replicator) tell(w *world.World, viewer *world.Player, known *view) {
+	out := known.out
 	driven := r.tellOfVehicles(viewer, known, out)
 	others := r.tellOfPlayers(viewer, known, out)
 	r.tellOfProps(w, viewer, known, out)
@@ -82,7 +83,7 @@ func (r *Replicator) tell(w *world.World, viewer *world.Player, out Sender) {
 	others, driven = known.playerRota.choose(others, playerQuota), known.vehicleRota.choose(driven, vehicleQuota)
 	players := slices.Grow(r.snapshot.Players[:0], len(others))[:len(others)]
 	for i, s := range others {
-		players[i] = r.bodies[s.index].pose
+		players[i] = r.poses[s.index]
 	}
 	r.snapshot.Players, r.snapshot.Vehicles = players, r.snapshot.Vehicles[:0]
 	for _, s := range driven {
