@@ -1,7 +1,6 @@
 package gameserver
 
 import (
-	"cmp"
 	"context"
 	"crypto/ed25519"
 	"errors"
@@ -92,7 +91,7 @@ type Server struct {
 	pace        pace
 	peers       []peer
 	inputs      []Input
-	arrivals    []transport.Arrival
+	collector   collector
 	publishedAt time.Duration
 	decided     bool          // the match's result has been sent
 	lastOffStep chan struct{} // closed when the last command of [Server.offStep] has run
@@ -238,30 +237,8 @@ func (s *Server) step() {
 	s.collect()
 	now := time.Since(s.epoch)
 	s.sim.Step(now, s.inputs)
-	for _, p := range s.peers {
-		p.conn.Flush()
-	}
+	s.flush()
 	clear(s.inputs)
 	s.publish(now)
 	s.publishResult()
-}
-
-// collect gathers a step's inputs: what the players sent, in the order of arrival, then who left, then the inbox.
-func (s *Server) collect() {
-	s.inputs = s.inputs[:0]
-	var departures []Input
-	s.peers = slices.DeleteFunc(s.peers, func(p peer) bool {
-		var ended *protocol.Disconnect
-		s.arrivals, ended = p.conn.Drain(s.arrivals[:0])
-		for _, a := range s.arrivals {
-			s.inputs = append(s.inputs, Input{Player: p.id, At: a.At.Sub(s.epoch), Message: a.Message})
-		}
-		if ended != nil {
-			s.monitor.disconnects[ended.Cause].Add(1)
-			departures = append(departures, Input{Do: func() { s.sim.Core.Remove(p.id, *ended) }})
-		}
-		return ended != nil
-	})
-	slices.SortStableFunc(s.inputs, func(a, b Input) int { return cmp.Compare(a.At, b.At) })
-	s.inputs = s.inbox.drain(append(s.inputs, departures...))
 }

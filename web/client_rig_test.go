@@ -150,9 +150,14 @@ func (r *rig) until(what string, done func() bool) {
 		}
 		known := len(r.inbox)
 		r.inbox, r.ended = r.conn.Drain(r.inbox)
-		for _, arrival := range r.inbox[known:] {
-			if ping, ok := arrival.Message.(*protocol.Ping); ok {
-				r.send(&protocol.Pong{Echo: ping.Time, Time: ping.Time})
+		for i, arrival := range r.inbox[known:] {
+			switch m := arrival.Message.(type) {
+			case *protocol.Ping:
+				r.send(&protocol.Pong{Echo: m.Time, Time: m.Time})
+			case *protocol.Move: // poses are only lent
+				r.inbox[known+i].Message = new(*m)
+			case *protocol.Drive:
+				r.inbox[known+i].Message = new(*m)
 			}
 		}
 	}

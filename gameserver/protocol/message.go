@@ -2,10 +2,10 @@ package protocol
 
 import (
 	"encoding/binary"
-	"errors"
 	"fmt"
 	"reflect"
 	"slices"
+	"sync"
 )
 
 // Message is a pointer to one of this package's message structs.
@@ -125,17 +125,32 @@ var kindOfType = func() map[reflect.Type]Kind {
 	return byType
 }()
 
+// described is kinds without the hashing.
+var described = func() (table [256]description) {
+	for kind, d := range kinds {
+		table[kind] = d
+	}
+	return table
+}()
+
+// encoders spares each message the allocation of a coder, which escapes through the call of an interface's method.
+var encoders = sync.Pool{New: func() any { return new(coder) }}
+
 // KindOf returns the kind of m.
 func KindOf(m Message) Kind { return kindOfType[reflect.TypeOf(m)] }
 
 // AppendMessage appends m, with its length and kind before it. On an error it returns buf as it was.
 func AppendMessage(buf []byte, m Message, sender Side) ([]byte, error) {
 	kind := KindOf(m)
-	if kinds[kind].sentBy&sender == 0 {
+	if described[kind].sentBy&sender == 0 {
 		return buf, fmt.Errorf("%v is not this side's to send", kind)
 	}
-	c := coder{buf: append(buf, byte(kind))}
-	m.code(&c)
+	pooled, _ := encoders.Get().(*coder)
+	pooled.buf = append(buf, byte(kind))
+	m.code(pooled)
+	c := *pooled
+	*pooled = coder{}
+	encoders.Put(pooled)
 	size := len(c.buf) - len(buf)
 	if size > sender.MaxMessage() {
 		c.fail(fmt.Errorf("has %d bytes, over the limit of %d", size, sender.MaxMessage()))
@@ -145,38 +160,4 @@ func AppendMessage(buf []byte, m Message, sender Side) ([]byte, error) {
 	}
 	var prefix [binary.MaxVarintLen32]byte
 	return slices.Insert(c.buf, len(buf), prefix[:binary.PutUvarint(prefix[:], uint64(size))]...), nil
-}
-
-// ErrIncomplete means that the bytes end inside a message. On the reliable lane the rest may still come.
-var ErrIncomplete = errors.New("a message is cut short")
-
-// ReadMessage decodes the message at the start of buf and returns what follows it.
-// The message shares no memory with buf.
-func ReadMessage(buf []byte, sender Side) (m Message, rest []byte, err error) {
-	size, n, err := readVarint(buf)
-	switch {
-	case errors.Is(err, errTruncated):
-		return nil, buf, ErrIncomplete
-	case err != nil:
-		return nil, buf, fmt.Errorf("a message %w", err)
-	case size == 0 || int64(size) > int64(sender.MaxMessage()):
-		return nil, buf, fmt.Errorf("a message has %d bytes, outside 1 to %d", size, sender.MaxMessage())
-	case len(buf)-n < int(size):
-		return nil, buf, ErrIncomplete
-	}
-	body, rest := buf[n:n+int(size)], buf[n+int(size):]
-	kind := Kind(body[0])
-	d := kinds[kind]
-	if d.sentBy&sender == 0 {
-		return nil, buf, fmt.Errorf("%v is not a message that this side may send", kind)
-	}
-	m, _ = reflect.TypeAssert[Message](reflect.New(d.typ))
-	c := coder{buf: body[1:], reading: true}
-	if m.code(&c); len(c.buf) > 0 {
-		c.fail(errors.New("has trailing bytes"))
-	}
-	if c.err != nil {
-		return nil, buf, fmt.Errorf("%v %w", kind, c.err)
-	}
-	return m, rest, nil
 }

@@ -43,7 +43,10 @@ func AppendEnvelope(buf []byte, h Header, chunk []byte) []byte {
 
 // DecodePacket decodes a whole packet. The chunk points into data. A packet of a revision that this source
 // does not speak, and the server's answer to one, both give a [*RevisionError].
-func DecodePacket(data []byte, sender Side) (Packet, error) {
+func DecodePacket(data []byte, sender Side) (Packet, error) { return new(Decoder).Packet(data, sender) }
+
+// Packet is [DecodePacket]. The list of direct messages is valid until the next call, and the messages until they are recycled.
+func (d *Decoder) Packet(data []byte, sender Side) (Packet, error) {
 	if len(data) > sender.MaxPacket() {
 		return Packet{}, fmt.Errorf("a packet has %d bytes, over the limit of %d", len(data), sender.MaxPacket())
 	}
@@ -61,8 +64,9 @@ func DecodePacket(data []byte, sender Side) (Packet, error) {
 		return Packet{}, fmt.Errorf("a packet %w", c.err)
 	}
 	var seen [firstReliable]bool
+	p.Direct = d.direct[:0]
 	for rest := c.buf; len(rest) > 0; {
-		m, after, err := ReadMessage(rest, sender)
+		m, after, err := d.Message(rest, sender)
 		if err != nil {
 			return Packet{}, err
 		}
@@ -76,6 +80,7 @@ func DecodePacket(data []byte, sender Side) (Packet, error) {
 		seen[kind] = true
 		p.Direct, rest = append(p.Direct, m), after
 	}
+	d.direct = p.Direct
 	return p, nil
 }
 

@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/ed25519"
 	"errors"
-	"math"
 	"net"
 	"sync"
 	"sync/atomic"
@@ -35,24 +34,58 @@ type ClientConn struct {
 	stop     context.CancelFunc
 	received atomic.Int64
 	resumes  atomic.Int64
-	watchdog *time.Timer // gives up the socket that Receive waits on
-	resender *time.Timer
+	began    time.Time
+	waitedAt atomic.Int64 // since began, when Receive began to wait; 0 while it does not
+	clock    *time.Timer  // calls tick
+	lent     []protocol.Message
 
 	writing sync.Mutex // keeps packets in the order of their numbers
+	packet  []byte     // belongs to whoever is writing
 	mu      sync.Mutex
 	socket  socket // nil while resuming
 	end     endpoint
 	sentAt  time.Time
-	over    bool // either side has said Disconnect
+	tickAt  time.Time // when the clock is set for
+	over    bool      // either side has said Disconnect
 }
 
 func (c *ClientConn) start(x *exchange) {
 	c.life, c.stop = context.WithCancel(context.Background())
-	c.watchdog = time.AfterFunc(math.MaxInt64, c.Interrupt)
-	c.resender = time.AfterFunc(math.MaxInt64, func() { _ = c.Send() }) // a failure ends Receive too
-	c.socket, c.sentAt = x.socket, time.Now()
-	if c.end.attach(x); c.end.lossy() {
-		c.resender.Reset(keepAlive)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.socket, c.began, c.sentAt = x.socket, time.Now(), time.Now()
+	c.end.attach(x)
+	c.clock, c.tickAt = time.AfterFunc(keepAlive, c.tick), c.began.Add(keepAlive)
+}
+
+// tick gives up a socket that has been silent for too long, and sends what has come due.
+// The clock is set ahead only here, so a steady flow of packets touches no timer.
+func (c *ClientConn) tick() {
+	now, patience := time.Now(), silenceBeforeLoss
+	if c.Welcome.Grace > 0 {
+		patience = silenceBeforeResume
+	}
+	if since := time.Duration(c.waitedAt.Load()); since > 0 {
+		if patience -= now.Sub(c.began) - since; patience <= 0 {
+			c.Interrupt()
+			patience = keepAlive
+		}
+	}
+	c.mu.Lock()
+	c.tickAt = time.Time{}
+	c.tickBy(now.Add(patience))
+	lossy := c.end.lossy()
+	c.mu.Unlock()
+	if lossy {
+		_ = c.Send() // a failure ends Receive too
+	}
+}
+
+// tickBy sees to it that the clock strikes no later than at. The caller holds c.mu.
+func (c *ClientConn) tickBy(at time.Time) {
+	if (c.tickAt.IsZero() || at.Before(c.tickAt)) && c.life.Err() == nil {
+		c.tickAt = at
+		c.clock.Reset(time.Until(at))
 	}
 }
 
@@ -61,50 +94,68 @@ func (c *ClientConn) start(x *exchange) {
 func (c *ClientConn) Send(messages ...protocol.Message) error {
 	c.writing.Lock()
 	defer c.writing.Unlock()
-	s, packets, err := c.pack(messages, time.Now())
-	for _, packet := range packets {
-		if err := s.write(packet); err != nil {
+	for now := time.Now(); ; messages = nil {
+		s, more, err := c.pack(messages, now)
+		if s == nil {
+			return err
+		}
+		if err := s.write(c.packet); err != nil {
 			if s.close(); c.Welcome.Grace > 0 && c.life.Err() == nil {
 				return nil // Receive resumes, and the lane has kept what matters
 			}
 			return err
 		}
+		if !more {
+			return nil
+		}
 	}
-	return err
 }
 
-func (c *ClientConn) pack(messages []protocol.Message, now time.Time) (s socket, packets [][]byte, err error) {
+// pack queues the messages. If a packet is due, it puts that in c.packet and returns the socket for it.
+func (c *ClientConn) pack(messages []protocol.Message, now time.Time) (s socket, more bool, _ error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for _, m := range messages {
 		if err := c.end.queue(m); err != nil {
-			return nil, nil, err
+			return nil, false, err
 		}
 	}
 	if c.over = c.over || c.end.farewell != nil; c.socket == nil {
-		return nil, nil, c.life.Err()
+		return nil, false, c.life.Err()
 	}
-	for idle := c.end.lossy() && now.Sub(c.sentAt) >= keepAlive; idle || c.end.pending(now); idle = false {
-		packet, _ := c.end.appendPacket(nil, now)
-		packets, c.sentAt = append(packets, packet), now
+	if c.end.pending(now) || c.end.lossy() && now.Sub(c.sentAt) >= keepAlive {
+		c.packet, _ = c.end.appendPacket(c.packet[:0], now)
+		s, more, c.sentAt = c.socket, c.end.pending(now), now
 	}
 	switch {
-	case !c.end.lossy() || c.life.Err() != nil:
+	case !c.end.lossy():
 	case len(c.end.out.buf) > 0 || c.end.farewell != nil:
-		c.resender.Reset(resendTick)
+		c.tickBy(now.Add(resendTick))
 	default:
-		c.resender.Reset(c.sentAt.Add(keepAlive).Sub(now))
+		c.tickBy(c.sentAt.Add(keepAlive))
 	}
-	return c.socket, packets, nil
+	return s, more, nil
 }
 
 // Receive waits for a packet and returns its messages. When the socket fails it resumes the session, and fails itself
 // only when the grace is over. A server's refusal to resume is returned as its Disconnect message.
-func (c *ClientConn) Receive() ([]protocol.Message, error) {
+func (c *ClientConn) Receive() ([]protocol.Message, error) { return c.receive(nil) }
+
+// Borrow is [ClientConn.Receive] without the allocations: the list, and a [protocol.Snapshot] in it, are valid until the next call.
+func (c *ClientConn) Borrow() (_ []protocol.Message, err error) {
+	for _, m := range c.lent {
+		c.end.decoder.Recycle(m) // only the goroutine that receives uses the decoder
+	}
+	clear(c.lent)
+	c.lent, err = c.receive(c.lent[:0])
+	return c.lent, err
+}
+
+func (c *ClientConn) receive(into []protocol.Message) ([]protocol.Message, error) {
 	for {
 		data, err := c.read()
 		if err == nil {
-			messages, err := c.take(data)
+			messages, err := c.take(into, data)
 			if !errors.Is(err, errHandshakeRepeated) {
 				return messages, err
 			}
@@ -124,20 +175,16 @@ func (c *ClientConn) read() ([]byte, error) {
 	if s == nil {
 		return nil, net.ErrClosed
 	}
-	if c.Welcome.Grace > 0 {
-		c.watchdog.Reset(silenceBeforeResume)
-	} else {
-		c.watchdog.Reset(silenceBeforeLoss)
-	}
-	defer c.watchdog.Stop()
+	c.waitedAt.Store(int64(max(time.Since(c.began), 1)))
+	defer c.waitedAt.Store(0)
 	return s.read()
 }
 
-func (c *ClientConn) take(data []byte) ([]protocol.Message, error) {
+func (c *ClientConn) take(into []protocol.Message, data []byte) ([]protocol.Message, error) {
 	c.received.Add(int64(len(data)))
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	messages, err := c.end.receive(data, time.Now())
+	messages, err := c.end.receive(into, data, time.Now())
 	for _, m := range messages {
 		if _, last := m.(*protocol.Disconnect); last {
 			c.over = true
@@ -198,5 +245,6 @@ func (c *ClientConn) Interrupt() {
 // Close closes the socket at once, for good. Unless a Disconnect was sent, the server waits out the grace.
 func (c *ClientConn) Close() {
 	c.stop()
+	c.clock.Stop()
 	c.Interrupt()
 }

@@ -84,7 +84,7 @@ func (c *Conn) Carrier() string {
 }
 
 // Flush has all that was sent since the last call written, in as few packets as hold it, and with it whatever was lost.
-// Call it every step: a session has no other clock.
+// Call it, or [Listener.Flush], every step: a session has no other clock.
 func (c *Conn) Flush() { c.flush(time.Now()) }
 
 func (c *Conn) flush(now time.Time) {
@@ -104,10 +104,11 @@ func (c *Conn) flush(now time.Time) {
 }
 
 // Drain appends what has arrived. Once the session has ended, for whatever cause, it also says why.
+// A [protocol.Move] or [protocol.Drive] is only lent, until the next call: whoever wants it for longer copies it.
 func (c *Conn) Drain(into []Arrival) ([]Arrival, *protocol.Disconnect) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return c.intake.drain(into), c.ended
+	return c.intake.drain(into, &c.end.decoder), c.ended
 }
 
 // Close ends the session and tells the client why. Only the first call counts.
@@ -130,7 +131,9 @@ func (c *Conn) closeLocked(why protocol.Disconnect) {
 	}
 	_ = c.end.queue(&why) // Line has made the reason valid
 	c.timer = time.AfterFunc(linger, c.line.socket.close)
-	c.line.wakeWriter()
+	if c.line.wakeWriter(); c.end.lossy() {
+		time.AfterFunc(farewellInterval/2, c.line.insist)
+	}
 }
 
 func (c *Conn) stopTimer() {
@@ -142,11 +145,11 @@ func (c *Conn) stopTimer() {
 
 // attach gives the session the socket on which its client has just been welcomed, and closes any other.
 // It fails with the reason if the session has ended.
-func (c *Conn) attach(x *exchange) (*line, error) {
+func (c *Conn) attach(x *exchange, l *line) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.ended != nil {
-		return nil, c.ended
+		return c.ended
 	}
 	if c.line != nil {
 		go c.line.socket.close() // closing may wait for the socket's reader, which may wait for mu
@@ -154,8 +157,8 @@ func (c *Conn) attach(x *exchange) (*line, error) {
 	c.stopTimer()
 	c.end.attach(x)
 	c.intake.excuse(time.Now())
-	c.line = &line{conn: c, socket: x.socket, welcome: x.last, wake: make(chan struct{}, 1)}
-	return c.line, nil
+	c.line, l.conn, l.socket, l.welcome = l, c, x.socket, x.last
+	return nil
 }
 
 // detach starts the grace, when a socket has closed for the given cause.

@@ -41,6 +41,7 @@ type endpoint struct {
 	received uint32
 	out      sendLane
 	in       receiveLane
+	decoder  protocol.Decoder
 	direct   [16][]byte // by kind, encoded, perhaps in parts; a newer message replaces an unsent one
 	owesAck  bool
 
@@ -123,9 +124,12 @@ func (e *endpoint) appendPacket(buf []byte, now time.Time) ([]byte, cargo) {
 		e.saidIt, e.farewellAt = true, now.Add(farewellInterval)
 	}
 	for kind, parts := range e.direct {
+		if len(parts) == 0 {
+			continue
+		}
 		if part := protocol.FirstMessage(parts); len(buf)+len(part) <= limit {
 			buf = append(buf, part...)
-			e.direct[kind] = slices.Delete(parts, 0, len(part))
+			e.direct[kind] = parts[:copy(parts, parts[len(part):])]
 		}
 	}
 	switch {
@@ -137,10 +141,10 @@ func (e *endpoint) appendPacket(buf []byte, now time.Time) ([]byte, cargo) {
 	return buf, noChunk
 }
 
-// receive returns the messages that a packet completes, reliable ones first.
+// receive appends the messages that a packet completes, reliable ones first.
 // Of a packet that was overtaken only the chunk counts, and of a replayed one nothing is new.
-func (e *endpoint) receive(data []byte, now time.Time) (messages []protocol.Message, err error) {
-	p, err := protocol.DecodePacket(data, e.side.Other())
+func (e *endpoint) receive(messages []protocol.Message, data []byte, now time.Time) ([]protocol.Message, error) {
+	p, err := e.decoder.Packet(data, e.side.Other())
 	if err != nil {
 		return nil, err
 	}
@@ -152,7 +156,7 @@ func (e *endpoint) receive(data []byte, now time.Time) (messages []protocol.Mess
 	}
 	if len(p.Chunk) > 0 {
 		e.owesAck = true
-		if messages, err = e.in.accept(p.Offset, p.Chunk, e.side.Other()); err != nil {
+		if messages, err = e.in.parse(messages, e.in.accept(p.Offset, p.Chunk), &e.decoder, e.side.Other()); err != nil {
 			return nil, err
 		}
 	}

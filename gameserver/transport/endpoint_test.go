@@ -78,7 +78,7 @@ func (l *link) tick() {
 	slices.SortStableFunc(l.underway, func(a, b parcel) int { return a.at.Compare(b.at) })
 	for ; len(l.underway) > 0 && !l.underway[0].at.After(l.now); l.underway = l.underway[1:] {
 		p := l.underway[0]
-		messages, err := l.ends[p.to].receive(p.packet, l.now)
+		messages, err := l.ends[p.to].receive(nil, p.packet, l.now)
 		if err != nil {
 			l.t.Fatalf("%v", err)
 		}
@@ -236,11 +236,11 @@ func TestOnlyTheLatestPoseLeavesAndAStaleOneIsDropped(t *testing.T) {
 		packet, _ := server.appendPacket(nil, epoch)
 		packets = append(packets, packet)
 	}
-	newer, _ := client.receive(packets[1], epoch)
+	newer, _ := client.receive(nil, packets[1], epoch)
 	if want := []protocol.Message{&protocol.Snapshot{Step: 3}}; !reflect.DeepEqual(newer, want) {
 		t.Errorf("got %v", newer)
 	}
-	if older, err := client.receive(packets[0], epoch); len(older) > 0 || err != nil {
+	if older, err := client.receive(nil, packets[0], epoch); len(older) > 0 || err != nil {
 		t.Errorf("the overtaken packet gave %v, %v", older, err)
 	}
 }
@@ -319,7 +319,7 @@ func FuzzEndpoint(f *testing.F) {
 				}
 			}
 			now = now.Add(time.Second)
-			if _, err := server.receive(packet, now); err != nil {
+			if _, err := server.receive(nil, packet, now); err != nil {
 				return
 			}
 			if in := server.in; len(in.ahead) > protocol.Window || len(in.partial) > protocol.MaxClientMessage+8 {

@@ -35,6 +35,7 @@ type intake struct {
 	arrears                  int // messages that a resumed client may send beyond its burst
 	heardAt                  time.Time
 	inbox                    []Arrival
+	lent                     []protocol.Message // the direct messages of the last drain
 }
 
 func newIntake(now time.Time) intake {
@@ -64,11 +65,15 @@ func (in *intake) allow(size int, datagram bool, now time.Time) bool {
 }
 
 // deliver puts a message in the inbox, and reports whether the limits allowed that.
-func (in *intake) deliver(a Arrival) bool {
+// It recycles an older direct message that this one replaces.
+func (in *intake) deliver(a Arrival, decoder *protocol.Decoder) bool {
 	kind := protocol.KindOf(a.Message)
 	switch {
 	case !kind.Reliable():
-		in.inbox = slices.DeleteFunc(in.inbox, func(older Arrival) bool { return protocol.KindOf(older.Message) == kind })
+		if i := slices.IndexFunc(in.inbox, func(older Arrival) bool { return protocol.KindOf(older.Message) == kind }); i >= 0 {
+			decoder.Recycle(in.inbox[i].Message)
+			in.inbox = slices.Delete(in.inbox, i, i+1)
+		}
 	case in.arrears > 0:
 		in.arrears--
 	case !in.messages.AllowN(a.At, 1):
@@ -78,7 +83,17 @@ func (in *intake) deliver(a Arrival) bool {
 	return len(in.inbox) <= maxInbox
 }
 
-func (in *intake) drain(into []Arrival) []Arrival {
+// drain recycles the poses of the last drain.
+func (in *intake) drain(into []Arrival, decoder *protocol.Decoder) []Arrival {
+	for _, m := range in.lent {
+		decoder.Recycle(m)
+	}
+	in.lent = in.lent[:0]
+	for _, a := range in.inbox {
+		if !protocol.KindOf(a.Message).Reliable() {
+			in.lent = append(in.lent, a.Message)
+		}
+	}
 	into = append(into, in.inbox...)
 	clear(in.inbox)
 	in.inbox = in.inbox[:0]

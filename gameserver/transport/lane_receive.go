@@ -18,17 +18,17 @@ type receiveLane struct {
 	spans []protocol.Span
 }
 
-// accept skips what it already has.
-func (l *receiveLane) accept(offset uint32, chunk []byte, sender protocol.Side) ([]protocol.Message, error) {
+// accept skips what it already has, and returns the bytes by which the stream has grown.
+func (l *receiveLane) accept(offset uint32, chunk []byte) []byte {
 	if after(offset, l.offset) {
 		l.keep(offset, chunk)
-		return nil, nil
+		return nil
 	}
 	known := l.offset - offset
 	if int64(known) >= int64(len(chunk)) {
-		return nil, nil
+		return nil
 	}
-	return l.parse(l.advance(chunk[known:]), sender)
+	return l.advance(chunk[known:])
 }
 
 // keep stores a chunk that lies beyond a gap, unless it is past the window or would make one span too many.
@@ -75,14 +75,15 @@ func (l *receiveLane) advance(fresh []byte) []byte {
 	return fresh
 }
 
-func (l *receiveLane) parse(rest []byte, sender protocol.Side) ([]protocol.Message, error) {
+// parse appends the messages that the stream's next bytes complete.
+func (l *receiveLane) parse(messages []protocol.Message, rest []byte, decoder *protocol.Decoder, sender protocol.Side) ([]protocol.Message, error) {
 	if len(l.partial) > 0 {
 		l.partial = append(l.partial, rest...)
 		rest = l.partial
 	}
-	var messages []protocol.Message
+	before := len(messages)
 	for {
-		m, after, err := protocol.ReadMessage(rest, sender)
+		m, after, err := decoder.Message(rest, sender)
 		if errors.Is(err, protocol.ErrIncomplete) {
 			break
 		}
@@ -94,7 +95,7 @@ func (l *receiveLane) parse(rest []byte, sender protocol.Side) ([]protocol.Messa
 		}
 		messages, rest = append(messages, m), after
 	}
-	if len(messages) > 0 || len(l.partial) == 0 {
+	if len(messages) > before || len(l.partial) == 0 {
 		l.partial = append([]byte(nil), rest...)
 	}
 	return messages, nil

@@ -10,6 +10,9 @@ import (
 // MaxLaneBacklog is how many bytes of a reliable lane may wait for acknowledgement. Past it the session ends.
 const MaxLaneBacklog = 2 << 20
 
+// keptBuffer is the largest buffer that a lane uses again. An idle session holds no more.
+const keptBuffer = 512
+
 var errLaneFull = errors.New("the other side does not keep up with reliable messages")
 
 // sendLane holds the outgoing stream from the first unacknowledged byte on.
@@ -69,6 +72,18 @@ func (l *sendLane) next(limit int, now time.Time) (offset uint32, chunk []byte, 
 	return offset, l.buf[l.sent-size : l.sent], false
 }
 
+// discard drops the first n bytes. It moves the rest only when that is little.
+func (l *sendLane) discard(n int) {
+	switch rest := l.buf[n:]; {
+	case cap(l.buf) <= keptBuffer:
+		l.buf = l.buf[:copy(l.buf, rest)]
+	case len(rest) <= keptBuffer:
+		l.buf = append([]byte(nil), rest...)
+	default:
+		l.buf = rest
+	}
+}
+
 // acknowledge takes the other side's word that it has everything before offset, and the spans beyond.
 func (l *sendLane) acknowledge(offset uint32, ahead []protocol.Span, now time.Time) error {
 	if after(offset, l.offset) {
@@ -77,10 +92,8 @@ func (l *sendLane) acknowledge(offset uint32, ahead []protocol.Span, now time.Ti
 		if n > len(l.buf) {
 			return errors.New("a packet acknowledges bytes that were never sent")
 		}
-		l.buf, l.offset, l.sent = l.buf[n:], offset, max(l.sent-n, 0)
-		if len(l.buf) == 0 {
-			l.buf = nil // an idle session keeps no buffer
-		}
+		l.discard(n)
+		l.offset, l.sent = offset, max(l.sent-n, 0)
 	}
 	if l.flight != nil {
 		l.flight.settle(l.offset, ahead, now)

@@ -2,131 +2,159 @@ package transport
 
 import (
 	"errors"
-	"sync"
 	"time"
 
 	"dlmp/gameserver/protocol"
+	"dlmp/gameserver/transport/udp"
 )
 
-// line is one socket's service to a [Conn]: a goroutine that reads and one that writes.
-// Once the session has another line, this one no longer touches it.
+// line is one socket's service to a [Conn]. Once the session has another line, this one no longer touches it.
+//
+// A [sender] writes it. A tunnel's packets are handed to it by the goroutine that reads the UDP socket;
+// a WebSocket's are read by a goroutine of its own.
 type line struct {
-	conn    *Conn
-	socket  socket
-	welcome []byte        // for a client that has missed it
-	wake    chan struct{} // tells the writer that there may be a packet to send
+	conn   *Conn
+	socket socket
+	tunnel *udp.Tunnel // the socket, unless that is a WebSocket
+	sender *sender
+	done   func() // called when the socket has closed
+
+	// The session's mutex guards these.
+	queued      bool   // it waits for a sender, or one is at it
+	welcome     []byte // for a client that has missed it
+	owesWelcome bool
 }
 
+// wakeWriter has what is pending written. The caller holds the session's mutex.
 func (l *line) wakeWriter() {
-	select {
-	case l.wake <- struct{}{}:
-	default:
+	if !l.queued {
+		l.queued = true
+		l.sender.add(l)
 	}
 }
 
-// run returns when the socket is closed: by the client, the network, the linger or a newer line.
-func (l *line) run() {
-	var writer sync.WaitGroup
-	writer.Go(l.write)
-	l.conn.detach(l, l.read())
-	l.socket.close()
-	close(l.wake) // only the session's current line is woken
-	writer.Wait()
+// start begins to read, and does not wait.
+func (l *line) start() {
+	if l.tunnel != nil {
+		l.tunnel.Divert(l)
+	} else {
+		go l.read() // a new goroutine has a smaller stack than one that has checked signatures
+	}
 }
 
-func (l *line) read() error {
+// Receive is for a tunnel.
+func (l *line) Receive(packet []byte, at time.Time) {
+	l.conn.traffic.In.count(packet)
+	l.receive(packet, at)
+}
+
+// Closed is for a tunnel.
+func (l *line) Closed() {
+	l.conn.detach(l, nil)
+	l.done()
+}
+
+// read returns when the socket is closed: by the client, the network, the linger or a newer line.
+func (l *line) read() {
+	defer l.done()
+	defer l.socket.close()
 	for {
 		data, err := l.socket.read()
 		switch {
+		case err == nil:
+			l.receive(data, time.Now())
 		case errors.Is(err, errMalformedFrame):
 			l.conn.Close(malformed(err))
-		case err != nil:
-			return err
 		default:
-			if repeated := l.receive(data, time.Now()); repeated {
-				_ = l.socket.write(l.welcome) // a closed socket ends the next read
-			}
+			l.conn.detach(l, err)
+			return
 		}
 	}
 }
 
-// receive reports whether the packet was a repeat of the handshake.
-func (l *line) receive(data []byte, now time.Time) (repeated bool) {
+func (l *line) receive(data []byte, now time.Time) {
 	c := l.conn
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.line != l || (c.ended != nil && !c.end.lossy()) {
-		return false
+		return
+	}
+	if now.Before(c.intake.heardAt) { // it was stamped before a packet that was read earlier, and must not overtake that
+		now = c.intake.heardAt
 	}
 	if !c.intake.allow(len(data), c.end.lossy(), now) {
 		c.closeLocked(flooding)
-		return false
+		return
 	}
 	waiting := c.end.lossy() && len(c.end.out.buf) > 0 && !c.end.out.due(now)
-	messages, err := c.end.receive(data, now)
+	var room [4]protocol.Message
+	messages, err := c.end.receive(room[:0], data, now)
 	if errors.Is(err, errHandshakeRepeated) {
-		return true
+		l.owesWelcome = true
+		l.wakeWriter()
 	} else if err != nil {
 		c.closeLocked(malformed(err))
 	}
 	for i := 0; i < len(messages) && c.ended == nil; i++ {
 		if _, leaving := messages[i].(*protocol.Disconnect); leaving {
 			c.closeLocked(quit) // a client does not get to say that it was kicked, or to put its own words in the log
-		} else if !c.intake.deliver(Arrival{now, messages[i]}) {
+		} else if !c.intake.deliver(Arrival{now, messages[i]}, &c.end.decoder) {
 			c.closeLocked(flooding)
 		}
 	}
 	if waiting && c.end.out.due(now) { // the window has opened, or a loss has shown
 		l.wakeWriter()
 	}
-	return false
 }
 
-// write sends what is pending at each wake-up. While the socket blocks, newer direct messages replace older ones
+// write sends all that is pending. While a WebSocket blocks, newer direct messages replace older ones
 // and the lane grows to its limit, so a client that stops reading costs the step nothing.
-func (l *line) write() {
-	var again <-chan time.Time // no step flushes a session that has ended
-	for {
-		select {
-		case _, open := <-l.wake:
-			if !open {
-				return
-			}
-		case <-again:
+func (l *line) write(d *desk) {
+	for l.nextPacket(d) {
+		var err error
+		if l.tunnel == nil {
+			err = l.socket.write(d.packet)
+		} else if err = d.batch.Write(l.tunnel, d.packet); err == nil {
+			l.conn.traffic.Out.count(d.packet)
 		}
-		more, ended := true, false
-		for more {
-			more, ended = l.writePacket()
-		}
-		if ended && l.socket.lossy() {
-			again = time.After(farewellInterval / 2)
+		if err != nil {
+			l.socket.close()
+			return // and stays queued, so that nobody tries again
 		}
 	}
 }
 
-var packetBuffers = sync.Pool{New: func() any { return new([]byte) }}
-
-func (l *line) writePacket() (more, ended bool) {
+// nextPacket puts a packet on the desk, or else gives the line up until it is woken.
+func (l *line) nextPacket(d *desk) bool {
 	c, now := l.conn, time.Now()
 	c.mu.Lock()
-	if ended = c.ended != nil; c.line != l || !c.end.pending(now) {
-		c.mu.Unlock()
-		return false, ended
+	defer c.mu.Unlock()
+	switch {
+	case c.line != l:
+		return false
+	case l.owesWelcome:
+		d.packet, l.owesWelcome = append(d.packet[:0], l.welcome...), false
+		return true
+	case !c.end.pending(now):
+		l.queued = false
+		return false
 	}
-	buf, _ := packetBuffers.Get().(*[]byte)
-	defer packetBuffers.Put(buf)
 	var carried cargo
-	if *buf, carried = c.end.appendPacket((*buf)[:0], now); carried != noChunk {
+	if d.packet, carried = c.end.appendPacket(d.packet[:0], now); carried != noChunk {
 		c.intake.expectAnswer()
 	}
-	more = c.end.pending(now)
-	c.mu.Unlock()
 	if carried == resentChunk {
 		c.traffic.Resent.Add(1)
 	}
-	if l.socket.write(*buf) != nil {
-		l.socket.close()
-		return false, false
+	return true
+}
+
+// insist keeps writing to a tunnel whose session has ended, which no step flushes any more.
+func (l *line) insist() {
+	l.conn.mu.Lock()
+	defer l.conn.mu.Unlock()
+	if l.conn.line == l {
+		l.wakeWriter()
+		time.AfterFunc(farewellInterval/2, l.insist)
 	}
-	return more, ended
 }

@@ -5,6 +5,7 @@ import (
 	"crypto/ed25519"
 	"crypto/rand"
 	"fmt"
+	"iter"
 	"net/http"
 	"net/netip"
 	"net/url"
@@ -56,6 +57,8 @@ type Listener struct {
 	traffic   Traffic
 	sessions  sessions
 
+	streams, tunnels sender
+
 	mu         sync.Mutex
 	handshakes int
 	byNetwork  map[netip.Prefix]int
@@ -63,7 +66,7 @@ type Listener struct {
 
 // NewListener returns a listener to mount on an HTTP server, and to hand tunnels to.
 func NewListener(o Options) *Listener {
-	l := &Listener{options: o, byNetwork: map[netip.Prefix]int{}, sessions: newSessions()}
+	l := &Listener{options: o, byNetwork: map[netip.Prefix]int{}, sessions: newSessions(), streams: sender{mayBlock: true}}
 	l.closing, l.stop = context.WithCancel(context.Background())
 	for _, origin := range o.Origins {
 		l.addresses = append(l.addresses, Address(origin))
@@ -77,6 +80,18 @@ func (l *Listener) Close() {
 	l.stop()
 	l.mu.Unlock()
 	l.sockets.Wait()
+}
+
+// Flush is [Conn.Flush] for many sessions, whose packets then leave together.
+func (l *Listener) Flush(conns iter.Seq[*Conn]) {
+	l.streams.hold(+1)
+	defer l.streams.hold(-1)
+	l.tunnels.hold(+1)
+	defer l.tunnels.hold(-1)
+	now := time.Now()
+	for c := range conns {
+		c.flush(now)
+	}
 }
 
 // ServeHTTP takes a WebSocket.
@@ -107,23 +122,23 @@ func (l *Listener) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	// Returning frees the request, and the stack that the HTTP server has grown.
-	go l.serve(newWebSocket(ws, protocol.MaxClientPacket), address, crowded, meter)
+	go l.serve(newWebSocket(ws, protocol.MaxClientPacket), &line{sender: &l.streams}, address, crowded, meter)
 }
 
 // ServeTunnel takes a tunnel of [udp.Game], and does not wait.
 func (l *Listener) ServeTunnel(t *udp.Tunnel) {
 	if crowded, status := l.enter(t.Address()); status == http.StatusOK {
-		go l.serve(tunnel{t}, t.Address(), crowded, nil)
+		go l.serve(tunnel{t}, &line{sender: &l.tunnels, tunnel: t}, t.Address(), crowded, nil)
 	} else {
 		t.Close()
 	}
 }
 
-// serve returns when the socket is closed. The meter is a WebSocket's.
-func (l *Listener) serve(s socket, address netip.Addr, crowded bool, m *meter) {
-	defer l.sockets.Done()
+// serve runs the handshake, and then starts the line. The meter is a WebSocket's.
+func (l *Listener) serve(s socket, line *line, address netip.Addr, crowded bool, m *meter) {
+	line.done = l.sockets.Done
 	x := &exchange{socket: countedSocket{s, &l.traffic}, side: protocol.Server}
-	line, resumed, err := l.handshake(x, address, crowded)
+	resumed, err := l.handshake(x, line, address, crowded)
 	if err != nil {
 		x.refuse(err)
 	}
@@ -131,6 +146,7 @@ func (l *Listener) serve(s socket, address netip.Addr, crowded bool, m *meter) {
 		l.leave(address)
 	}
 	if err != nil {
+		line.done()
 		return
 	}
 	if m != nil {
@@ -142,29 +158,29 @@ func (l *Listener) serve(s socket, address netip.Addr, crowded bool, m *meter) {
 	} else {
 		l.options.Accept(line.conn)
 	}
-	line.run()
+	line.start()
 }
 
-func (l *Listener) handshake(x *exchange, address netip.Addr, crowded bool) (_ *line, resumed bool, _ error) {
+func (l *Listener) handshake(x *exchange, line *line, address netip.Addr, crowded bool) (resumed bool, _ error) {
 	ctx, cancel := context.WithTimeout(l.closing, handshakeTimeout)
 	defer cancel()
 	defer context.AfterFunc(ctx, x.socket.close)()
 	hello, err := expect[*protocol.Hello](x)
 	if err != nil {
-		return nil, false, err
+		return false, err
 	}
 	if resumed = hello.Resume != (protocol.Token{}); crowded && !resumed {
-		return nil, false, &protocol.Disconnect{Cause: protocol.CauseRefused, Reason: fmt.Sprintf(
+		return false, &protocol.Disconnect{Cause: protocol.CauseRefused, Reason: fmt.Sprintf(
 			"There are already %d connections from your address.", l.options.ConnectionsPerAddress)}
 	}
 	device, err := x.challenge(hello, l.options.Key, l.addresses)
 	if err != nil {
-		return nil, false, err
+		return false, err
 	}
 	var conn *Conn
 	if resumed {
 		if conn, err = l.sessions.find(hello.Resume, device, time.Now()); err != nil {
-			return nil, false, err
+			return false, err
 		}
 		x.token = hello.Resume
 	} else {
@@ -173,8 +189,7 @@ func (l *Listener) handshake(x *exchange, address netip.Addr, crowded bool) (_ *
 	}
 	// If this does not arrive, the line finds its socket closed.
 	_ = x.send(&protocol.Welcome{Capabilities: conn.capabilities, Resumed: resumed, StepRate: l.options.StepRate, Grace: uint8(conn.grace / time.Second)})
-	line, err := conn.attach(x)
-	return line, resumed, err
+	return resumed, conn.attach(x, line)
 }
 
 // newConn starts a session, which counts for its address until it has ended: also while its client is away.

@@ -272,7 +272,7 @@ func TestTimeAwayExcusesWhatPiledUpAndNoMore(t *testing.T) {
 		in, now, taken := newIntake(epoch), epoch.Add(away), 0
 		in.excuse(now)
 		in.excuse(now)
-		for in.deliver(Arrival{now, &protocol.Chat{}}) {
+		for in.deliver(Arrival{now, &protocol.Chat{}}, nil) {
 			taken++
 		}
 		if taken != want {

@@ -1,5 +1,5 @@
 // Package udp makes encrypted tunnels out of datagrams: the return-address cookie, the Noise handshake,
-// the replay window and a client's change of address. It knows no messages and imports nothing of ours.
+// the replay window and a client's change of address. It knows no messages and imports only kernel of ours.
 // docs/udp.md describes the bytes.
 //
 // A tunnel delivers a payload at most once, and may lose or reorder it.

@@ -21,6 +21,9 @@ const (
 
 	dialTimeout = 8 * time.Second
 
+	// clientBuffer holds a lane's whole window, or about 200 datagrams, while the client does not read.
+	clientBuffer = 256 << 10
+
 	// moveInterval spaces a client's answers to cookies, which anybody who sees its datagrams can forge.
 	moveInterval = 50 * time.Millisecond
 )
@@ -107,33 +110,41 @@ func connect(ctx context.Context, conn net.Conn, o *opening) (t *Tunnel, err err
 		}
 	}
 	if sized, ok := conn.(*net.UDPConn); ok {
-		_ = sized.SetReadBuffer(socketBuffer)
+		_ = sized.SetReadBuffer(clientBuffer)
 	}
-	t.send = func(datagram []byte, _ netip.AddrPort) { _, _ = conn.Write(datagram) }
+	t.dialed = &dialed{conn: conn, buf: buf, heardAt: time.Now()}
 	t.release = func() { _ = conn.Close() }
-	go t.listen(conn, buf)
 	return t, nil
 }
 
-// listen reads a client's socket until the tunnel closes.
-func (t *Tunnel) listen(conn net.Conn, buf []byte) {
-	defer t.Close()
-	var movedAt time.Time
-	_ = conn.SetReadDeadline(time.Now().Add(Silence))
-	for {
-		n, err := conn.Read(buf)
-		if err != nil {
-			return
-		}
-		switch datagram := buf[:n]; {
+// dialed is a client's socket, which the caller of [Tunnel.Read] reads itself.
+type dialed struct {
+	conn             net.Conn
+	buf              []byte
+	heardAt, movedAt time.Time
+}
+
+func (d *dialed) read(t *Tunnel) ([]byte, error) {
+	for late := false; ; {
+		n, err := d.conn.Read(d.buf)
+		switch datagram := d.buf[:n]; {
+		case errors.Is(err, os.ErrDeadlineExceeded) && (!late || time.Since(d.heardAt) < Silence):
+			// The deadline is moved only when it strikes. A caller that was away gets a moment to find what waits.
+			_ = d.conn.SetReadDeadline(time.Now().Add(max(Silence-time.Since(d.heardAt), Repeat)))
+			late = true
+		case err != nil:
+			t.Close()
+			return nil, net.ErrClosed
 		case n < prefixSize || idOf(datagram) != t.id:
 		case datagram[0] == typeData:
-			if payload, _, ok := t.in.open(datagram); ok {
-				_ = conn.SetReadDeadline(time.Now().Add(Silence))
-				t.deliver(payload)
+			if payload, _, ok := t.in.open(datagram); ok && len(payload) > 0 {
+				d.heardAt = time.Now()
+				return payload, nil
+			} else if ok {
+				t.end(false)
 			}
-		case datagram[0] == typeCookie && n == answerSize && time.Since(movedAt) >= moveInterval:
-			movedAt = time.Now()
+		case datagram[0] == typeCookie && n == answerSize && time.Since(d.movedAt) >= moveInterval:
+			d.movedAt = time.Now()
 			t.write(typeMoved, datagram[prefixSize:])
 		}
 	}

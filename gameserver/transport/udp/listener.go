@@ -1,12 +1,10 @@
 package udp
 
 import (
-	"bytes"
 	"crypto/ed25519"
-	"crypto/rand"
-	"errors"
 	"net"
 	"net/netip"
+	"runtime"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -31,8 +29,9 @@ type Options struct {
 // Listener is the server's end of every tunnel on one socket.
 type Listener struct {
 	options Options
-	conn    *net.UDPConn
-	send    func(datagram []byte, to netip.AddrPort)
+	port    port
+	static  noise.DHKey
+	knocks  chan knock
 	began   time.Time
 	stop    chan struct{}
 	closing sync.Once
@@ -40,9 +39,9 @@ type Listener struct {
 	dropped atomic.Uint64
 
 	// These belong to the goroutine that reads.
-	static  noise.DHKey
 	cookies *cookies
 	answer  [answerSize]byte
+	awaited bool // somebody waits for what the last datagram causes
 
 	mu      sync.Mutex
 	tunnels map[tunnelID]*entry
@@ -61,17 +60,22 @@ type entry struct {
 	movedBy          uint64 // the counter of the last change of address
 }
 
-// Listen serves conn until [Listener.Close].
-func Listen(conn *net.UDPConn, o Options) *Listener {
+// Listen serves the socket until [Listener.Close]. Of conn only the address remains of use to the caller.
+func Listen(conn *net.UDPConn, o Options) *Listener { return listen(conn, o, openPort) }
+
+func listen(conn *net.UDPConn, o Options, open func(*net.UDPConn, taker) port) *Listener {
 	_, _ = conn.SetReadBuffer(socketBuffer), conn.SetWriteBuffer(socketBuffer)
-	l := newListener(o, func(datagram []byte, to netip.AddrPort) { _, _ = conn.WriteToUDPAddrPort(datagram, to) })
-	l.conn = conn
-	l.running.Go(l.read)
+	l := newListener(o)
+	l.port = open(conn, l.take)
+	l.running.Go(l.port.serve)
 	l.running.Go(func() {
 		ticker := time.NewTicker(time.Second)
 		defer ticker.Stop()
 		for {
 			select {
+			case k := <-l.knocks:
+				l.exchangeKeys(k)
+				runtime.Gosched() // a burst of these yields to whatever else is ready
 			case <-ticker.C:
 				l.sweep(time.Since(l.began))
 			case <-l.stop:
@@ -82,9 +86,9 @@ func Listen(conn *net.UDPConn, o Options) *Listener {
 	return l
 }
 
-func newListener(o Options, send func([]byte, netip.AddrPort)) *Listener {
+func newListener(o Options) *Listener {
 	return &Listener{
-		options: o, send: send, began: time.Now(), stop: make(chan struct{}),
+		options: o, knocks: make(chan knock, maxKnocks), began: time.Now(), stop: make(chan struct{}),
 		static: staticKey(o.Key), cookies: newCookies(), tunnels: map[tunnelID]*entry{}, quota: newQuota(o.TunnelsPerAddress),
 	}
 }
@@ -93,34 +97,30 @@ func newListener(o Options, send func([]byte, netip.AddrPort)) *Listener {
 func (l *Listener) Close() {
 	l.closing.Do(func() {
 		close(l.stop)
-		_ = l.conn.SetReadDeadline(l.began)
+		l.port.stop()
 		l.running.Wait()
 		for _, e := range l.entries() {
 			e.Close()
 		}
-		_ = l.conn.Close()
+		l.port.close()
 	})
 }
 
 // Dropped counts the datagrams that were junk, forged, replayed or past a limit.
 func (l *Listener) Dropped() uint64 { return l.dropped.Load() }
 
-func (l *Listener) read() {
-	buf := make([]byte, MaxDatagram+1) // one more, to tell a datagram that is too large
-	for {
-		n, from, err := l.conn.ReadFromUDPAddrPort(buf)
-		select {
-		case <-l.stop:
-			return
-		default:
-		}
-		if errors.Is(err, net.ErrClosed) {
-			return
-		}
-		if err != nil || !l.handle(buf[:n], from, time.Since(l.began)) { // Windows reports an oversize datagram as an error
-			l.dropped.Add(1)
-		}
+// Drain delivers now what has reached the socket: under load the listener reads only every few milliseconds.
+// Any goroutine may call it. It waits for nothing, and gives up on a flood after 2 ms.
+func (l *Listener) Drain() { l.port.drain() }
+
+// take is called by one goroutine at a time, which the comments here call the one that reads.
+// A session's payloads can wait for its next step. Handshakes and voice cannot.
+func (l *Listener) take(datagram []byte, from netip.AddrPort, at time.Time) (urgent bool) {
+	l.awaited = false
+	if !l.handle(datagram, from, at.Sub(l.began)) {
+		l.dropped.Add(1)
 	}
+	return l.awaited
 }
 
 // handle reports whether the datagram was of any use. Until one has a valid cookie or seal, nothing is allocated.
@@ -145,59 +145,7 @@ func (l *Listener) find(id tunnelID) *entry {
 
 func (l *Listener) sendCookie(id tunnelID, to netip.AddrPort, now time.Duration) {
 	cookie := l.cookies.make(id, to, uint32(now/time.Second))
-	l.send(append(appendPrefix(l.answer[:0], typeCookie, id), cookie[:]...), to)
-}
-
-func (l *Listener) open(datagram []byte, from netip.AddrPort, now time.Duration) bool {
-	id, channel := idOf(datagram), Channel(datagram[prefixSize])
-	accept := l.options.Accept[channel]
-	if len(datagram) != openSize || accept == nil {
-		return false
-	}
-	if !l.cookies.valid(datagram[openCookieAt:openNoiseAt], id, from, now) {
-		l.sendCookie(id, from, now)
-		return true
-	}
-	opening := datagram[openNoiseAt:]
-	if e := l.find(id); e != nil {
-		repeated := bytes.Equal(opening, e.opening) && from == e.remote && !e.isClosed()
-		if repeated {
-			l.send(e.welcome, from)
-		}
-		return repeated
-	}
-	address := from.Addr().Unmap()
-	if !l.admits(address, now) {
-		return false
-	}
-	state := handshake(id, channel, l.static, rand.Reader)
-	if _, _, _, err := state.ReadMessage(nil, opening); err != nil {
-		return false
-	}
-	welcome, in, out, err := state.WriteMessage(appendPrefix(nil, typeOpened, id), nil)
-	if err != nil {
-		return false
-	}
-	e := &entry{Tunnel: newTunnel(id, from, out, in), openedAt: now, accept: accept, opening: bytes.Clone(opening), welcome: welcome}
-	e.heardAt.Store(int64(now))
-	e.send, e.release = l.send, func() {
-		l.mu.Lock()
-		defer l.mu.Unlock()
-		l.quota.count(address, -1)
-	}
-	l.mu.Lock()
-	l.tunnels[id] = e
-	l.quota.count(address, +1)
-	l.mu.Unlock()
-	l.send(welcome, from)
-	return true
-}
-
-func (l *Listener) admits(address netip.Addr, now time.Duration) bool {
-	exempt := l.options.Exempt != nil && l.options.Exempt(address)
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return len(l.tunnels) < maxTunnels && l.quota.admits(address, exempt, l.began.Add(now))
+	l.port.answer(append(appendPrefix(l.answer[:0], typeCookie, id), cookie[:]...), to)
 }
 
 // receive takes a sealed datagram from anywhere, but sends to a new address only once that has returned a cookie.
@@ -223,7 +171,7 @@ func (l *Listener) receive(datagram []byte, from netip.AddrPort, now time.Durati
 	if from != e.remote { // only this goroutine changes it
 		l.sendCookie(e.id, from, now)
 	}
-	ok = e.deliver(payload)
+	ok, l.awaited = e.deliver(payload, l.began.Add(now))
 	if accept := e.accept; accept != nil && len(payload) > 0 {
 		e.accept, e.opening, e.welcome = nil, nil, nil
 		accept(e.Tunnel)

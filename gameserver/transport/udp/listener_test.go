@@ -41,15 +41,33 @@ type bench struct {
 func newBench(t testing.TB) *bench {
 	b := &bench{t: t, now: time.Minute, sent: make([]byte, 0, 2*MaxDatagram)}
 	accept := func(t *Tunnel) { b.accepted = append(b.accepted, t) }
-	b.Listener = newListener(Options{Key: keyOf(1), TunnelsPerAddress: 3, Accept: map[Channel]func(*Tunnel){Game: accept, Voice: accept}},
-		func(datagram []byte, to netip.AddrPort) { b.sent, b.sentTo = append(b.sent, datagram...), to })
+	b.Listener = newListener(Options{Key: keyOf(1), TunnelsPerAddress: 3, Accept: map[Channel]func(*Tunnel){Game: accept, Voice: accept}})
+	b.port = benchPort{bench: b}
 	return b
+}
+
+type benchPort struct {
+	port
+	bench *bench
+}
+
+func (p benchPort) answer(datagram []byte, to netip.AddrPort) {
+	p.bench.sent, p.bench.sentTo = append(p.bench.sent, datagram...), to
+}
+
+func (p benchPort) send(runs []run) {
+	for _, r := range runs {
+		p.answer(r.bytes, r.to)
+	}
 }
 
 // give hands over a copy of the datagram and returns the answer.
 func (b *bench) give(datagram []byte, from netip.AddrPort) []byte {
 	b.sent = b.sent[:0]
 	b.handle(bytes.Clone(datagram), from, b.now)
+	for len(b.knocks) > 0 {
+		b.exchangeKeys(<-b.knocks)
+	}
 	return bytes.Clone(b.sent)
 }
 
@@ -129,7 +147,7 @@ func TestBadDatagramsAllocateNothingAndGetNoLargerAnswer(t *testing.T) {
 			b.sent = b.sent[:0]
 			b.handle(buf[:copy(buf, datagram)], home, b.now)
 		})
-		if allocations > 0 || len(b.sent) > len(datagram) || len(b.tunnels) != 2 || len(server.waiting) > 0 || server.isClosed() {
+		if allocations > 0 || len(b.sent) > len(datagram) || len(b.tunnels) != 2 || len(server.waiting)+len(b.knocks) > 0 || server.isClosed() {
 			t.Errorf("%s: %v allocations, %d bytes for %d, %d tunnels, %d payloads", name, allocations, len(b.sent), len(datagram), len(b.tunnels), len(server.waiting))
 		}
 	}

@@ -8,7 +8,7 @@ import (
 	"golang.org/x/time/rate"
 )
 
-// A handshake costs the goroutine that reads about 0.2 ms, so these keep handshakes to a tenth of its time.
+// A handshake costs about 0.2 ms, so these keep handshakes to a tenth of one core.
 const (
 	handshakesPerSecond, handshakeBurst               = 500, 2000
 	networkHandshakesPerSecond, networkHandshakeBurst = 20, 100
@@ -38,8 +38,10 @@ func newQuota(perNetwork int) quota {
 func (q *quota) admits(address netip.Addr, exempt bool, now time.Time) bool {
 	network := Network(address)
 	bucket := q.buckets[uint8(maphash.Comparable(q.seed, network.Addr().As16()))]
-	return (exempt || (q.tunnels[network] < q.perNetwork && bucket.AllowN(now, 1))) && q.handshakes.AllowN(now, 1)
+	return (exempt || (q.hasRoom(address) && bucket.AllowN(now, 1))) && q.handshakes.AllowN(now, 1)
 }
+
+func (q *quota) hasRoom(address netip.Addr) bool { return q.tunnels[Network(address)] < q.perNetwork }
 
 func (q *quota) count(address netip.Addr, change int) {
 	network := Network(address)

@@ -5,6 +5,8 @@ import (
 	"net"
 	"net/netip"
 	"sync"
+	"sync/atomic"
+	"time"
 
 	"github.com/flynn/noise"
 )
@@ -14,6 +16,7 @@ const maxWaiting = 256
 
 type buffer struct {
 	size  int
+	run   [1]run
 	bytes [MaxDatagram]byte
 }
 
@@ -24,17 +27,31 @@ func newBuffer() *buffer {
 	return b
 }
 
+// Receiver takes a tunnel's payloads in place of [Tunnel.Read]. Its methods are called one at a time,
+// by whichever goroutine reads the socket or closes the tunnel. They must not wait, or close the tunnel.
+type Receiver interface {
+	// Receive is given a payload, valid during the call, with the time at which it reached the machine.
+	Receive(payload []byte, at time.Time)
+	// Closed is the last call.
+	Closed()
+}
+
 // Tunnel is one end of an encrypted flow of datagrams. One goroutine may read while any number write or close.
 type Tunnel struct {
 	id      tunnelID
 	address netip.Addr
 	in      opener // belongs to the goroutine that reads the socket
-	waiting chan *buffer
-	lent    *buffer // what Read last returned
-	closed  chan struct{}
-	closing sync.Once
-	send    func(datagram []byte, to netip.AddrPort)
+	closed  atomic.Bool
 	release func()
+
+	// A listener's tunnel has a port, and a client's a socket of its own.
+	port   port
+	dialed *dialed
+
+	delivering sync.Mutex
+	receiver   Receiver
+	waiting    chan *buffer // nil once there is a receiver; closed with the tunnel
+	lent       *buffer      // what Read last returned
 
 	mu     sync.Mutex
 	out    sealer
@@ -45,7 +62,6 @@ func newTunnel(id tunnelID, remote netip.AddrPort, out, in *noise.CipherState) *
 	return &Tunnel{
 		id: id, address: remote.Addr().Unmap(), remote: remote,
 		in: opener{direction: newDirection(in)}, out: sealer{direction: newDirection(out)},
-		waiting: make(chan *buffer, maxWaiting), closed: make(chan struct{}),
 	}
 }
 
@@ -54,76 +70,119 @@ func (t *Tunnel) Address() netip.Addr { return t.address }
 
 // Read returns the next payload, which is valid until the next call. It fails with [net.ErrClosed]
 // once either side has closed the tunnel, or after [Silence], and all that had arrived has been read.
+// A client must keep reading in order to follow a change of its address.
 func (t *Tunnel) Read() ([]byte, error) {
+	if t.dialed != nil {
+		return t.dialed.read(t)
+	}
 	if t.lent != nil {
 		buffers.Put(t.lent)
-		t.lent = nil
 	}
-	select {
-	case t.lent = <-t.waiting:
-	case <-t.closed:
-		if len(t.waiting) == 0 {
-			return nil, net.ErrClosed
-		}
-		t.lent = <-t.waiting
+	if t.lent = <-t.waiting; t.lent == nil {
+		return nil, net.ErrClosed
 	}
 	return t.lent.bytes[:t.lent.size], nil
 }
 
+// Divert hands r what waits and all that follows, so that a listener's tunnel needs no goroutine.
+// It is for the goroutine that has been reading, which must read no more.
+func (t *Tunnel) Divert(r Receiver) {
+	t.delivering.Lock()
+	defer t.delivering.Unlock()
+	waiting := t.waiting
+	for t.receiver, t.waiting, t.lent = r, nil, nil; ; {
+		select {
+		case b, open := <-waiting:
+			if !open {
+				r.Closed()
+				return
+			}
+			r.Receive(b.bytes[:b.size], time.Now())
+			buffers.Put(b)
+		default:
+			return
+		}
+	}
+}
+
 // Write sends one payload, and waits for no peer. What the system refuses to send counts as lost.
 func (t *Tunnel) Write(payload []byte) error {
+	err := t.check(payload)
+	if err == nil {
+		t.write(typeData, payload)
+	}
+	return err
+}
+
+func (t *Tunnel) check(payload []byte) error {
 	if len(payload) == 0 || len(payload) > MaxPayload {
 		return fmt.Errorf("a datagram's payload has %d bytes, outside 1 to %d", len(payload), MaxPayload)
 	}
 	if t.isClosed() {
 		return net.ErrClosed
 	}
-	t.write(typeData, payload)
 	return nil
 }
 
 func (t *Tunnel) write(kind byte, payload []byte) {
 	b := newBuffer()
 	defer buffers.Put(b)
+	datagram, to := t.seal(b.bytes[:], kind, payload)
+	if t.dialed != nil {
+		_, _ = t.dialed.conn.Write(datagram)
+		return
+	}
+	b.run[0] = run{datagram, len(datagram), to}
+	t.port.send(b.run[:])
+}
+
+func (t *Tunnel) seal(buf []byte, kind byte, payload []byte) (datagram []byte, to netip.AddrPort) {
 	t.mu.Lock()
-	datagram, to := t.out.seal(b.bytes[:], kind, t.id, payload), t.remote
-	t.mu.Unlock()
-	t.send(datagram, to)
+	defer t.mu.Unlock()
+	return t.out.seal(buf, kind, t.id, payload), t.remote
 }
 
 // Close ends the tunnel, and tells the other side in one datagram. If that is lost, [Silence] tells it.
 func (t *Tunnel) Close() { t.end(true) }
 
 func (t *Tunnel) end(tell bool) {
-	t.closing.Do(func() {
-		if tell {
-			t.write(typeData, nil)
-		}
-		close(t.closed)
-		t.release()
-	})
-}
-
-func (t *Tunnel) isClosed() bool {
-	select {
-	case <-t.closed:
-		return true
-	default:
-		return false
+	if t.closed.Swap(true) {
+		return
+	}
+	if tell {
+		t.write(typeData, nil)
+	}
+	t.release()
+	t.delivering.Lock()
+	defer t.delivering.Unlock()
+	if t.receiver != nil {
+		t.receiver.Closed()
+		t.receiver = nil // the listener remembers a closed tunnel for a while, and need not its session
+	} else if t.waiting != nil {
+		close(t.waiting)
 	}
 }
 
-// deliver takes the payload of an authentic typeData, and reports whether there was room for it.
-func (t *Tunnel) deliver(payload []byte) bool {
+func (t *Tunnel) isClosed() bool { return t.closed.Load() }
+
+// deliver takes the payload of an authentic typeData for a listener's tunnel.
+// It reports whether there was room for it, and whether it waits for Read.
+func (t *Tunnel) deliver(payload []byte, at time.Time) (taken, queued bool) {
 	if len(payload) == 0 {
 		t.end(false)
-		return true
+		return true, false
 	}
-	if len(t.waiting) == maxWaiting { // only this goroutine adds to it
-		return false
+	t.delivering.Lock()
+	defer t.delivering.Unlock()
+	switch {
+	case t.isClosed() || len(t.waiting) == maxWaiting:
+		return false, false
+	case t.receiver != nil:
+		t.receiver.Receive(payload, at)
+		return true, false
 	}
 	b := newBuffer()
 	b.size = copy(b.bytes[:], payload)
 	t.waiting <- b
-	return true
+	return true, true
 }
