@@ -201,7 +201,7 @@ func (c *Client) read() {
 		c.loaders.Wait()
 	}()
 	for {
-		messages, err := c.conn.Receive()
+		messages, err := c.conn.Borrow()
 		if err != nil {
 			c.end(&protocol.Disconnect{Cause: protocol.CauseLost, Reason: "The connection was lost: " + err.Error()})
 			return
