@@ -3,6 +3,8 @@ package gameserver
 import (
 	"time"
 
+	"dlmp/gameserver/facade"
+	"dlmp/gameserver/lateness"
 	"dlmp/gameserver/telemetry"
 )
 
@@ -10,6 +12,7 @@ import (
 type pace struct {
 	schedule  telemetry.Schedule
 	timer     *time.Timer
+	watch     *lateness.Watch
 	continued time.Duration // spent on answers since the last step
 }
 
@@ -20,7 +23,10 @@ func (s *Server) stopwatch() time.Duration { return time.Since(s.epoch) }
 func (s *Server) startSchedule() {
 	s.pace.schedule = telemetry.Schedule{Interval: s.monitor.steps.Budget, Next: s.stopwatch()}
 	s.pace.timer = time.NewTimer(0)
+	s.pace.watch = lateness.New(lateness.Options{Stopwatch: s.stopwatch, Usage: lateness.ProcessUsage(), Lua: s.sim.Host.Times, Log: s.options.Log})
 }
+
+func (s *Server) lap(ended facade.StepPhase) { s.pace.watch.Lap(ended) }
 
 // untilNextStep takes the databases' answers as they come, and returns when the next step is due or done is closed.
 func (s *Server) untilNextStep(done <-chan struct{}) {
@@ -48,13 +54,14 @@ func (s *Server) untilNextStep(done <-chan struct{}) {
 	}
 }
 
-// timedStep runs a step, and notes whether it was on time.
+// timedStep runs a step, and notes whether it was on time, and why not.
 func (s *Server) timedStep() {
 	p := &s.pace
-	began := s.stopwatch()
+	began := p.watch.Begin(p.schedule.Next, p.continued)
 	turn := p.schedule.Begin(began)
 	s.step()
+	s.lap(facade.PhaseSending)
 	ended := s.stopwatch()
-	s.monitor.steps.Record(turn, ended, ended-began+p.continued)
+	p.watch.End(s.monitor.steps.Record(turn, ended, ended-began+p.continued))
 	p.continued = 0
 }

@@ -111,6 +111,7 @@ func New(o Options) *Server {
 	} else {
 		s.link, match, o.MaxPlayers = matchLink{o.Match.Site}, o.Match.Manifest.Match, len(o.Match.Manifest.Roster)
 	}
+	o.Lap = s.lap
 	o.Scripts.Epoch = s.epoch
 	o.Scripts.Stopwatch = s.stopwatch
 	o.Scripts.OnError = func(name string, err error) {

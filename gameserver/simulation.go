@@ -31,6 +31,7 @@ type Rules struct {
 	Maps           facade.MapStore // with nil, edits of the map last as long as the simulation
 	Match          *MatchRules     // nil on a community server
 	Log            *slog.Logger
+	Lap            func(ended facade.StepPhase) // hears of the end of each phase of a step; may be nil
 
 	switchboard facade.Switchboard // a server's relay, or a rehearsal's stand-in
 }
@@ -56,7 +57,7 @@ func NewSimulation(rules Rules, site admission.Site, outside Outside) *Simulatio
 	o := facade.Options{
 		Name: rules.Name, MOTD: rules.MOTD, MaxPlayers: rules.MaxPlayers, ViewDistance: rules.ViewDistance, Seed: rules.Seed,
 		GameTypes: builtin.Types(), Offload: outside.Offload, Maps: rules.Maps, Log: rules.Log,
-		PoseBudget: rules.PoseBudget, VoiceRange: rules.VoiceRange, Switchboard: rules.switchboard,
+		PoseBudget: rules.PoseBudget, VoiceRange: rules.VoiceRange, Switchboard: rules.switchboard, Lap: rules.Lap,
 	}
 	if m := rules.Match; m == nil {
 		o.Gate = admission.NewGate(site, rules.MaxPreAuth, rules.PreAuthTimeout)
@@ -83,7 +84,9 @@ func (s *Simulation) Step(now time.Duration, inputs []Input) {
 	s.Core.BeginStep(now)
 	s.Host.BeginStep()
 	s.Continue(inputs)
+	s.Core.Lap(facade.PhaseInputs)
 	s.Host.Tick()
+	s.Core.Lap(facade.PhaseTimers)
 	s.Core.EndStep()
 }
 

@@ -58,6 +58,7 @@ type Options struct {
 	Maps         MapStore    // with nil, edits last as long as the core
 	Match        *MatchTerms // nil on a community server
 	Log          *slog.Logger
+	Lap          func(ended StepPhase) // may be nil
 }
 
 // Core is the state of one game.
@@ -169,7 +170,10 @@ func (c *Core) EndStep() {
 	}
 	c.Settle()
 	c.publish()
+	c.Lap(PhaseWorld)
 	c.views.Flush()
+	c.Lap(PhaseViews)
 	c.replicator.Step(c.world, c.step, c.now)
 	c.publishVoice()
+	c.Lap(PhaseReplication)
 }
