@@ -114,7 +114,7 @@ func (r *rig) queuesWhilePlaying(site string) *browsertest.Document {
 	offer := protocol.Ranked{URL: site + "/ranked/game", Visit: "1-2-ada", Action: "ranked.open", Open: true}
 	r.send(&offer)
 	frame := r.Frame("/ranked/game")
-	frame.Wait("document.hasFocus() && told[0].visit === '1-2-ada' && !location.href.includes(told[0].signature)")
+	frame.Wait("document.hasFocus() && told[0].visit === '1-2-ada' && told[0].routes.join() === 'websocket' && !location.href.includes(told[0].signature)")
 	r.Wait(`!document.body.matches("[data-controls]")`)
 
 	// A modal view goes over it, and gives the keyboard back.

@@ -74,7 +74,7 @@ func (s *Store) Answer(ctx context.Context, r Request, match string, answer Answ
 			c.writes.Queue(`UPDATE participants SET answer = $3 WHERE match_id = $1 AND slot = $2`, c.ID, p.Slot, answer)
 			switch {
 			case answer == Declined:
-				return c.dissolve("a player declined", false)
+				return c.dissolve("a player declined")
 			case !slices.ContainsFunc(c.Participants, func(p Participant) bool { return p.Answer != Accepted }):
 				return c.allocate("")
 			}
@@ -83,23 +83,40 @@ func (s *Store) Answer(ctx context.Context, r Request, match string, answer Answ
 	})
 }
 
-// dissolve ends a proposal. Whoever accepted keeps their place, and so does whoever still had time to answer.
-// If nobody at all answered in time, the API may have been out of reach, so nobody is penalised.
-func (c *change) dissolve(reason string, expired bool) error {
+// dissolve ends a proposal. Whoever has not declined it keeps their place, unless their ticket has been released.
+func (c *change) dissolve(reason string) error {
 	err := c.become(Dissolved, reason, 0)
-	reachable := slices.ContainsFunc(c.Participants, func(p Participant) bool { return p.Answer != "" })
 	for _, p := range c.Participants {
-		switch {
-		case p.Answer == Declined:
+		if p.Answer == Declined {
 			c.release(p, TicketDeclined)
 			c.penalise(p, OffenceDeclined)
-		case p.Answer == "" && expired:
-			if c.release(p, TicketUnanswered); reachable {
-				c.penalise(p, OffenceUnanswered)
-			}
-		default:
+		} else {
 			c.requeue(p)
 		}
 	}
 	return err
+}
+
+// expire dissolves a proposal that is past its deadline, once the API's processes have said how they fared until then.
+// Whoever has not answered leaves the queue, since they may be gone. They are penalised only if the API was in service throughout
+// and somebody else reached it, as nobody does when the fault lies in front of it.
+func (c *change) expire(ctx context.Context) error {
+	service, err := c.service(ctx)
+	if service == serviceUnknown {
+		return err
+	}
+	reason, ending := "a player did not answer", TicketUnanswered
+	if service == serviceBroken {
+		reason, ending = "a player did not answer during an outage of the API or PostgreSQL, and is excused", TicketOutage
+	}
+	reached := slices.ContainsFunc(c.Participants, func(p Participant) bool { return p.Answer != "" })
+	c.touch()
+	for _, p := range c.Participants {
+		if p.Answer == "" {
+			if c.release(p, ending); reached && service == serviceWhole {
+				c.penalise(p, OffenceUnanswered)
+			}
+		}
+	}
+	return c.dissolve(reason)
 }

@@ -22,7 +22,7 @@ func (s *Store) Repair(ctx context.Context, match string, rate Rate, now time.Ti
 		}
 		switch c.State {
 		case Proposed:
-			return c.dissolve("a player did not answer", true)
+			return c.expire(ctx)
 		case Allocating:
 			return c.allocate(cmp.Or(c.Reason, "no allocator answered"))
 		case Starting:
@@ -40,7 +40,7 @@ func (s *Store) Void(ctx context.Context, match, by string, now time.Time) error
 	return s.change(ctx, match, now, func(c *change) error {
 		switch reason := line("voided by " + by); c.State {
 		case Proposed:
-			return c.dissolve(reason, false)
+			return c.dissolve(reason)
 		case Allocating, Starting:
 			return c.fail(reason)
 		default:

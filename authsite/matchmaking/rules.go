@@ -2,7 +2,7 @@
 // who owns a ticket, who is in a match and what may follow what; the roles beneath this package only ask.
 // It never reads the clock. Of ours it imports link, token, database and migrations.
 //
-// Transactions lock in one order, so none deadlocks: an idempotency key, then a match, then its players by account.
+// Transactions lock in one order, so none deadlocks: an idempotency key, then a match, then its players by account, then its region's route gap.
 // A player's ticket, rating and penalties change only under that player's lock.
 package matchmaking
 
@@ -102,6 +102,8 @@ func (r *Refusal) Error() string { return r.Message }
 var (
 	ErrUnknownPlaylist = &Refusal{"unknown_playlist", "There is no such playlist."}
 	ErrBadLatencies    = &Refusal{"bad_latencies", "Give a latency from 0 to 10,000 ms for at least one region, and only for regions that exist."}
+	ErrBadRoutes       = &Refusal{"bad_routes", "List the routes that your client can follow, each once: direct, websocket or relay."}
+	ErrNoRegion        = &Refusal{"no_usable_region", "The servers in your regions cannot be reached from this client. Choose another region, or try again later."}
 	ErrAlreadyQueued   = &Refusal{"already_queued", "You are already in a queue or a match."}
 	ErrPenalised       = &Refusal{"penalised", "You cannot queue until your penalty is over."}
 	ErrUnknownTicket   = &Refusal{"unknown_ticket", "You have no such ticket."}
@@ -116,6 +118,7 @@ var (
 	ErrServerUsed  = &Refusal{"server_used", "This server's key has been bound before."}
 	ErrBadRoute    = &Refusal{"bad_route", "The route is empty or malformed."}
 	ErrNoRelay     = &Refusal{"no_relay", "The region requires a relay route, and the server has none."}
+	ErrUnreachable = &Refusal{"unreachable", "A player's client can follow none of this server's routes. Browsers need match.websocket_url."}
 	ErrBadResult   = &Refusal{"bad_result", "The result does not fit the roster."}
 	ErrConflict    = &Refusal{"conflicting_result", "The match already has another result."}
 )

@@ -3,10 +3,6 @@ package matchmaking
 import (
 	"context"
 	"fmt"
-	"net"
-	"net/netip"
-	"net/url"
-	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -19,7 +15,7 @@ import (
 // allocate begins the next attempt at a server. After the last, the match fails and its players keep their places.
 func (c *change) allocate(fault string) error {
 	if c.Attempt >= MaxAttempts {
-		return c.fail(fault)
+		return c.failInRegion(fault)
 	}
 	c.Attempt++
 	c.writes.Queue(`UPDATE matches SET attempt = $2, server_name = NULL, server_key = NULL WHERE id = $1`, c.ID, c.Attempt)
@@ -27,7 +23,7 @@ func (c *change) allocate(fault string) error {
 	return c.become(Allocating, fault, AllocationTimeout)
 }
 
-// fail is for a provider's fault, which is never a player's.
+// fail ends a match that has not begun, through no fault of its players.
 func (c *change) fail(fault string) error {
 	err := c.become(Failed, fault, 0)
 	for _, p := range c.Participants {
@@ -63,7 +59,7 @@ func (s *Store) AttemptFailed(ctx context.Context, job AllocateJob, fault string
 		case c.State != Allocating || c.Attempt != job.Attempt:
 			return nil
 		case final:
-			return c.fail(fault)
+			return c.failInRegion(fault)
 		}
 		return c.allocate(fault)
 	})
@@ -83,7 +79,7 @@ func (m *Match) CheckServer(key string) error {
 }
 
 // Register assigns the players to their server, which has its manifest and is ready for them. A repeat changes nothing.
-// In a region that requires a relay, they get that route alone, and without one the match fails.
+// In a region that requires a relay, they get that route alone, and without one the match fails. It fails too if any of them could not follow the route.
 func (s *Store) Register(ctx context.Context, match, serverKey string, route link.Route, now time.Time) error {
 	return s.change(ctx, match, now, func(c *change) error {
 		if err := c.CheckServer(serverKey); err != nil || c.State != Starting {
@@ -97,40 +93,17 @@ func (s *Store) Register(ctx context.Context, match, serverKey string, route lin
 			if c.Terms.RequireRelay && route.Relay == "" {
 				refusal = ErrNoRelay
 			}
-			if err := c.fail(refusal.Message); err != nil {
+			if err := c.failInRegion(refusal.Message); err != nil {
 				return err
 			}
 			return kept{refusal}
 		}
+		if err := c.checkReach(ctx, kindsOf(route)); err != nil {
+			return err
+		}
 		c.writes.Queue(`UPDATE matches SET route = $2, started_at = $3 WHERE id = $1`, c.ID, route, now)
 		return c.become(Running, "", HeartbeatTimeout)
 	})
-}
-
-// validRoute matters because pages lead players to these addresses.
-func validRoute(r link.Route) bool {
-	const maxRelay = 4096
-	if r.Direct != nil {
-		host, port, err := net.SplitHostPort(r.Direct.UDP)
-		if err != nil || host == "" || port == "" || line(r.Direct.UDP) != r.Direct.UDP || !isOrigin(r.Direct.Origin, "http", "https") {
-			return false
-		}
-	}
-	if r.WebSocket != "" && !isOrigin(r.WebSocket, "wss") && (!isOrigin(r.WebSocket, "ws") || !onLoopback(r.WebSocket)) {
-		return false
-	}
-	return r != link.Route{} && len(r.Relay) <= maxRelay && !strings.ContainsFunc(r.Relay, unicode.IsControl)
-}
-
-func isOrigin(text string, schemes ...string) bool {
-	u, err := url.Parse(text)
-	return err == nil && line(text) == text && slices.Contains(schemes, u.Scheme) && u.Hostname() != "" && text == u.Scheme+"://"+u.Host
-}
-
-func onLoopback(origin string) bool {
-	u, _ := url.Parse(origin) // isOrigin has
-	address, _ := netip.ParseAddr(u.Hostname())
-	return address.IsLoopback() || u.Hostname() == "localhost"
 }
 
 // line makes another process's words fit to store and show.

@@ -68,6 +68,12 @@ func (f fixture) wait(d time.Duration) {
 	}
 }
 
+// serve is [fixture.wait] while these processes of the API are in service.
+func (f fixture) serve(d time.Duration, processes ...string) {
+	f.Serve(d, processes...)
+	f.wait(0)
+}
+
 func (f fixture) column(query string) (text string) {
 	f.T.Helper()
 	f.Must(f.Pool.QueryRow(f.T.Context(), `SELECT coalesce(string_agg(v::text, ' '), '') FROM (`+query+`) q (v)`).Scan(&text))
@@ -99,7 +105,7 @@ func TestAMatchGoesFromTicketsToRatingsAndEachStepIsANewRevision(t *testing.T) {
 			t.Errorf("%s has revision %d after %d, and the route %v", state, s.Revision, revision, s.Match.Route)
 		}
 		revision = s.Revision
-		f.refused(f.Enqueue(t.Context(), f.As(f.ada), "doubles", map[string]int{"eu": 1}), mm.ErrAlreadyQueued)
+		f.refused(f.Enqueue(t.Context(), f.As(f.ada), "doubles", map[string]int{"eu": 1}, mm.RouteKinds()), mm.ErrAlreadyQueued)
 	}
 	if jobs := f.column(`SELECT kind FROM river_job ORDER BY id`); jobs != "allocate settle" {
 		t.Errorf("the outbox has %q", jobs)
@@ -126,14 +132,14 @@ func TestWhoeverAcceptedKeepsTheirPlaceAndWhoeverDeclinedWaitsEverLonger(t *test
 		f.Must(f.Answer(t.Context(), f.As(f.bob), m.ID, mm.Declined))
 		f.expect(m, "dissolved, waiting, ended declined for "+penalty.String())
 		f.refused(f.Answer(t.Context(), f.As(f.bob), m.ID, mm.Accepted), mm.ErrTooLate)
-		f.refused(f.Enqueue(t.Context(), f.As(f.bob), "duel", place.Latencies), mm.ErrPenalised)
+		f.refused(f.Enqueue(t.Context(), f.As(f.bob), "duel", place.Latencies, mm.RouteKinds()), mm.ErrPenalised)
 		f.wait(penalty)
 	}
 	f.wait(mm.PenaltyMemory)
 	m := propose()
-	f.wait(f.Rules.AcceptTimeout - time.Millisecond)
+	f.serve(f.Rules.AcceptTimeout-time.Millisecond, "api")
 	f.expect(m, "proposed, matched, matched")
-	f.wait(time.Millisecond)
+	f.serve(time.Millisecond, "api")
 	f.expect(m, "dissolved, waiting, ended unanswered for 30s")
 	if now := f.State(f.ada).Ticket; now.ID != place.ID || !now.QueuedAt.Equal(place.QueuedAt) {
 		t.Errorf("the ticket %+v became %+v", place, now)
@@ -147,7 +153,7 @@ func TestWhoeverAcceptedKeepsTheirPlaceAndWhoeverDeclinedWaitsEverLonger(t *test
 func TestAProposalThatNobodyCouldAnswerPenalisesNobody(t *testing.T) {
 	f := newFixture(t)
 	m := f.Duel(f.ada, f.bob, "eu")
-	f.wait(f.Rules.AcceptTimeout)
+	f.serve(f.Rules.AcceptTimeout, "api") // which its proxy may not reach
 	f.expect(m, "dissolved, ended unanswered, ended unanswered")
 }
 
@@ -191,7 +197,7 @@ func TestACommandUnderOneKeyRunsOnce(t *testing.T) {
 	f := newFixture(t)
 	r, eu := mm.Request{Account: f.ada, Key: "k", Now: f.Now}, map[string]int{"eu": 20, "na": 90}
 	enqueue := func() {
-		if err := f.Enqueue(t.Context(), r, "duel", eu); err != nil {
+		if err := f.Enqueue(t.Context(), r, "duel", eu, mm.RouteKinds()); err != nil {
 			t.Error(err)
 		}
 	}
@@ -200,7 +206,7 @@ func TestACommandUnderOneKeyRunsOnce(t *testing.T) {
 	if enqueue(); f.column(`SELECT state FROM tickets`) != "ended" {
 		t.Error("a repeat made a ticket")
 	}
-	f.refused(f.Enqueue(t.Context(), r, "doubles", eu), mm.ErrKeyReused)
+	f.refused(f.Enqueue(t.Context(), r, "doubles", eu, mm.RouteKinds()), mm.ErrKeyReused)
 
 	m := f.Advance(f.Duel(f.ada, f.bob, "eu"), mm.Running)
 	var generations []int
@@ -247,6 +253,7 @@ func TestARouteThatCouldMisleadAPlayerIsRefused(t *testing.T) {
 	for _, route := range []link.Route{
 		{}, {WebSocket: "javascript:alert(1)"}, {WebSocket: "ws://match.example"}, {WebSocket: "wss://match.example/path"}, {WebSocket: "wss://site@match.example"},
 		{Direct: &link.DirectRoute{UDP: "192.0.2.1", Origin: "https://match.example"}}, {Relay: "a\x00"},
+		{Direct: &link.DirectRoute{UDP: "192.0.2.1:70000", Origin: "https://match.example"}},
 	} {
 		m := f.Advance(f.Duel(f.Account("a"), f.Account("b"), "eu"), mm.Starting)
 		f.refused(f.Register(t.Context(), m.ID, m.ServerKey, route, f.Now), mm.ErrBadRoute)

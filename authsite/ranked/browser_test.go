@@ -125,7 +125,7 @@ func TestInABrowserAPlayerGoesThroughEveryStateOfTheQueue(t *testing.T) {
 
 	t.Log("playlists and regions")
 	s.LogIn(b, name, "/ranked")
-	see("idle", "idle", "1500", "<b>Doubles</b>", "needs Steam", " ms", "not measured", "not for browsers")
+	see("idle", "idle", "1500", "<b>Doubles</b>", "needs Steam", " ms", "not measured", "needs Steam's relay")
 	b.Wait("document.querySelector('[data-playlist=steam] button').disabled")
 
 	t.Log("an answer that was overtaken is dropped")
@@ -152,6 +152,9 @@ func TestInABrowserAPlayerGoesThroughEveryStateOfTheQueue(t *testing.T) {
 	if l := f.State(me).Ticket.Latencies; len(l) != 2 || l["eu"] == 0 || l["na"] < 50 || l["na"] > 100 {
 		t.Errorf("the latencies are %v", l)
 	}
+	if routes := f.State(me).Ticket.Routes; !slices.Equal(routes, []matchmaking.RouteKind{matchmaking.WebSocketRoute}) {
+		t.Errorf("a browser's ticket has the routes %v", routes)
+	}
 	see("queued", "queued", "Finding a match", "0:")
 	b.Wait("document.querySelector('.choices a').target === '_blank'")
 	b.Click("[data-do=cancel]")
@@ -173,10 +176,11 @@ func TestInABrowserAPlayerGoesThroughEveryStateOfTheQueue(t *testing.T) {
 	sitetest.Must(f.LiftPenalty(ctx, rival, m.ID, "Owner"))
 
 	t.Log("the provider fails")
+	execute(`UPDATE tickets SET latencies = latencies || '{"na": 90}'`)
 	m = f.Advance(accept(), matchmaking.Allocating)
 	see("allocating", "allocating", "Finding a server", sitetest.Markup)
 	f.Must(f.AttemptFailed(ctx, matchmaking.AllocateJob{Match: m.ID, Attempt: 1}, "no capacity", true, f.Now))
-	see("failed", "queued", "not your fault, and you keep your place")
+	see("failed", "queued", "not your fault, and you keep your place", "Europe could not start a server, so the search leaves it out for")
 
 	t.Log("the page goes to the match once, and after that only when asked")
 	m = accept()
@@ -200,11 +204,21 @@ func TestInABrowserAPlayerGoesThroughEveryStateOfTheQueue(t *testing.T) {
 	b.WaitText("[data-playlist=duel] .rating", "1662")
 	see("won", "idle", "Victory", "1500 → 1662 +162")
 
-	t.Log("a route that no browser can use, and the two ends without a rating")
+	t.Log("a server with no route for browsers")
 	execute(`UPDATE sessions SET ended = TRUE`) // The page opens another.
 	find()
+	m = f.Advance(accept(), matchmaking.Starting)
+	_ = f.Register(ctx, m.ID, m.ServerKey, link.Route{Relay: "opaque"}, f.Now)
+	see("no-route", "idle", "cannot be reached from this client. There is no penalty")
+	b.Click("[data-playlist=duel] [data-do=find]")
+	b.WaitText("#queue", "Choose another region")
+
+	t.Log("such a match of the installed game's, and the two ends without a rating")
+	f.Queue(me, "duel", "eu")
+	see("", "queued")
 	m = accept()
 	assign(m, link.Route{Relay: "opaque"})
+	execute(`DELETE FROM route_gaps`)
 	see("relay", "assigned", "cannot be reached from a browser")
 	fallSilent(f, m)
 	see("undelivered", "idle", "Result not delivered")

@@ -47,6 +47,7 @@ type exportedMatch struct {
 type exportedTicket struct {
 	Playlist  string         `json:"playlist"`
 	Latencies map[string]int `json:"latencies"`
+	Routes    []string       `json:"routes"`
 	State     string         `json:"state"`
 	Reason    string         `json:"reason"`
 	QueuedAt  string         `json:"queued_at"`
@@ -73,7 +74,7 @@ func ExportOf(ctx context.Context, s *matchmaking.Store, account string) (e Expo
 		FROM participants JOIN matches ON id = match_id WHERE account_id = $1 ORDER BY created_at, id`)
 	// The two halves of the condition each have an index.
 	collect(&b, &e.Tickets, account, `
-		SELECT playlist, latencies, state, reason, `+stamp("queued_at")+` FROM tickets
+		SELECT playlist, latencies, routes, state, reason, `+stamp("queued_at")+` FROM tickets
 		WHERE account_id = $1 AND (state = 'ended' OR state <> 'ended') ORDER BY queued_at, id`)
 	collect(&b, &e.Penalties, account, `
 		SELECT match_id, offence, lifted_by IS NOT NULL, `+stamp("created_at")+`, `+stamp("ends_at")+` FROM penalties WHERE account_id = $1 ORDER BY created_at`)

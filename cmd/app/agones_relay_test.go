@@ -14,6 +14,7 @@ func TestARegionThatRequiresARelayNeverFallsBackToTheServersDirectRoute(t *testi
 	r := startRanked(t, rankedSetup{Config: "[matchmaking.regions.eu]\nrequire_relay = true"})
 	ctx, players := patience(t), []*apiclient.Client{r.Player("Ada"), r.Player("Bo")}
 	for _, p := range players {
+		p.Routes = matchmaking.RouteKinds()
 		must(p.Queue(ctx, "duel", map[string]int{"eu": 30}))
 	}
 	var match string

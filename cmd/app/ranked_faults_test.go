@@ -31,7 +31,7 @@ func TestEachRoleIsKilledBetweenItsWritesAndAnotherFinishesTheMatch(t *testing.T
 
 	t.Log("The API dies between storing a ticket and saying so. The repeat gets that ticket.")
 	queued := interrupt(r.trap(atCommit, "INSERT ON tickets", "true"), func() { r.wantRows(1, `tickets`) },
-		ada, "/tickets", api.TicketRequest{Playlist: "duel", Latencies: nearEurope})
+		ada, "/tickets", api.TicketRequest{Playlist: "duel", Latencies: nearEurope, Routes: matchmaking.RouteKinds()})
 	r.wantRows(1, `tickets WHERE id = $1 AND state = 'waiting'`, queued.Ticket.ID)
 	must(bo.Queue(ctx, "duel", nearEurope))
 

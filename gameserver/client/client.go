@@ -75,6 +75,7 @@ type Client struct {
 	base      *url.URL
 	site      *url.URL
 	http      *http.Client
+	carrier   Transport
 	route     transport.Route
 	conn      *transport.ClientConn
 	serverKey ed25519.PublicKey
@@ -104,7 +105,7 @@ func Dial(ctx context.Context, origin string, o Options) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &Client{base: base, site: site, http: cmp.Or(o.HTTPClient, http.DefaultClient), began: time.Now(), done: make(chan struct{})}
+	c := &Client{base: base, site: site, http: cmp.Or(o.HTTPClient, http.DefaultClient), carrier: o.Transport, began: time.Now(), done: make(chan struct{})}
 	c.state.Views = map[string]View{}
 	c.hidden = hidden{results: map[string]*protocol.ViewResult{}, stopLoading: func() {}, stopDefinitions: func() {}}
 	data, err := c.get(ctx, protocol.ServerInfoPath, 1<<16)

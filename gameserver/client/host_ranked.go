@@ -12,7 +12,8 @@ import (
 )
 
 // Assignments gives the player's ranked match when it is ready, and again each time that they press "Rejoin".
-// Hand it to [Join] at once. One waits to be read, and a newer takes its place.
+// Hand it to [Join] at once, with this session's transport: the match has a route for that.
+// One waits to be read, and a newer takes its place.
 func (p *HostPage) Assignments() <-chan Assignment { return p.assignments }
 
 // ShowRanked has the page show the site's ranked queue, which has the result of the last match.
@@ -37,7 +38,7 @@ func (p *HostPage) describeRanked(m *protocol.Ranked) (fields, error) {
 	}
 	audience := c.ServerKey()
 	return fields{
-		"type": "Ranked", "url": m.URL, "visit": m.Visit, "action": m.Action, "open": m.Open, "revision": Revision,
+		"type": "Ranked", "url": m.URL, "visit": m.Visit, "action": m.Action, "open": m.Open, "revision": Revision, "routes": c.carrier.Routes(),
 		"audience": audience, "device": encode(c.device[ed25519.SeedSize:]),
 		"signature": encode(ed25519.Sign(c.device, token.RankedStatement(audience, m.Visit))),
 	}, nil

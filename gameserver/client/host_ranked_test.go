@@ -41,6 +41,11 @@ func TestThePageIsShownTheTrustedSitesQueueOnceForEachRequest(t *testing.T) {
 	if !ed25519.Verify(p.client.device.Public().(ed25519.PublicKey), token.RankedStatement(p.client.ServerKey(), "7-1-ada"), signature) {
 		t.Error("the signature is not of the visit")
 	}
+	p.client.carrier = UDP
+	p.ShowRanked()
+	if overUDP := expect("Ranked true"); fmt.Sprint(told["routes"], overUDP["routes"]) != "[direct websocket] [direct]" {
+		t.Errorf("the page is told of the routes %v, and over UDP %v", told["routes"], overUDP["routes"])
+	}
 	reload()
 	expect("Reset, Ranked false")
 	p.ShowRanked()

@@ -39,6 +39,14 @@ type DirectRoute struct {
 	Origin string `json:"origin"`
 }
 
+// Routes names those that [Join] can follow with this transport, as a ticket of the matchmaking API wants them.
+func (t Transport) Routes() []string {
+	if t == UDP {
+		return []string{"direct"}
+	}
+	return []string{"direct", "websocket"}
+}
+
 // Join is [Dial] and [Client.Login] for a ranked match. It shows the token only to a server that has proved the
 // assignment's key. Of the options it takes HTTPClient, Transport, UDPAddress and DeviceKey.
 // The session ends with the cause "finished" when the match does; to come back after any other end, ask the API for a new assignment.

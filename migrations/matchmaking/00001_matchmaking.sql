@@ -47,10 +47,20 @@ CREATE TABLE tickets (
     reason     TEXT NOT NULL DEFAULT '',
     match_id   TEXT, -- the latest, also when it came to nothing
     queued_at  TIMESTAMPTZ NOT NULL,
-    look_at    TIMESTAMPTZ NOT NULL -- when a matcher should next consider it
+    look_at    TIMESTAMPTZ NOT NULL, -- when a matcher should next consider it
+    routes     TEXT[] NOT NULL, -- that its client can follow
+    setbacks   JSONB NOT NULL -- the regions that have failed it, and until when it avoids each
 );
 CREATE UNIQUE INDEX one_live_ticket_for_an_account ON tickets (account_id) WHERE state <> 'ended';
 CREATE INDEX tickets_due ON tickets (look_at) WHERE state = 'waiting';
+
+-- What a region's server offered when that was of no use to one of its players.
+CREATE TABLE route_gaps (
+    region  TEXT PRIMARY KEY,
+    offered TEXT[] NOT NULL,
+    until   TIMESTAMPTZ NOT NULL
+);
+CREATE INDEX route_gaps_by_end ON route_gaps (until);
 
 CREATE TABLE participants (
     match_id      TEXT NOT NULL REFERENCES matches (id) ON DELETE CASCADE,

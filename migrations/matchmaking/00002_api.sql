@@ -13,3 +13,12 @@ CREATE TABLE sessions (
 );
 CREATE INDEX sessions_by_account ON sessions (account_id, created_at);
 CREATE INDEX sessions_by_expiry ON sessions (expires_at);
+
+-- When each process of the API could take an answer. It is written every second, so seen_at has no index.
+CREATE TABLE api_runs (
+    process     TEXT PRIMARY KEY,
+    started_at  TIMESTAMPTZ NOT NULL,
+    seen_at     TIMESTAMPTZ NOT NULL,
+    faltered_at TIMESTAMPTZ, -- the end of its latest outage
+    stopped     BOOLEAN NOT NULL -- in good order
+);

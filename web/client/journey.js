@@ -16,7 +16,7 @@ import { exportSettings, note, noted } from "./settings.js";
 export async function signOffer({ url, visit, action, open }, { serverKey, device }) {
   const signature = await device.sign(new TextEncoder().encode(`dlmp ranked v1\n${serverKey}\n${visit}`));
   const proof = { device: base64url(device.publicKey), signature: base64url(signature) };
-  return { url, visit, action, open, audience: serverKey, ...proof, revision, native: false };
+  return { url, visit, action, open, audience: serverKey, ...proof, revision, native: false, routes: ["websocket"] };
 }
 
 /**

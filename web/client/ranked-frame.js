@@ -7,7 +7,7 @@ import { element } from "./dom.js";
 
 /**
  * What the frame is told. The device's key and its signature of the visit are in base64url.
- * @typedef {{audience: string, visit: string, device: string, signature: string, revision: number, native: boolean}} QueueRequest
+ * @typedef {{audience: string, visit: string, device: string, signature: string, revision: number, native: boolean, routes: string[]}} QueueRequest
  */
 
 /** How long the player has waited, in milliseconds, and whether a proposal asks for their answer.

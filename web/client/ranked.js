@@ -123,11 +123,11 @@ export class RankedQueue {
   }
 
   /** @param {SignedOffer} offer */
-  #load({ url, audience, visit, device, signature, revision, native }) {
+  #load({ url, audience, visit, device, signature, revision, native, routes }) {
     /** @type {RankedFrame} */
     const frame = new RankedFrame(
       url,
-      { audience, visit, device, signature, revision, native },
+      { audience, visit, device, signature, revision, native, routes },
       {
         stand: (standing) => this.#stand(standing),
         close: (byEscape) => this.#views.lower(frame, byEscape),

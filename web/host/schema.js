@@ -90,6 +90,7 @@ const object = (fields) => (value, path) => {
 const flag = rule("true or false", (value) => typeof value === "boolean");
 const [id, name, label, line] = [whole(32), text(160), text(256), text(1024)];
 const webPage = address("an http or https URL", (_, given) => /^https?:\/\//.test(given));
+const routes = ["direct", "websocket", "relay"];
 const places = ["center", "full", "top", "bottom", "left", "right"];
 places.push("top-left", "top-right", "bottom-left", "bottom-right");
 
@@ -115,6 +116,11 @@ const messages = {
     device: base64url(32),
     signature: base64url(64),
     revision: whole(16, 1),
+    routes: rule(
+      `a list of one or more of ${routes.join(", ")}, each once`,
+      (value) =>
+        Array.isArray(value) && value.length > 0 && routes.filter((r) => value.includes(r)).length === value.length,
+    ),
   },
   Admitted: { player: whole(32, 1), name },
   Actions: { list: list(512, object({ name, label, context: name, key: name, focuses: name, prefill: name })) },

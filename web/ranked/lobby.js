@@ -124,7 +124,7 @@ function regionChoice(regions, region) {
   const latency = regions.measured.get(region.id);
   const usable = regions.usable.includes(region);
   let distance = "not measured";
-  if (!usable) distance = "not for browsers";
+  if (!usable) distance = "needs Steam's relay";
   else if (latency !== undefined) distance = `${latency} ms`;
   else if (regions.silent(region)) distance = "no answer";
   else if (region.probe_url) distance = "measuring…";

@@ -63,12 +63,20 @@ export function playlistName(queue, id) {
 }
 
 /**
+ * @param {Queue} queue
+ * @param {string} id
+ */
+export function regionName(queue, id) {
+  return queue.regions?.all.find((region) => region.id === id)?.name ?? id;
+}
+
+/**
  * Names a match's playlist and region.
  * @param {Queue} queue
  * @param {Match} match
  */
 export function where(queue, match) {
-  const region = queue.regions?.all.find(({ id }) => id === match.region)?.name ?? match.region;
+  const region = regionName(queue, match.region);
   return h("p.muted", {}, h("bdi", {}, playlistName(queue, match.playlist)), " · ", h("bdi", {}, region));
 }
 

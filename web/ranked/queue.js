@@ -20,7 +20,8 @@ import * as words from "./words.js";
  * @property {(text: string) => void} [attention] is called with words when a proposal waits for an answer, and with "" after
  * @property {(state: State) => void} [onState]
  * @property {string} [site] its origin, given inside the game, where links to it open in a new tab
- * @property {boolean} [native] says that the player's game is not the browser: any route will do, and without one for browsers the url is ""
+ * @property {boolean} [native] says that the player's game is not the browser: without a route for browsers the url is ""
+ * @property {string[]} [routes] that the game can follow, if they are not the browser's
  * @property {number} [protocolRevision] that the game speaks, if it is not the browser's
  */
 
@@ -61,6 +62,7 @@ export class Queue {
   unreachable = "";
 
   #closing = new AbortController();
+  #routes;
   #api;
   #view;
 
@@ -71,6 +73,7 @@ export class Queue {
   constructor(root, options) {
     const { signal } = this.#closing;
     this.options = options;
+    this.#routes = options.routes ?? ["websocket"];
     this.#api = new Api(options.api, options.loginToken, signal);
     this.feed = new Feed(this.#api, {
       prepare: () => this.#prepare(),
@@ -112,7 +115,7 @@ export class Queue {
         this.#api.catalogue("/regions"),
       ]);
       this.playlists = playlists;
-      this.regions = new Regions(regions, this.options.native ?? false, () => this.#view.draw());
+      this.regions = new Regions(regions, this.#routes.includes("relay"), () => this.#view.draw());
     }
     if (this.standings.length === 0) this.standings = (await this.#api.get("/ratings")).ratings;
     this.session = await this.#api.session();
@@ -186,7 +189,7 @@ export class Queue {
     const playlist = this.playlists.find(({ id }) => id === subject);
     if (action === "find" && playlist && this.regions) {
       await this.regions.ready;
-      const body = { playlist: playlist.id, latencies: this.regions.latencies(playlist) };
+      const body = { playlist: playlist.id, latencies: this.regions.latencies(playlist), routes: this.#routes };
       await this.feed.take(this.#api.command("POST", "/tickets", body));
     } else if (action === "cancel" && ticket) {
       await this.feed.take(this.#api.command("DELETE", `/tickets/${ticket.id}`));

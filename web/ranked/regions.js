@@ -45,12 +45,12 @@ export class Regions {
   /**
    * Starts to measure.
    * @param {Region[]} all
-   * @param {boolean} native the player's game can use a relay, which a browser cannot
+   * @param {boolean} relays whether the player's game can use a relay, which a browser cannot
    * @param {() => void} changed
    */
-  constructor(all, native, changed) {
+  constructor(all, relays, changed) {
     this.all = all;
-    this.usable = all.filter((region) => native || !region.require_relay);
+    this.usable = all.filter((region) => relays || !region.require_relay);
     this.ready = Promise.all(
       this.usable.map(async ({ id, probe_url }) => {
         if (!probe_url) return;

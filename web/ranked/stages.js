@@ -1,12 +1,12 @@
 // The screens from the search to the match's end, and those that stand in for the queue.
 
-import { button, h, link, playlistName, secondsUntil, teams, where } from "./parts.js";
+import { button, h, link, playlistName, regionName, secondsUntil, teams, where } from "./parts.js";
 import * as words from "./words.js";
 
 /** @import { Refusal } from "./api.js" */
 /** @import { Child } from "./parts.js" */
 /** @import { Queue } from "./queue.js" */
-/** @import { Match, State } from "./types.js" */
+/** @import { Avoidance, Match, State } from "./types.js" */
 
 /** How long "Decline" is dead, in milliseconds, so that a click that was meant for "Cancel" earns no penalty. */
 const declineDelay = 700;
@@ -63,8 +63,28 @@ export function searching(queue, state) {
     h("p.muted", {}, h("bdi", {}, playlistName(queue, state.ticket?.playlist))),
     h("p.clock", { role: "timer", "aria-label": "Time waited" }, words.clock(waited)),
     news ? h("p.notice", { id: "queue-news", "data-say": "" }, news) : undefined,
+    ...(state.ticket?.avoids ?? []).map((avoidance) => avoided(queue, avoidance)),
     h("p.hint", {}, `The search widens as you wait. ${meanwhile}`),
     button(queue, "button", "cancel", "Cancel"),
+  );
+}
+
+/**
+ * @param {Queue} queue
+ * @param {Avoidance} avoidance
+ */
+function avoided(queue, { region, fault, until }) {
+  const left = secondsUntil(queue, until);
+  return (
+    left > 0 &&
+    h(
+      "p.hint",
+      { id: `queue-avoided-${region}` },
+      h("bdi", {}, regionName(queue, region)),
+      ` ${words.faults[fault] ?? "has failed"}, so the search leaves it out for `,
+      h("b", { role: "timer" }, words.clock(left)),
+      ".",
+    )
   );
 }
 

@@ -26,9 +26,15 @@ export interface State {
   revision: number;
   phase: "idle" | "queued" | "proposed" | "allocating" | "assigned" | "settling";
   time: string;
-  ticket?: { id: string; playlist: string; queued_at: string; ended?: string };
+  ticket?: { id: string; playlist: string; queued_at: string; ended?: string; avoids?: Avoidance[] };
   match?: Match;
   penalty?: { offence: string; ends_at: string };
+}
+
+export interface Avoidance {
+  region: string;
+  fault: string;
+  until: string;
 }
 
 export interface Match {

@@ -7,7 +7,7 @@ export const unanswered = "Matchmaking did not answer. Try again.";
 export const noRoute =
   "This match's server cannot be reached from a browser. Log in to the game with this account, and join it there.";
 export const onlyRelays =
-  "Every region here is reached through Steam's relay, which a browser cannot use. Play from the installed game.";
+  "Every region here is reached through Steam's relay, which only an installed game with Steam can use.";
 export const noRegion = "Choose at least one region.";
 
 /** @type {Record<string, {title: string, text: string, link?: [string, string]} | undefined>} */
@@ -46,7 +46,7 @@ export const uncounted = {
 /** @type {Record<string, string | undefined>} */
 const setbacks = {
   dissolved: "Not everyone accepted that match. You keep your place in the queue.",
-  failed: "No server could be started for that match. This is not your fault, and you keep your place in the queue.",
+  failed: "That match got no server that everyone could join. This is not your fault, and you keep your place.",
 };
 
 /** @type {Record<string, string | undefined>} */
@@ -55,6 +55,15 @@ const endings = {
   expired: "Your last search found no match in time. There is no penalty.",
   removed: "You were taken out of the queue. There is no penalty.",
   unanswered: "You left the queue because a match was not accepted in time.",
+  outage: "You left the queue because matchmaking had an outage while a match waited for you. There is no penalty.",
+  no_route:
+    "You left the queue because the servers in your regions cannot be reached from this client. There is no penalty.",
+};
+
+/** @type {Record<string, string | undefined>} what follows the name of a region that the search keeps out of */
+export const faults = {
+  no_server: "could not start a server",
+  no_route: "has no server that this client can reach",
 };
 
 /**

@@ -58,13 +58,14 @@ async function loginToken(request) {
 /** @param {QueueRequest} request */
 function start(request) {
   started = true;
-  const { native, revision } = request;
+  const { native, revision, routes } = request;
   mountQueue(root, {
     api: root.dataset.api ?? "",
     back: root.dataset.back,
     site: location.origin,
     protocolRevision: revision,
     native,
+    routes,
     loginToken: () => loginToken(request),
     async play({ url, assignment }) {
       // Without it the player has to log in again after the match, which is no reason to miss the match.

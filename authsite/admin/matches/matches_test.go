@@ -11,8 +11,10 @@ import (
 	"time"
 
 	"dlmp/authsite/admin/matches"
+	"dlmp/authsite/link"
 	"dlmp/authsite/matchmaking"
 	"dlmp/authsite/matchmaking/maintenance"
+	"dlmp/authsite/matchmaking/matchtest"
 	"dlmp/authsite/sitetest"
 )
 
@@ -34,7 +36,7 @@ func TestStaffSeeRankedPlayAndStepInWithinTheirRank(t *testing.T) {
 
 	t.Log("queues")
 	events := viewer.Events("/admin/ranked/events")
-	f.Must(f.Enqueue(ctx, matchmaking.Request{Account: rival, Now: f.Now.Add(-3 * time.Hour)}, "duel", map[string]int{"eu": 20, "na": 90}))
+	f.Must(f.Enqueue(ctx, matchmaking.Request{Account: rival, Now: f.Now.Add(-3 * time.Hour)}, "duel", map[string]int{"eu": 20, "na": 90}, matchmaking.RouteKinds()))
 	ticket, peers := *f.State(rival).Ticket, f.Queue(wardenID, "duel", "eu")
 	page := viewer.Get("/admin/ranked").Expect(http.StatusOK, "2 waiting", markup, "90 ms").Without("Remove")
 	if !regexp.MustCompile(`Europe</bdi></th><td>2</td><td>3h0m.*North America</bdi></th><td>1</td><td>3h0m.*Relayed</bdi></th><td>0<`).MatchString(page.Text) {
@@ -95,9 +97,30 @@ func TestStaffSeeRankedPlayAndStepInWithinTheirRank(t *testing.T) {
 
 	t.Log("a long queue is paged, and an open page follows it")
 	for i := range 50 {
-		f.Must(f.Enqueue(ctx, matchmaking.Request{Account: fmt.Sprint("gone", i), Now: f.Now.Add(-time.Minute)}, "duel", map[string]int{"eu": 20}))
+		f.Must(f.Enqueue(ctx, matchmaking.Request{Account: fmt.Sprint("gone", i), Now: f.Now.Add(-time.Minute)}, "duel", map[string]int{"eu": 20}, matchmaking.RouteKinds()))
 	}
 	viewer.Get("/admin/ranked?playlist=duel").Expect(http.StatusOK, "Deleted account", "page=2&amp;playlist=duel").Without(markup)
 	viewer.Get("/admin/ranked?playlist=duel&page=2").Expect(http.StatusOK, markup).Without("Deleted account")
 	events.Until("52 waiting")
+}
+
+func TestStaffSeeWhichRegionTicketsAvoidAndWhy(t *testing.T) {
+	s, f := sitetest.NewRanked(t, "https://api.example")
+	ctx, viewer := t.Context(), s.Staff("Viewer", matches.View)
+	var teams [2][]matchmaking.Ticket
+	for i, route := range []matchmaking.RouteKind{matchmaking.DirectRoute, matchmaking.WebSocketRoute} {
+		account := f.Account(string(route))
+		f.Must(f.Enqueue(ctx, f.As(account), "duel", map[string]int{"eu": 20, "na": 90}, []matchmaking.RouteKind{route}))
+		teams[i] = append(teams[i], *f.State(account).Ticket)
+	}
+	viewer.Get("/admin/ranked").Expect(http.StatusOK, "2 waiting").Without("has failed", "Avoided")
+
+	m := f.Advance(f.Read(sitetest.Must(f.Propose(ctx, "duel", "eu", teams, f.Now))), matchmaking.Starting)
+	_ = f.Register(ctx, m.ID, m.ServerKey, link.Route{Direct: matchtest.Route.Direct}, f.Now)
+	viewer.Get("/admin/ranked").Expect(http.StatusOK, "Europe</bdi> has failed", "1 cannot use", "Avoided: no route").Without("no server")
+	viewer.Get("/admin/ranked/matches/"+m.ID).Expect(http.StatusOK, "has the routes [direct], and the client in slot 2 needs one of [websocket]")
+
+	m = f.Advance(f.Read(sitetest.Must(f.Propose(ctx, "duel", "na", teams, f.Now))), matchmaking.Allocating)
+	f.Must(f.AttemptFailed(ctx, matchmaking.AllocateJob{Match: m.ID, Attempt: 1}, "401", true, f.Now))
+	viewer.Get("/admin/ranked").Expect(http.StatusOK, "North America</bdi> has failed", "2 got no server", "Avoided: no server")
 }

@@ -42,6 +42,8 @@ type load struct {
 	Playlist, Region string
 	Waiting          int
 	Oldest           time.Time
+	// NoServer and NoRoute count those of them that the region has failed of late, in each way.
+	NoServer, NoRoute int
 }
 
 type queues struct {
@@ -59,9 +61,11 @@ func (s section) readQueues(c echo.Context) (q queues, err error) {
 		l load
 	)
 	b.Queue(`
-		SELECT playlist, region, count(*), min(queued_at) FROM tickets, LATERAL (SELECT jsonb_object_keys(latencies) UNION ALL SELECT '') named (region)
-		WHERE state = 'waiting' GROUP BY playlist, region`).Query(func(rows pgx.Rows) error {
-		_, err := pgx.ForEachRow(rows, []any{&l.Playlist, &l.Region, &l.Waiting, &l.Oldest}, func() error {
+		SELECT playlist, region, count(*), min(queued_at), count(*) FILTER (WHERE fault = $2), count(*) FILTER (WHERE fault = $3)
+		FROM tickets, LATERAL (SELECT jsonb_object_keys(latencies) UNION ALL SELECT '') named (region),
+			LATERAL (SELECT CASE WHEN (setbacks -> region ->> 'until')::timestamptz > $1 THEN setbacks -> region ->> 'fault' END) setback (fault)
+		WHERE state = 'waiting' GROUP BY playlist, region`, q.now, matchmaking.NoServer, matchmaking.NoRoute).Query(func(rows pgx.Rows) error {
+		_, err := pgx.ForEachRow(rows, []any{&l.Playlist, &l.Region, &l.Waiting, &l.Oldest, &l.NoServer, &l.NoRoute}, func() error {
 			q.loads[[2]string{l.Playlist, l.Region}] = l
 			return nil
 		})

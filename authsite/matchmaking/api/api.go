@@ -49,6 +49,8 @@ type API struct {
 
 	ring            atomic.Pointer[keyring.Ring]
 	postgres, redis outage
+	// faltered says that an answer may have been kept out, and that no beat has said so yet.
+	faltered atomic.Bool
 	// redisRestsUntil is in Unix nanoseconds.
 	redisRestsUntil atomic.Int64
 }
@@ -70,11 +72,11 @@ func New(o Options) *API {
 	return a
 }
 
-// Run serves the sockets until ctx ends, and then closes them. Call it once.
+// Run serves the sockets and vouches for the process's service until ctx ends, and then closes them. Call it once.
 func (a *API) Run(ctx context.Context) error {
 	var running sync.WaitGroup
 	running.Go(func() { a.o.Store.Listen(ctx, matchmaking.PlayerChannel, a.hub.heard, a.hub.missed) })
-	for _, loop := range []func(context.Context){a.pushStates, a.reviewSessions, a.keepPresence, a.keepKeys} {
+	for _, loop := range []func(context.Context){a.pushStates, a.reviewSessions, a.keepPresence, a.keepKeys, a.keepService} {
 		running.Go(func() { loop(ctx) })
 	}
 	<-ctx.Done()

@@ -49,6 +49,10 @@ func show(s matchmaking.State, now time.Time) *State {
 		return shown
 	}
 	shown.Ticket = &Ticket{ID: s.Ticket.ID, Playlist: s.Ticket.Playlist, QueuedAt: s.Ticket.QueuedAt.UTC(), Ended: s.Ticket.Reason}
+	for _, region := range s.Ticket.Avoided(now) {
+		setback := s.Ticket.Setbacks[region]
+		shown.Ticket.Avoids = append(shown.Ticket.Avoids, Avoidance{region, setback.Fault, setback.Until.UTC()})
+	}
 	if s.Match != nil {
 		shown.Match = ladder.View(s.Match, s.Account)
 	}
@@ -78,14 +82,14 @@ func (a *API) stateAfter(c *call, p player, outcome error) (any, error) {
 
 func (a *API) queue(c *call, p player) (any, error) {
 	var ticket TicketRequest
-	r, err := c.command(p, &ticket, "playlist", "latencies")
+	r, err := c.command(p, &ticket, "playlist", "latencies", "routes")
 	if err != nil {
 		return nil, err
 	}
 	if playlist, _ := a.o.Store.Rules.Playlist(ticket.Playlist); playlist.RequireSteam && !p.steam {
 		return nil, errNeedsSteam
 	}
-	return a.stateAfter(c, p, a.o.Store.Enqueue(c.ctx, r, ticket.Playlist, ticket.Latencies))
+	return a.stateAfter(c, p, a.o.Store.Enqueue(c.ctx, r, ticket.Playlist, ticket.Latencies, ticket.Routes))
 }
 
 func (a *API) cancel(c *call, p player) (any, error) {

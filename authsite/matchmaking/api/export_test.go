@@ -15,5 +15,8 @@ func (a *API) Operations() (all []string) {
 
 // Hurry sets the intervals, and leaves no rest between batches. Call it before Run.
 func (a *API) Hurry(patience, others time.Duration) {
-	a.pace = pace{patience: patience, beat: others, presence: others, review: others}
+	a.pace = pace{patience: patience, beat: others, presence: others, review: others, service: usualPace.service}
 }
+
+// BeatEvery sets how often the process says that it is in service. Call it before Run.
+func (a *API) BeatEvery(d time.Duration) { a.pace.service = d }

@@ -20,7 +20,7 @@ func checkRefusal(t *testing.T, err error) {
 // Whatever is accepted must mean the same to a lenient parser.
 func FuzzBodies(f *testing.F) {
 	for _, seed := range []string{
-		`{"playlist":"duel","latencies":{"eu":20}}`, `{"login_token":"a.b.c"}`, `{"protocol_revision":1e2}`, `{"winner":1,"slots":[{"slot":1,"score":2},null]}`,
+		`{"playlist":"duel","routes":["direct"],"latencies":{"eu":20}}`, `{"login_token":"a.b.c"}`, `{"protocol_revision":1e2}`, `{"winner":1,"slots":[{"slot":1,"score":2},null]}`,
 		`{"direct":{"udp":"a:1","origin":"\ud800"},"relay":"x"}`, `{"a":1,"a":2}`, `null`, ` `,
 	} {
 		f.Add([]byte(seed))

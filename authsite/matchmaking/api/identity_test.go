@@ -58,7 +58,7 @@ func TestIdentityIsOnlyWhatTheSiteVerified(t *testing.T) {
 	bo := open(post("/steam", "ticket", valve.Ticket(steamID), "name", "Bo"), "Bo", true)
 	sitetest.Must(bo.Queue(w.ctx, "steam", near))
 	for _, claim := range []string{`"name":"Bo"`, `"account":"` + bo.id + `"`, `"rating":3000`, `"steam_id":"` + steamID + `"`} {
-		p.send("POST /tickets", `{"playlist":"steam","latencies":{"eu":1},`+claim+`}`, ada.headers()...).expect(http.StatusBadRequest, "unknown_field")
+		p.send("POST /tickets", `{"playlist":"steam","routes":["direct"],"latencies":{"eu":1},`+claim+`}`, ada.headers()...).expect(http.StatusBadRequest, "unknown_field")
 		p.send("POST /sessions", `{"login_token":"x",`+claim+`}`).expect(http.StatusBadRequest, "unknown_field")
 	}
 

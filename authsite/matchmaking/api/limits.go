@@ -6,6 +6,7 @@ import (
 	"net/netip"
 	"time"
 
+	"dlmp/authsite/matchmaking"
 	"dlmp/authsite/throttle"
 )
 
@@ -40,10 +41,13 @@ type pace struct {
 	beat, presence, review time.Duration
 	// breath is the least rest between two batches. A change after a quiet time is sent at once, and those of a busy one share a query.
 	breath time.Duration
+	// service is between the beats by which the process says that it is in service.
+	service time.Duration
 }
 
 var usualPace = pace{
 	patience: 10 * time.Second, beat: 30 * time.Second, presence: 10 * time.Second, review: 30 * time.Second, breath: 40 * time.Millisecond,
+	service: matchmaking.ServiceBeat,
 }
 
 // rates charges each request to its address first, and moves that to the caller once there is one.

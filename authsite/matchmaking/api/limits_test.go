@@ -20,7 +20,7 @@ func TestABadRequestGetsItsOwnRefusalAndChangesNothing(t *testing.T) {
 	w := newWorld(t)
 	p := w.start()
 	ada := p.player("Ada")
-	const good = `{"playlist":"duel","latencies":{"eu":20}}`
+	const good = `{"playlist":"duel","routes":["direct"],"latencies":{"eu":20}}`
 	for _, c := range []struct {
 		request, body string
 		status        int
@@ -42,6 +42,11 @@ func TestABadRequestGetsItsOwnRefusalAndChangesNothing(t *testing.T) {
 		{"POST /tickets", strings.Replace(good, "20", "10001", 1), 400, "bad_latencies"},
 		{"POST /tickets", strings.Replace(good, "eu", "moon", 1), 400, "bad_latencies"},
 		{"POST /tickets", good + strings.Repeat(" ", api.MaxBody-len(good)+1), 413, "too_large"},
+		{"POST /tickets", strings.Replace(good, `"routes":["direct"],`, "", 1), 400, "malformed"},
+		{"POST /tickets", strings.Replace(good, `"direct"`, "", 1), 400, "bad_routes"},
+		{"POST /tickets", strings.Replace(good, `"direct"`, `"direct","direct"`, 1), 400, "bad_routes"},
+		{"POST /tickets", strings.Replace(good, `"direct"`, `"direct","\u0000"`, 1), 400, "bad_routes"},
+		{"POST /tickets", strings.Replace(good, "eu", "relayed", 1), 409, "no_usable_region"},
 		{"POST /tickets?name=Bo", good, 400, "unknown_field"},
 		{"GET /state?page=1", "", 400, "unknown_field"},
 		{"GET /state", `{"account":"Bo"}`, 400, "unknown_field"},

@@ -280,7 +280,8 @@ components:
         code:
           type: string
           x-extensible-enum: [
-            malformed, unknown_field, bad_idempotency_key, bad_page, bad_protocol_revision, bad_latencies, bad_route, bad_result, no_relay, not_websocket,
+            malformed, unknown_field, bad_idempotency_key, bad_page, bad_protocol_revision, bad_latencies, bad_routes, not_websocket,
+            bad_route, bad_result, no_relay, unreachable, no_usable_region,
             no_session, bad_login_token, bad_signature, banned, not_allowed, guest, steam_required, penalised, wrong_server,
             not_found, unknown_playlist, unknown_ticket, unknown_match, method_not_allowed, timeout,
             already_queued, already_matched, too_late, not_running, not_bound, conflicting_result, idempotency_key_reused,
@@ -332,7 +333,7 @@ components:
     TicketRequest:
       type: object
       additionalProperties: false
-      required: [playlist, latencies]
+      required: [playlist, latencies, routes]
       properties:
         playlist: {type: string}
         latencies:
@@ -340,6 +341,12 @@ components:
           description: Milliseconds by region. The ticket is matched only in a region that is named here.
           minProperties: 1
           additionalProperties: {type: integer, minimum: 0, maximum: 10000}
+        routes:
+          type: array
+          description: The fields of a Route that the client can follow. A match starts only if its server has one of them.
+          minItems: 1
+          uniqueItems: true
+          items: {type: string, enum: [direct, websocket, relay]}
     JoinRequest:
       type: object
       additionalProperties: false
@@ -364,7 +371,16 @@ components:
         id: {type: string}
         playlist: {type: string}
         queued_at: {type: string, format: date-time}
-        ended: {type: string, enum: [cancelled, absent, expired, removed, declined, unanswered, played]}
+        ended: {type: string, enum: [cancelled, absent, expired, removed, declined, unanswered, outage, no_route, played]}
+        avoids: {type: array, items: {$ref: "#/components/schemas/Avoidance"}}
+    Avoidance:
+      type: object
+      description: A region that the ticket keeps out of, because it has failed. No new revision marks its end.
+      required: [region, fault, until]
+      properties:
+        region: {type: string}
+        fault: {type: string, enum: [no_server, no_route]}
+        until: {type: string, format: date-time}
     Penalty:
       type: object
       description: No new revision marks its end.

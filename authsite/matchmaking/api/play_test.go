@@ -56,7 +56,7 @@ func TestTwoPlayersOnTwoProcessesGoFromQueueToRatingByEveryOperation(t *testing.
 	if s := sitetest.Must(bo.Decline(ctx, id)); s.Phase != api.Idle || s.Penalty.Offence != "declined" || s.Match.Players != nil {
 		t.Errorf("declined: %+v", s)
 	}
-	if s := sitetest.Must(adas.Await(ctx, api.Queued)); *s.Ticket != *queued.Ticket || s.Match.Status != "dissolved" || s.Match.Players != nil {
+	if s := sitetest.Must(adas.Await(ctx, api.Queued)); !reflect.DeepEqual(s.Ticket, queued.Ticket) || s.Match.Status != "dissolved" || s.Match.Players != nil {
 		t.Errorf("requeued: %+v, %+v", s.Ticket, s.Match)
 	}
 	w.refused(http.StatusForbidden, "penalised")(bo.Queue(ctx, "duel", near))
@@ -126,7 +126,7 @@ func TestARepeatedKeyDoesNothingAgainInAnyProcess(t *testing.T) {
 	w := newWorld(t)
 	one, two := w.start(), w.start()
 	ada, bo := one.player("Ada"), one.player("Bo")
-	const ticket = `{"playlist":"duel","latencies":{"eu":20,"na":90}}`
+	const ticket = `{"playlist":"duel","routes":["direct"],"latencies":{"eu":20,"na":90}}`
 	var racing sync.WaitGroup
 	for _, p := range []*process{one, two, one, two} {
 		racing.Go(func() {

@@ -31,11 +31,15 @@ func (a *API) work(ctx context.Context, b backlog, do func(ctx context.Context, 
 // pushStates is the only reader of states for sockets, so each socket is offered them in order.
 func (a *API) pushStates(ctx context.Context) {
 	a.work(ctx, a.hub.stale, func(ctx context.Context, accounts []string) error {
-		now := a.o.Now()
+		// A socket that says hello during the read waits for the next. An older answer would tell its client that the record has gone back.
+		now, sockets := a.o.Now(), make([][]*socket, len(accounts))
+		for i, account := range accounts {
+			sockets[i] = a.hub.sockets(account)
+		}
 		states, err := a.o.Store.States(ctx, now, accounts...)
-		for _, state := range states {
+		for i, state := range states {
 			shown := show(state, now)
-			for _, s := range a.hub.sockets(state.Account) {
+			for _, s := range sockets[i] {
 				s.offer(shown)
 			}
 		}

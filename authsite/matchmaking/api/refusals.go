@@ -67,6 +67,8 @@ var (
 // statuses has those of the store's refusals that are not conflicts.
 var statuses = map[*matchmaking.Refusal]int{
 	matchmaking.ErrBadLatencies:    http.StatusBadRequest,
+	matchmaking.ErrBadRoutes:       http.StatusBadRequest,
+	matchmaking.ErrUnreachable:     http.StatusBadRequest,
 	matchmaking.ErrBadRoute:        http.StatusBadRequest,
 	matchmaking.ErrNoRelay:         http.StatusBadRequest,
 	matchmaking.ErrBadResult:       http.StatusBadRequest,

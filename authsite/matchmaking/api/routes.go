@@ -44,7 +44,7 @@ func (a *API) routes() []route {
 		{"history", get, "/history", a.asPlayer(a.history)},
 		{"queue", post, "/tickets", a.asPlayer(a.queue)},
 		{"cancel", http.MethodDelete, "/tickets/{ticket}", a.asPlayer(a.cancel)},
-		{"accept", post, "/matches/{match}/accept", a.asPlayer(a.answer(matchmaking.Accepted))},
+		{"accept", post, "/matches/{match}/accept", a.watched(a.asPlayer(a.answer(matchmaking.Accepted)))},
 		{"decline", post, "/matches/{match}/decline", a.asPlayer(a.answer(matchmaking.Declined))},
 		{"join", post, "/matches/{match}/join", a.asPlayer(a.join)},
 	}

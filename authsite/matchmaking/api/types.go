@@ -54,8 +54,9 @@ type Session struct {
 
 // TicketRequest is the body of POST /tickets.
 type TicketRequest struct {
-	Playlist  string         `json:"playlist"`
-	Latencies map[string]int `json:"latencies"`
+	Playlist  string                  `json:"playlist"`
+	Latencies map[string]int          `json:"latencies"`
+	Routes    []matchmaking.RouteKind `json:"routes"`
 }
 
 // JoinRequest is the body of POST /matches/{match}/join.
@@ -92,6 +93,14 @@ type Ticket struct {
 	Playlist string                   `json:"playlist"`
 	QueuedAt time.Time                `json:"queued_at"`
 	Ended    matchmaking.TicketReason `json:"ended,omitempty"`
+	Avoids   []Avoidance              `json:"avoids,omitempty"`
+}
+
+// Avoidance is a region that a ticket keeps out of, because it has failed.
+type Avoidance struct {
+	Region string            `json:"region"`
+	Fault  matchmaking.Fault `json:"fault"`
+	Until  time.Time         `json:"until"`
 }
 
 // Penalty keeps a player out of the queues.

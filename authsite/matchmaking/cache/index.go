@@ -29,15 +29,16 @@ type Entry struct {
 // member is an [Entry] in the sorted set of its playlist and a region, where its rating is the score.
 // The time comes first, so that of equal ratings the oldest does.
 type member struct {
-	QueuedAt  int64          `json:"q"`
-	ID        string         `json:"t"`
-	Account   string         `json:"a"`
-	Spell     string         `json:"s"`
-	Latencies map[string]int `json:"l"`
+	QueuedAt  int64                          `json:"q"`
+	ID        string                         `json:"t"`
+	Account   string                         `json:"a"`
+	Spell     string                         `json:"s"`
+	Latencies map[string]int                 `json:"l"`
+	Setbacks  map[string]matchmaking.Setback `json:"b,omitempty"`
 }
 
 func (e Entry) encode() string {
-	text, _ := json.Marshal(member{e.QueuedAt.UnixMicro(), e.ID, e.Account, e.Spell, e.Latencies}) // Nothing in it can fail.
+	text, _ := json.Marshal(member{e.QueuedAt.UnixMicro(), e.ID, e.Account, e.Spell, e.Latencies, e.Setbacks}) // Nothing in it can fail.
 	return string(text)
 }
 
@@ -46,6 +47,7 @@ func decode(playlist, text string, rating float64) (Entry, error) {
 	err := json.Unmarshal([]byte(text), &m)
 	return Entry{matchmaking.Ticket{
 		ID: m.ID, Account: m.Account, Playlist: playlist, Rating: rating, Latencies: m.Latencies, State: matchmaking.Waiting, QueuedAt: time.UnixMicro(m.QueuedAt),
+		Setbacks: m.Setbacks,
 	}, m.Spell}, err
 }
 

@@ -22,6 +22,7 @@ var retentions = []struct {
 }{
 	{"sessions", 0, deleteOld("sessions", `expires_at <= $1`)},
 	{"idempotency_keys", day, deleteOld("idempotency_keys", `created_at <= $1`)},
+	{"api_runs", time.Hour, deleteOld("api_runs", `seen_at <= $1`)},
 	{"penalties", 30 * day, deleteOld("penalties", `ends_at <= $1`)},
 	// A player's latest ticket is part of their state, so its loss is a revision.
 	{"tickets", 7 * day, `

@@ -37,7 +37,7 @@ func (r round) look(ctx context.Context, own cache.Entry) (time.Time, error) {
 	now := r.now()
 	playlist, known := r.store.Rules.Playlist(own.Playlist)
 	queue := lineup.Queue{Playlist: playlist, Regions: r.store.Rules.Regions}
-	regions := queue.Playable(own.Ticket)
+	regions := queue.Playable(own.Ticket, now)
 	if !known || len(regions) == 0 {
 		// While the configuration changes, another matcher may know what to do with it. That gets less likely with its age.
 		return nextLook(own.ID, now, max(tick, now.Sub(own.QueuedAt)/2)), nil

@@ -2,7 +2,7 @@
 //
 // A ticket is looked at when it arrives: it is indexed, and then the index is searched. So of any tickets that could make a match,
 // the one that was looked at last has seen all the others. It either proposes, or asks for its next look at the moment when
-// the windows will be wide enough. Nothing else needs a look, and the backstop only mends what a fault has broken.
+// the windows will be wide enough or it stops avoiding a region. Nothing else needs a look, and the backstop only mends what a fault has broken.
 package matcher
 
 import (

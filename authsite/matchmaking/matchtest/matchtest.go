@@ -92,7 +92,7 @@ func (f *Fixture) State(account string) matchmaking.State {
 // Queue gives a player a ticket for one region.
 func (f *Fixture) Queue(account, playlist, region string) matchmaking.Ticket {
 	f.T.Helper()
-	f.Must(f.Enqueue(f.T.Context(), f.As(account), playlist, map[string]int{region: 20}))
+	f.Must(f.Enqueue(f.T.Context(), f.As(account), playlist, map[string]int{region: 20}, matchmaking.RouteKinds()))
 	return *f.State(account).Ticket
 }
 
@@ -135,6 +135,19 @@ func (f *Fixture) Advance(m *matchmaking.Match, to matchmaking.MatchState) *matc
 		}
 	}
 	return m
+}
+
+// Serve lets time pass, while API processes of these names beat as they should.
+func (f *Fixture) Serve(d time.Duration, processes ...string) {
+	f.T.Helper()
+	for end := f.Now.Add(d); ; f.Now = f.Now.Add(min(matchmaking.ServiceGap, end.Sub(f.Now))) {
+		for _, process := range processes {
+			f.Must(f.NoteService(f.T.Context(), matchmaking.Beat{Process: process}, f.Now))
+		}
+		if f.Now.Equal(end) {
+			return
+		}
+	}
 }
 
 // Win is a sound result.

@@ -29,6 +29,8 @@ type Client struct {
 	Origin string
 	// HTTP may be nil.
 	HTTP *http.Client
+	// Routes are those that the player's game can follow. Nil means direct and websocket.
+	Routes []matchmaking.RouteKind
 	// Session is set by [Client.Open] and [Client.LogIn].
 	Session api.Session
 }
@@ -131,7 +133,11 @@ func (c *Client) State(ctx context.Context) (api.State, error) {
 
 // Queue enters a playlist's queue, with milliseconds of latency by region.
 func (c *Client) Queue(ctx context.Context, playlist string, latencies map[string]int) (api.State, error) {
-	return command[api.State](ctx, c, http.MethodPost, "/tickets", api.TicketRequest{Playlist: playlist, Latencies: latencies})
+	ticket := api.TicketRequest{Playlist: playlist, Latencies: latencies, Routes: c.Routes}
+	if ticket.Routes == nil {
+		ticket.Routes = []matchmaking.RouteKind{matchmaking.DirectRoute, matchmaking.WebSocketRoute}
+	}
+	return command[api.State](ctx, c, http.MethodPost, "/tickets", ticket)
 }
 
 // Cancel leaves the queue.

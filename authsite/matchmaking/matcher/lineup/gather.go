@@ -38,10 +38,10 @@ func (q Queue) gather(id string, tickets []matchmaking.Ticket, now time.Time, de
 	for place, t := range tickets {
 		here := seat{place, t.Rating, waited(t, now) - delay}
 		if t.ID == id {
-			s.own, regions = here, q.Playable(t)
+			s.own, regions = here, q.Playable(t, now)
 			continue
 		}
-		for _, region := range q.Playable(t) {
+		for _, region := range q.Playable(t, now) {
 			pools[region] = append(pools[region], here)
 		}
 	}

@@ -30,7 +30,7 @@ type Plan struct {
 	// Region is "" if there is no match.
 	Region string
 	Teams  [2][]matchmaking.Ticket
-	// Wait is how long it is until these tickets can make a match, or [Never].
+	// Wait is how long it is until these tickets can make a match or the ticket's regions change, or [Never].
 	Wait time.Duration
 }
 
@@ -50,9 +50,9 @@ func (q Queue) Plan(own matchmaking.Ticket, others []matchmaking.Ticket, lapsed 
 		wait = min(wait, later)
 	}
 	if group == nil {
-		return Plan{Wait: wait}
+		return Plan{Wait: min(wait, untilSetbackEnds(own, now))}
 	}
-	return Plan{Region: q.bestRegion(group), Teams: balance(group)}
+	return Plan{Region: q.bestRegion(group, now), Teams: balance(group)}
 }
 
 // Reach is the widest that a window gets.
@@ -83,28 +83,37 @@ func (q Queue) until(waited time.Duration, distance float64) time.Duration {
 // waited allows for a clock that is behind the one that dated the ticket.
 func waited(t matchmaking.Ticket, now time.Time) time.Duration { return max(0, now.Sub(t.QueuedAt)) }
 
-// Playable lists the regions where a ticket may play: those within MaxLatency or, if it has none, its fastest.
-func (q Queue) Playable(t matchmaking.Ticket) []string {
-	fastest := math.MaxInt
+// Playable lists the regions where a ticket may play. Of those that it does not avoid, they are the ones within MaxLatency
+// or, if it has none, its fastest.
+func (q Queue) Playable(t matchmaking.Ticket, now time.Time) []string {
+	var (
+		regions []string
+		fastest = math.MaxInt
+	)
 	for _, r := range q.Regions {
-		if latency, ok := t.Latencies[r.ID]; ok {
-			fastest = min(fastest, latency)
+		if latency, ok := t.Latencies[r.ID]; ok && !t.Avoids(r.ID, now) {
+			regions, fastest = append(regions, r.ID), min(fastest, latency)
 		}
 	}
-	var regions []string
-	for _, r := range q.Regions {
-		if latency, ok := t.Latencies[r.ID]; ok && latency <= max(fastest, int(q.MaxLatency.Milliseconds())) {
-			regions = append(regions, r.ID)
+	return slices.DeleteFunc(regions, func(region string) bool { return t.Latencies[region] > max(fastest, int(q.MaxLatency.Milliseconds())) })
+}
+
+// untilSetbackEnds is how long it is until a ticket's regions may change, or [Never].
+func untilSetbackEnds(t matchmaking.Ticket, now time.Time) time.Duration {
+	wait := Never
+	for _, s := range t.Setbacks {
+		if s.Until.After(now) {
+			wait = min(wait, s.Until.Sub(now))
 		}
 	}
-	return regions
+	return wait
 }
 
 // bestRegion is the one with the least worst latency, and then the least sum, of those where all may play.
-func (q Queue) bestRegion(group []matchmaking.Ticket) string {
-	shared := q.Playable(group[0])
+func (q Queue) bestRegion(group []matchmaking.Ticket, now time.Time) string {
+	shared := q.Playable(group[0], now)
 	for _, t := range group[1:] {
-		playable := q.Playable(t)
+		playable := q.Playable(t, now)
 		shared = slices.DeleteFunc(shared, func(region string) bool { return !slices.Contains(playable, region) })
 	}
 	cost := func(region string) []int {
