@@ -60,7 +60,7 @@ func parseOptions(args []string, help io.Writer) (o options, err error) {
 	flags.IntVar(&o.runs, "runs", 5, "the runs of each row")
 	flags.IntVar(&o.rate, "rate", 640, "view actions offered a second, by all clients together")
 	flags.BoolVar(&o.relays, "relays", true, "run the bare relay after each run of the server")
-	flags.StringVar(&o.profile, "profile", "", "a `folder` for the server's profiles, ROW-RUN.cpu and ROW-RUN.heap; they add to its CPU time")
+	flags.StringVar(&o.profile, "profile", "", "a `folder` for the server's profiles, ROW-RUN.cpu and ROW-RUN.heap, and the clients', ROW-RUN.clients; they add to the CPU time")
 	flags.StringVar(&o.between, "between", "", "a shell `command` to run after each round, with BENCH_ROW and BENCH_RUN set")
 	flags.DurationVar(&o.warmUp, "warm-up", 1500*time.Millisecond, "how long a load runs before it is measured")
 	switch err := flags.Parse(args); {

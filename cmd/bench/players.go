@@ -15,7 +15,7 @@ import (
 	"dlmp/gameserver/client"
 )
 
-const joinsAtOnce = 16
+const joinsAtOnce = 64
 
 // wire is an HTTP client that counts the bytes of TCP that it reads, and so the framing of a WebSocket too.
 type wire struct {

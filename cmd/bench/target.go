@@ -3,6 +3,7 @@
 package main
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"runtime/pprof"
 	"strconv"
 	"strings"
 	"time"
@@ -113,21 +115,27 @@ func (m metrics) since(before metrics) metrics {
 	return grown
 }
 
-// saveProfiles profiles the server for the span that now begins, if the user has asked for that. wait returns when the files are written.
+// saveProfiles profiles the server and the clients for the span that now begins, if the user has asked for that. wait returns when the files are written.
 func (t *trial) saveProfiles(ctx context.Context, server target, part string, span time.Duration) (wait func() error) {
 	if t.profile == "" {
 		return func() error { return nil }
+	}
+	write := func(kind string, data []byte) error {
+		return os.WriteFile(filepath.Join(t.profile, fmt.Sprintf("%s%s-%d.%s", t.name, part, t.number, kind)), data, 0o600)
 	}
 	save := func(kind, path string) error {
 		data, err := server.fetch(ctx, "/debug/pprof/"+path)
 		if err != nil {
 			return err
 		}
-		return os.WriteFile(filepath.Join(t.profile, fmt.Sprintf("%s%s-%d.%s", t.name, part, t.number, kind)), data, 0o600)
+		return write(kind, data)
 	}
 	done := make(chan error, 1)
 	go func() {
-		done <- errors.Join(os.MkdirAll(t.profile, 0o750), save("cpu", fmt.Sprintf("profile?seconds=%.0f", max(span.Seconds(), 1))))
+		var own bytes.Buffer
+		err := errors.Join(os.MkdirAll(t.profile, 0o750), pprof.StartCPUProfile(&own), save("cpu", fmt.Sprintf("profile?seconds=%.0f", max(span.Seconds(), 1))))
+		pprof.StopCPUProfile()
+		done <- errors.Join(err, write("clients", own.Bytes()))
 	}()
 	return func() error { return errors.Join(<-done, save("heap", "heap?gc=1")) }
 }

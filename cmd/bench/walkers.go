@@ -131,7 +131,7 @@ func startWalkers(ctx context.Context, server target, count int, scenario bots.S
 	if err != nil {
 		return nil, err
 	}
-	if err := rig.Each(ws.party, 4*joinsAtOnce, func(c *client.Client) error { return c.Spawn(ctx) }); err != nil {
+	if err := rig.Each(ws.party, joinsAtOnce, func(c *client.Client) error { return c.Spawn(ctx) }); err != nil {
 		ws.leave()
 		return nil, err
 	}

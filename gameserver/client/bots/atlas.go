@@ -11,9 +11,9 @@ import (
 )
 
 const (
-	// A search surveys no more than maxSurveys new places. It then settles for the nearest so far,
-	// and the next one gets farther for what this one learned.
-	maxSurveys = 400
+	// A search looks at no more than maxVisits places, and surveys no more than maxSurveys new ones.
+	// It then settles for the nearest so far, and the next one gets farther for what this one learned.
+	maxVisits, maxSurveys = 3000, 400
 	// maxPlaces is how many the atlas keeps before it starts afresh.
 	maxPlaces = 200_000
 	// haste overrates the distance left, which finds a fair way in far fewer visits than the best would take.
@@ -41,8 +41,8 @@ type place struct {
 	left     float64 // in a straight line to the goal
 }
 
-// route returns the way towards a goal, ending as near to it as a search of so many places got.
-func (a *atlas) route(t terrain, from, goal vec.V, maxVisits int) []vec.V {
+// route returns the way towards a goal, ending as near to it as a search got.
+func (a *atlas) route(t terrain, from, goal vec.V) []vec.V {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if a.solids != t.solids || a.places == nil || len(a.places) > maxPlaces {

@@ -16,6 +16,8 @@ const (
 	spawnPatience = 3 * time.Second
 	// shunSpan is how long a bot leaves alone a vehicle or a pickup that it failed to get.
 	shunSpan = 20 * time.Second
+	// strollTries is how many goals a bot considers in one step.
+	strollTries = 4
 )
 
 // Bot decides what one player does. It has no socket and reads no clock.
@@ -90,14 +92,16 @@ func (b *Bot) startOver() {
 
 // wander strolls between random points round home.
 func (b *Bot) wander() {
-	if !b.journey.active {
+	way := b.heading()
+	for tries := 0; !b.journey.active && tries < strollTries; tries++ {
 		goal := vec.Along(b.home, vec.Heading(b.between(-math.Pi, math.Pi), 0), b.radius*math.Sqrt(b.random.Float64()))
 		if floor, found := b.terrain.floor(vec.Raise(goal, 2), 2+maxDrop); found {
 			b.goTo(floor.at)
-			b.journey.visits = strollVisits
+			b.journey.stroll = true
+			way = b.heading()
 		}
 	}
-	b.walk(b.heading(), strollSpeed)
+	b.walk(way, strollSpeed)
 }
 
 func (b *Bot) between(low, high float64) float64 { return low + b.random.Float64()*(high-low) }

@@ -12,7 +12,9 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"net/http"
+	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"dlmp/gameserver/client"
@@ -20,8 +22,10 @@ import (
 
 const (
 	// joinsAtOnce keeps the bots within the server's cap on PreAuth, and the site's on password hashes.
-	joinsAtOnce = 16
+	joinsAtOnce = 64
 	joinTimeout = 2 * time.Minute
+	// botsPerPace is how many one goroutine steps.
+	botsPerPace = 500
 )
 
 // Options describe a run.
@@ -51,9 +55,11 @@ type Report struct {
 }
 
 type bot struct {
-	client *client.Client // nil when it did not spawn
-	err    error
-	before counts
+	client  *client.Client // nil when it did not spawn
+	mind    *Bot
+	playing atomic.Bool // client is set
+	err     error
+	before  counts
 }
 
 // counts is the little of a bot's state that a report needs.
@@ -67,13 +73,13 @@ func (b *bot) counts() counts {
 	return counts{s.Tally, s.Snapshots, s.Bytes}
 }
 
-// play steps a bot until ctx or its session ends.
-func play(ctx context.Context, c *client.Client, mind *Bot) {
-	ticker := time.NewTicker(c.StepInterval())
-	defer ticker.Stop()
-	for step := mind.Step; ctx.Err() == nil && c.Err() == nil; <-ticker.C {
-		_ = c.Play(step) // the report asks the client how the session ended
-	}
+// play steps the bots that have spawned, until ctx ends.
+func play(ctx context.Context, bots []bot, interval time.Duration) {
+	Pace(ctx, len(bots), interval, func(i int) {
+		if b := &bots[i]; b.playing.Load() {
+			_ = b.client.Play(b.mind.Step) // the report asks the client how the session ended
+		}
+	})
 }
 
 // Run joins the bots, moves them for the duration or until ctx ends, and has them leave.
@@ -82,13 +88,20 @@ func Run(ctx context.Context, o Options) Report {
 	var joining, movers sync.WaitGroup
 	slots := make(chan struct{}, joinsAtOnce)
 	bots, minds := make([]bot, o.Count), New(o.Scenario, o.Count, rand.Uint64())
+	var begin sync.Once // the first to spawn knows the server's step
 	for i := range bots {
+		bots[i].mind = minds[i]
 		slots <- struct{}{}
 		joining.Go(func() {
 			defer func() { <-slots }()
 			b := &bots[i]
 			if b.client, b.err = o.join(ctx, i); b.err == nil {
-				movers.Go(func() { play(moving, b.client, minds[i]) })
+				b.playing.Store(true)
+				begin.Do(func() {
+					for some := range slices.Chunk(bots, botsPerPace) {
+						movers.Go(func() { play(moving, some, b.client.StepInterval()) })
+					}
+				})
 			}
 		})
 	}
@@ -108,9 +121,9 @@ func Run(ctx context.Context, o Options) Report {
 	report.measure(bots, time.Since(began))
 
 	stop()
-	for _, b := range bots {
-		if b.client != nil {
-			movers.Go(b.client.Close)
+	for i := range bots {
+		if c := bots[i].client; c != nil {
+			movers.Go(c.Close)
 		}
 	}
 	movers.Wait()
@@ -119,7 +132,8 @@ func Run(ctx context.Context, o Options) Report {
 
 func (r *Report) measure(bots []bot, elapsed time.Duration) {
 	var bytes int64
-	for _, b := range bots {
+	for i := range bots {
+		b := &bots[i]
 		if b.err == nil {
 			after := b.counts()
 			r.StatesReceived += after.snapshots - b.before.snapshots
@@ -177,6 +191,7 @@ func (o Options) join(ctx context.Context, index int) (*client.Client, error) {
 		Name:     fmt.Sprintf("bot%d-%x", index+1, o.derive("name", index)[:2]),
 		Password: base64.RawURLEncoding.EncodeToString(o.derive("password", index)),
 		Bot:      true,
+		Remember: true,
 	})
 	if err == nil {
 		if err = c.Spawn(ctx); errors.Is(err, context.DeadlineExceeded) {
@@ -190,14 +205,19 @@ func (o Options) join(ctx context.Context, index int) (*client.Client, error) {
 	return c, nil
 }
 
-// login registers the account if it is not there, and waits as long as the site asks it to.
+// login tries what costs the site least first: the remembered device, then a new account, then the password of the one
+// that exists. It waits as long as the site asks it to.
 func login(ctx context.Context, c *client.Client, credentials client.Credentials) error {
-	for {
-		err := c.Login(ctx, credentials)
+	for proof := client.Proof(client.Remembered{}); ; {
+		err := c.Login(ctx, proof)
 		refusal, _ := errors.AsType[*client.SiteError](err)
 		switch {
-		case refusal != nil && refusal.Code == "wrong_credentials" && !credentials.Register:
+		case errors.Is(err, client.ErrNotRemembered):
 			credentials.Register = true
+			proof = credentials
+		case refusal != nil && refusal.Code == "name_taken" && credentials.Register:
+			credentials.Register = false
+			proof = credentials
 		case refusal != nil && refusal.Code == "busy":
 			pause(ctx, max(refusal.RetryAfter, time.Second))
 		default:

@@ -14,15 +14,15 @@ const (
 	lookInterval = 500 * time.Millisecond
 	// A journey is given up after maxSetbacks: times that it stood still, or planned a route no nearer than the last.
 	maxSetbacks = 3
-	// How many places a search for a route looks at. A stroll is not worth much thought: a thousand bots may be on one.
-	errandVisits, strollVisits = 3000, 150
+	// A stroll ends at a wall strollAhead metres off. It is not worth a route: a thousand bots may be on one.
+	strollAhead = 2.5
 )
 
 // journey is a walk to one goal: straight while nothing is in the way, and by the atlas when something is.
 type journey struct {
 	active   bool
 	goal     vec.V
-	visits   int
+	stroll   bool
 	route    []vec.V
 	shortBy  float64 // how far from the goal the best route has ended
 	setbacks int
@@ -33,7 +33,7 @@ type journey struct {
 
 func (b *Bot) goTo(goal vec.V) {
 	seconds := 10 + vec.Distance(b.walker.pose.Position, goal)
-	b.journey = journey{active: true, goal: goal, visits: errandVisits, shortBy: math.Inf(1), lookFrom: goal, deadline: b.after(seconds, seconds)}
+	b.journey = journey{active: true, goal: goal, shortBy: math.Inf(1), lookFrom: goal, deadline: b.after(seconds, seconds)}
 }
 
 // heading returns the way to walk now. It is zero once the journey has ended, whether well or not.
@@ -65,12 +65,22 @@ func (b *Bot) lookAhead() {
 	j, feet := &b.journey, b.walker.pose.Position
 	stuck := j.lookAt > 0 && vec.Distance(feet, j.lookFrom) < 0.4
 	j.lookAt, j.lookFrom = b.now+lookInterval, feet
-	ahead := vec.Resize(vec.Level(vec.Sub(j.goal, feet)), min(lookAhead, vec.LevelDistance(feet, j.goal)))
+	reach := lookAhead
+	if j.stroll {
+		reach = strollAhead
+	}
+	ahead := vec.Resize(vec.Level(vec.Sub(j.goal, feet)), min(reach, vec.LevelDistance(feet, j.goal)))
 	if !stuck && (len(j.route) > 0 || !b.terrain.walled(feet, vec.Along(feet, ahead, 1))) {
 		return
 	}
+	if j.stroll {
+		if j.active = false; stuck {
+			b.walker.jump()
+		}
+		return
+	}
 	shortBy := math.Inf(1)
-	if j.route = b.atlas.route(b.terrain, feet, j.goal, j.visits); len(j.route) > 0 {
+	if j.route = b.atlas.route(b.terrain, feet, j.goal); len(j.route) > 0 {
 		shortBy = vec.Distance(j.route[len(j.route)-1], j.goal)
 	}
 	if shortBy > j.shortBy-1 || len(j.route) == 0 {

@@ -27,6 +27,8 @@ const (
 const (
 	crowdRadius = 5.0
 	roamArea    = 150.0 // square metres for each bot
+	// Hundreds that roam go farther, by roamReach metres for each, so that they leave each other's view. The bundled town's meadows end at maxRoam.
+	roamReach, maxRoam = 0.7, 700.0
 )
 
 // New returns bots that play a scenario together, and share what they learn of the map.
@@ -40,6 +42,9 @@ func New(scenario Scenario, count int, seed uint64) []*Bot {
 		}
 		if scenario != Crowd {
 			b.radius = max(2*crowdRadius, math.Sqrt(float64(count)*roamArea/math.Pi))
+		}
+		if scenario == Roam {
+			b.radius = max(b.radius, min(roamReach*float64(count), maxRoam))
 		}
 		b.fight.clumsiness = b.between(0.8, 1.4)
 		bots[i] = b
