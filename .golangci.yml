@@ -79,6 +79,8 @@ linters:
           msg: the simulation knows only the step's time
         - pattern: ^rand\.(N|Int.*|Uint.*|.*Float\d+|Perm|Shuffle|Read|Text)$
           msg: the simulation knows only the step's seed
+        - pattern: ^lua\.LTable\.Next$
+          msg: it never ends on a small table of a script; use sandbox.Walk
     revive:
       enable-default-rules: true
       rules:

@@ -88,7 +88,7 @@ func (r *instance) proxy(target string) *lua.LTable {
 				Params: fields{{Name: "...", Type: binding.Copied}}, Cost: callCost,
 				Run: func(_ *instance, a args) (any, error) { return r.callExport(target, name, a) },
 			})
-			exports.RawSetString(name, fn)
+			sandbox.RawSet(exports, lua.LString(name), fn)
 			return fn, nil
 		},
 	}))

@@ -128,11 +128,14 @@ func Bind[R any](vm *VM, receiver R, name string, f Function[R]) *lua.LFunction 
 				wait(func(result any, err error) { around(func() { vm.resume(task, name, result, err) }) })
 			})
 		}
-		results := vm.results(result)
-		for _, value := range results {
+		values, several := result.(Values)
+		if !several {
+			return push(state, vm.Value(result))
+		}
+		for _, value := range vm.Values(values...) {
 			state.Push(value)
 		}
-		return len(results)
+		return len(values)
 	})
 }
 

@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	lua "github.com/yuin/gopher-lua"
+
+	"dlmp/gameserver/script/sandbox"
 )
 
 // What may leave a Lua state in one value.
@@ -133,10 +135,58 @@ func (c *copier) table(table *lua.LTable) (any, error) {
 		return nil, fmt.Errorf("tables are nested more than %d deep", maxDepth)
 	}
 	c.open = append(c.open, table)
-	defer func() { c.open = c.open[:len(c.open)-1] }()
+	defer func() { c.open = slices.Delete(c.open, len(c.open)-1, len(c.open)) }()
 
+	switch named, items := sandbox.Shape(table); {
+	case len(items) > 0:
+		return c.list(items)
+	case named > 0 && c.plain:
+		return c.object(table, named)
+	}
+	return c.anyTable(table)
+}
+
+func (c *copier) list(items []lua.LValue) (any, error) {
+	list := make([]any, min(len(items), maxValues)) // a longer one fails before the end
+	for i, item := range items {
+		value, err := c.value(item)
+		if err != nil {
+			c.path = append(c.path, lua.LNumber(i+1))
+			return nil, err
+		}
+		list[i] = value
+	}
+	return list, nil
+}
+
+func (c *copier) object(table *lua.LTable, size int) (any, error) {
+	object, entries := make(map[string]any, min(size, maxValues)), sandbox.Walk(table)
+	for key, item, ok := entries.Next(); ok; key, item, ok = entries.Next() {
+		name, err := c.name(key)
+		if err != nil {
+			return nil, err
+		}
+		if object[name], err = c.value(item); err != nil {
+			c.path = append(c.path, key)
+			return nil, err
+		}
+	}
+	return object, nil
+}
+
+func (c *copier) name(key lua.LValue) (string, error) {
+	if text, ok := key.(lua.LString); ok {
+		return string(text), c.count(len(text))
+	}
+	copied, err := c.key(key)
+	return keyText(copied), err
+}
+
+// anyTable copies a table whose keys must all be seen to know what it is.
+func (c *copier) anyTable(table *lua.LTable) (any, error) {
 	var pairs Pairs
-	for key, item := table.Next(lua.LNil); key != lua.LNil; key, item = table.Next(key) {
+	entries := sandbox.Walk(table)
+	for key, item, ok := entries.Next(); ok; key, item, ok = entries.Next() {
 		var pair [2]any
 		var err error
 		if pair[0], err = c.key(key); err != nil {

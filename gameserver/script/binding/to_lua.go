@@ -2,7 +2,6 @@ package binding
 
 import (
 	"fmt"
-	"maps"
 	"reflect"
 	"slices"
 
@@ -54,8 +53,13 @@ func (vm *VM) Value(value any) lua.LValue {
 		return table
 	case map[string]any:
 		table := vm.newTable(0, len(v))
-		for _, key := range slices.Sorted(maps.Keys(v)) { // so that pairs gives the same order every time
-			table.RawSetString(key, vm.Value(v[key]))
+		keys := make([]string, 0, 8)
+		for key := range v {
+			keys = append(keys, key)
+		}
+		slices.Sort(keys) // so that pairs gives the same order every time
+		for _, key := range keys {
+			sandbox.RawSet(table, lua.LString(key), vm.Value(v[key]))
 		}
 		return table
 	}

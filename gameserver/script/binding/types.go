@@ -153,7 +153,8 @@ func Record(name, doc string, fields ...Field) Type {
 		if !ok {
 			return nil, mismatch("a table", v)
 		}
-		for key, _ := table.Next(lua.LNil); key != lua.LNil; key, _ = table.Next(key) {
+		entries := sandbox.Walk(table)
+		for key, _, ok := entries.Next(); ok; key, _, ok = entries.Next() {
 			if !slices.Contains(keys, key.String()) {
 				return nil, fmt.Errorf("unknown key %q%s; the keys are %s", key.String(), spelling.Suggest(key.String(), keys), strings.Join(keys, ", "))
 			}

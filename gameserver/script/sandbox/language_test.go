@@ -151,7 +151,8 @@ func TestGoSeesTheSparseTablesOfLua(t *testing.T) {
 	expect(t, err, nil)
 	table, _ := results[0].(*lua.LTable)
 	duplicate, seen, bytes := w.Lua().CreateTable(0, 0), "", int64(0)
-	for key, value := table.Next(lua.LNil); key != lua.LNil; key, value = table.Next(key) {
+	entries := sandbox.Walk(table)
+	for key, value, ok := entries.Next(); ok; key, value, ok = entries.Next() {
 		bytes += sandbox.RawSet(duplicate, key, value)
 		seen += sandbox.RawGet(duplicate, key).String()
 	}

@@ -1,6 +1,8 @@
 package tables
 
 import (
+	"slices"
+
 	lua "github.com/yuin/gopher-lua"
 
 	"dlmp/gameserver/script/sandbox/internal/vm"
@@ -25,7 +27,7 @@ func Next(table *lua.LTable, key lua.LValue) (Entry, bool) {
 			}
 		}
 		entry.Instructions += int64(len(t.Array)-i) / 8
-	} else if at, listed := t.K2I[key]; listed {
+	} else if at := listed(t, key); at >= 0 {
 		from = at + 1
 	} else if i == 0 { // An unlisted position was trimmed from the array during this traversal.
 		return entry, len(t.StrDict)+len(t.Dict) == 0
@@ -38,4 +40,40 @@ func Next(table *lua.LTable, key lua.LValue) (Entry, bool) {
 		}
 	}
 	return entry, true
+}
+
+// Cursor goes through a table that does not change meanwhile, in the order of [Next].
+type Cursor struct {
+	table *vm.Table
+	at    int
+}
+
+// Walk returns a cursor before the first entry.
+func Walk(table *lua.LTable) Cursor { return Cursor{table: vm.OpenTable(table)} }
+
+// Next returns the next entry, if there is one.
+func (c *Cursor) Next() (key, value lua.LValue, ok bool) {
+	t := c.table
+	for c.at < len(t.Array) {
+		if c.at++; t.Array[c.at-1] != lua.LNil {
+			return lua.LNumber(c.at), t.Array[c.at-1], true
+		}
+	}
+	for _, key = range t.Keys[c.at-len(t.Array):] {
+		c.at++
+		if value, ok = lookup(t, key); ok {
+			return key, value, true
+		}
+	}
+	return nil, nil, false
+}
+
+// Shape returns how many keys of a table are strings. If it is known to have just the keys 1 to n, it returns
+// their values too, in the table's own storage.
+func Shape(table *lua.LTable) (named int, list []lua.LValue) {
+	t := vm.OpenTable(table)
+	if len(t.StrDict)+len(t.Dict) > 0 || slices.Contains(t.Array, lua.LNil) {
+		return len(t.StrDict), nil
+	}
+	return 0, t.Array
 }

@@ -18,9 +18,12 @@ const (
 func Size(table *lua.LTable) int64 {
 	t := vm.OpenTable(table)
 	size := headerBytes + slotBytes*(cap(t.Array)+cap(t.Keys))
-	if t.K2I != nil {
+	if t.Keys != nil {
 		// The maps of values never shrink, so they are as large as their deleted keys made them.
-		size += 2 * mapBytes(len(t.Keys))
+		size += mapBytes(len(t.Keys))
+	}
+	if t.K2I != nil {
+		size += mapBytes(len(t.Keys))
 	}
 	if t.Dict != nil && t.StrDict != nil {
 		size += smallMapBytes

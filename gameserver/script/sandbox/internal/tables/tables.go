@@ -5,6 +5,8 @@
 // never forgets a deleted key. Here the array grows only at its end, any other
 // whole key goes into the map until the array reaches it, and deleted keys are
 // swept when a new one is added, which is when Lua lets a traversal break.
+// A table with few keys has no index of them, which halves its size, so the
+// library's own Next and RawSet must not be used on a table of a script.
 // The package imports gopher-lua and vm.
 package tables
 
@@ -22,7 +24,7 @@ type Cost struct {
 }
 
 const (
-	smallTable  = 8  // keys that are not worth sweeping
+	smallTable  = 8  // keys that are not worth sweeping or indexing
 	largeArray  = 64 // slots from which an array is worth shrinking
 	newKeyCost  = 12 // instructions
 	hashedBytes = 64 // of a string key, per instruction
@@ -119,7 +121,7 @@ func extend(t *vm.Table, value lua.LValue) (work int64) {
 		return 0
 	}
 	key := lua.LNumber(len(t.Array))
-	if at, listed := t.K2I[key]; listed {
+	if at := listed(t, key); at >= 0 {
 		t.Keys[at] = lua.LNil
 		delete(t.K2I, key)
 		remove(t, key)
@@ -181,7 +183,7 @@ func put(t *vm.Table, key, value lua.LValue) (work int64) {
 	if store(t, key, value); len(t.StrDict)+len(t.Dict) == live {
 		return 1
 	}
-	if _, listed := t.K2I[key]; !listed {
+	if listed(t, key) < 0 {
 		list(t, key)
 	}
 	if len(t.Keys) > 2*live+smallTable {
@@ -208,11 +210,32 @@ func store(t *vm.Table, key, value lua.LValue) {
 }
 
 func list(t *vm.Table, key lua.LValue) {
-	if t.K2I == nil {
-		t.K2I, t.Keys = map[lua.LValue]int{}, make([]lua.LValue, 0, 4)
+	if t.Keys == nil {
+		t.Keys = make([]lua.LValue, 0, 4)
 	}
-	t.K2I[key] = len(t.Keys)
+	if t.K2I == nil && (len(t.Keys) >= smallTable || KeyCost(key) > 0) { // a long key is priced for one pass over it
+		t.K2I = make(map[lua.LValue]int, len(t.Keys)+1)
+		for at, earlier := range t.Keys {
+			if earlier != lua.LNil {
+				t.K2I[earlier] = at
+			}
+		}
+	}
+	if t.K2I != nil {
+		t.K2I[key] = len(t.Keys)
+	}
 	t.Keys = append(t.Keys, key)
+}
+
+// listed returns where a key is in the order of insertion, or -1.
+func listed(t *vm.Table, key lua.LValue) int {
+	if t.K2I == nil {
+		return slices.Index(t.Keys, key)
+	}
+	if at, found := t.K2I[key]; found {
+		return at
+	}
+	return -1
 }
 
 func lookup(t *vm.Table, key lua.LValue) (value lua.LValue, found bool) {

@@ -82,7 +82,7 @@ type Upvalue struct {
 }
 
 // Table is a lua.LTable. Keys lists the keys of both maps in the order of
-// insertion, deleted ones included, and K2I is its inverse.
+// insertion, deleted ones included, and K2I is its inverse, where there is one.
 type Table struct {
 	Metatable lua.LValue
 	Array     []lua.LValue
