@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 	"time"
 
@@ -13,6 +15,7 @@ import (
 
 // Component makes a view's content from the state that Lua gave it. State holds bool, int64, float64, string,
 // []any and map[string]any, and must not be changed. Any goroutine may call a component, and several may at once.
+// Viewers whose states become equal in one step share one call, so the content must follow from the state alone.
 type Component func(state map[string]any) (templ.Component, error)
 
 // Components are compiled-in views by name. A manifest picks one with `component = "name"`.
@@ -43,26 +46,46 @@ func JSON(state map[string]any) (string, error) {
 	return string(data), err
 }
 
-// withEmpty copies v with a stand-in for each empty table, since Lua does not say whether that is a list or a map.
+// withEmpty returns v with a stand-in for each empty table, since Lua does not say whether that is a list or a map.
 func withEmpty(v, empty any) any {
+	if changed, differs := replaceEmpty(v, empty); differs {
+		return changed
+	}
+	return v
+}
+
+// replaceEmpty copies only the tables that lead to an empty one.
+func replaceEmpty(v, empty any) (changed any, differs bool) {
 	switch v := v.(type) {
 	case map[string]any:
 		if len(v) == 0 {
-			return empty
+			return empty, true
 		}
-		out := make(map[string]any, len(v))
+		var out map[string]any
 		for key, item := range v {
-			out[key] = withEmpty(item, empty)
+			if item, differs := replaceEmpty(item, empty); differs {
+				if out == nil {
+					out = maps.Clone(v)
+				}
+				out[key] = item
+			}
 		}
-		return out
+		return out, out != nil
 	case []any:
-		out := make([]any, len(v))
+		var out []any
 		for i, item := range v {
-			out[i] = withEmpty(item, empty)
+			if item, differs := replaceEmpty(item, empty); differs {
+				if out == nil {
+					out = slices.Clone(v)
+				}
+				out[i] = item
+			}
 		}
-		return out
+		if out != nil {
+			return out, true
+		}
 	}
-	return v
+	return nil, false
 }
 
 // maxWrites bounds the work of a render, also of one that writes nothing but empty text.

@@ -3,9 +3,9 @@ package bridge
 import (
 	"crypto/sha256"
 	"encoding/hex"
-	"encoding/json"
 	"fmt"
 	"math"
+	"slices"
 	"time"
 
 	"golang.org/x/time/rate"
@@ -50,7 +50,7 @@ func (v *Viewer) Submit(m *protocol.ViewAction, account string, now time.Duratio
 		return refuse(Refusal("The action has no id."))
 	case o.view.MaxFields > 0 && len(m.Fields) > o.view.MaxFields:
 		return refuse(Refusal(fmt.Sprintf("That is too much to send: the limit is %d KiB. Shorten it and try again.", o.view.MaxFields>>10)))
-	case o.unanswered[m.ID]:
+	case slices.Contains(o.unanswered, m.ID):
 		return nil // the answer to the first try will do for both
 	case len(o.unanswered) >= maxUnanswered || !v.allow(actionKey{o.view.Resource, o.view.Name, m.Name}, action.Rate, now):
 		return refuse(Refusal("That was too fast. Wait a moment and try again."))
@@ -59,13 +59,18 @@ func (v *Viewer) Submit(m *protocol.ViewAction, account string, now time.Duratio
 	if problems != nil {
 		return refuse(problems)
 	}
-	if o.unanswered == nil {
-		o.unanswered = map[string]bool{}
+	o.unanswered = append(o.unanswered, m.ID)
+	id := v.bridge.identify(form, account, o.view.Resource, o.view.Name, m.Name, m.ID)
+	return &Submission{Player: v.player, View: o.view, Action: m.Name, Form: form, ID: id, open: o, clientID: m.ID}
+}
+
+func (b *Bridge) identify(form map[string]any, names ...string) string {
+	b.scratch, _ = appendValue(b.scratch[:0], form) // a checked form holds no other type
+	for _, name := range names {
+		b.scratch = appendText(b.scratch, name)
 	}
-	o.unanswered[m.ID] = true
-	identity, _ := json.Marshal([]any{account, o.view.Resource, o.view.Name, m.Name, m.ID, form}) // a checked form always encodes
-	sum := sha256.Sum256(identity)
-	return &Submission{Player: v.player, View: o.view, Action: m.Name, Form: form, ID: hex.EncodeToString(sum[:16]), open: o, clientID: m.ID}
+	sum := sha256.Sum256(b.scratch)
+	return hex.EncodeToString(sum[:16])
 }
 
 func (v *Viewer) allow(key actionKey, perSecond float64, now time.Duration) bool {
@@ -86,7 +91,7 @@ func (s *Submission) Open() *Open { return s.open }
 // Answer tells the view how its action went, after any state that the handler changed.
 func (s *Submission) Answer(problems []protocol.FieldError) {
 	o := s.open
-	delete(o.unanswered, s.clientID)
+	o.unanswered = slices.DeleteFunc(o.unanswered, func(id string) bool { return id == s.clientID })
 	result := &protocol.ViewResult{View: o.id, ID: s.clientID, Errors: problems}
 	if !o.closed && (o.stale || o.rendering) && len(o.results) < maxUnanswered {
 		o.results = append(o.results, result)

@@ -31,11 +31,14 @@ type Bridge struct {
 	offload Offload
 	failed  func(*View, error)
 	stale   []*Open // each open view at most once
+
+	due     map[*View][]*Open // empty outside Flush
+	scratch []byte
 }
 
 // New returns a bridge that reports each failed render to failed. The view keeps what it showed before.
 func New(offload Offload, failed func(*View, error)) *Bridge {
-	return &Bridge{offload: offload, failed: failed}
+	return &Bridge{offload: offload, failed: failed, due: map[*View][]*Open{}}
 }
 
 // Viewer is one player's views, or one admin's page.
@@ -80,13 +83,13 @@ type Open struct {
 	viewer *Viewer
 	view   *View
 	id     uint32
-	state  map[string]any
-	shown  string
+	state  map[string]any // never changed in place, since renders and other openings may read it
+	shown  digest         // of the content that was sent last
 
 	closed, held, hasShown, stale, rendering bool
 
 	results    []*protocol.ViewResult // wait for the next render, so that an answer never overtakes its state
-	unanswered map[string]bool        // ids of the actions that handlers still hold
+	unanswered []string               // ids of the actions that handlers still hold
 }
 
 // Find returns the player's open view of that name, or nil.
@@ -128,21 +131,38 @@ func (v *Viewer) All() []*Open { return slices.Clone(v.open) }
 func (o *Open) View() *View { return o.view }
 
 // Update sets the given top-level keys of the state and keeps the others. A nil value removes its key.
+// It may keep changes.
 func (o *Open) Update(changes map[string]any) error {
-	state := make(map[string]any, len(o.state)+len(changes)) // a render under way still reads the old one
-	for _, from := range []map[string]any{o.state, changes} {
-		for key, value := range from {
-			if state[key] = value; value == nil {
-				delete(state, key)
-			}
-		}
-	}
+	state := merged(o.state, changes)
 	if len(state) > maxStateKeys {
 		return fmt.Errorf("the state of %s would have more than %d top-level keys", o.view.Frame.Name, maxStateKeys)
 	}
 	o.state = state
 	o.markStale()
 	return nil
+}
+
+// merged changes neither map, and returns changes itself when that leaves nothing of the state.
+func merged(state, changes map[string]any) map[string]any {
+	replaced, removes := 0, false
+	for key, value := range changes {
+		if _, had := state[key]; had {
+			replaced++
+		}
+		removes = removes || value == nil
+	}
+	if replaced == len(state) && !removes {
+		return changes
+	}
+	result := make(map[string]any, len(state)+len(changes)-replaced)
+	for _, from := range []map[string]any{state, changes} {
+		for key, value := range from {
+			if result[key] = value; value == nil {
+				delete(result, key)
+			}
+		}
+	}
+	return result
 }
 
 // Replace switches to a newer declaration of the same view, and keeps the state.

@@ -1,8 +1,8 @@
 package bridge
 
 import (
-	"fmt"
-	"strings"
+	"crypto/sha256"
+	"slices"
 
 	"dlmp/gameserver/protocol"
 )
@@ -12,17 +12,6 @@ import (
 const maxBacklog = 256 << 10
 
 func (o *Open) congested() bool { return o.viewer.out.Backlog() > maxBacklog }
-
-// fallback is what to show when a render has failed.
-func (o *Open) fallback() string {
-	switch {
-	case o.hasShown:
-		return o.shown
-	case o.view.Frame.Static:
-		return "{}"
-	}
-	return `<p class="notice danger">This could not be shown. The server's log says why.</p>`
-}
 
 func (o *Open) markStale() {
 	if o.held {
@@ -37,56 +26,86 @@ func (o *Open) markStale() {
 // Flush starts a render of each view whose state changed. A view has at most one under way,
 // and changes made meanwhile share the next, which bounds the queue by the number of open views.
 func (b *Bridge) Flush() {
-	stale := b.stale
-	b.stale = nil
-	for _, o := range stale {
+	var views []*View // in the order in which they turned stale
+	due, waiting := b.due, b.stale[:0]
+	for _, o := range b.stale {
 		switch {
 		case o.closed:
 		case o.congested():
-			b.stale = append(b.stale, o)
+			waiting = append(waiting, o)
 		default:
-			b.render(o)
+			if len(due[o.view]) == 0 {
+				views = append(views, o.view)
+			}
+			due[o.view] = append(due[o.view], o)
 		}
+	}
+	clear(b.stale[len(waiting):])
+	b.stale = waiting
+	for _, view := range views {
+		b.render(view, due[view])
+		delete(due, view)
 	}
 }
 
-func (b *Bridge) render(o *Open) {
-	view, state, results := o.view, o.state, o.results
-	o.stale, o.rendering, o.results = false, true, nil
-	b.offload(func() func() {
-		content, err := view.Render(state)
-		content = strings.ToValidUTF8(content, "\ufffd")
-		if err == nil && len(content) > protocol.MaxViewContent {
-			err = fmt.Errorf("the content is over the limit of %d KiB", protocol.MaxViewContent>>10)
-		}
-		return func() {
-			o.rendering = false
-			if err != nil {
-				b.failed(view, err)
-				content = o.fallback()
+func (b *Bridge) render(view *View, opens []*Open) {
+	r := &round{view: view, jobs: make([]job, len(opens))}
+	for i, o := range opens {
+		r.jobs[i] = job{open: o, state: o.state, results: o.results}
+		o.stale, o.rendering, o.results = false, true, nil
+	}
+	for batch := range slices.Chunk(r.jobs, batchSize) {
+		b.offload(func() func() {
+			r.run(batch)
+			return func() {
+				for i := range batch {
+					b.finish(view, &batch[i])
+				}
 			}
-			if err == nil && !o.closed && o.congested() {
-				o.stale, o.results = true, append(results, o.results...)
-			} else {
-				o.show(content)
-				o.deliver(results)
-			}
-			if o.stale {
-				b.stale = append(b.stale, o)
-			} else {
-				o.deliver(o.results)
-				o.results = nil
-			}
-		}
-	})
+		})
+	}
 }
 
-func (o *Open) show(content string) {
-	if o.closed || (o.hasShown && content == o.shown) {
+func (b *Bridge) finish(view *View, j *job) {
+	o := j.open
+	o.rendering = false
+	switch {
+	case j.err != nil:
+		b.failed(view, j.err)
+		o.showFailure()
+		o.deliver(j.results)
+	case !o.closed && o.congested():
+		o.stale, o.results = true, append(j.results, o.results...)
+	default:
+		o.show(j.content, j.digest)
+		o.deliver(j.results)
+	}
+	if o.stale {
+		b.stale = append(b.stale, o)
+	} else {
+		o.deliver(o.results)
+		o.results = nil
+	}
+}
+
+func (o *Open) show(content string, sum digest) {
+	if o.closed || (o.hasShown && sum == o.shown) {
 		return
 	}
-	o.shown, o.hasShown = content, true
+	o.shown, o.hasShown = sum, true
 	o.viewer.out.Send(&protocol.ViewState{View: o.id, Content: content})
+}
+
+// showFailure leaves a view as it is, unless it has shown nothing yet.
+func (o *Open) showFailure() {
+	if o.hasShown {
+		return
+	}
+	content := `<p class="notice danger">This could not be shown. The server's log says why.</p>`
+	if o.view.Frame.Static {
+		content = "{}"
+	}
+	o.show(content, sha256.Sum256([]byte(content)))
 }
 
 func (o *Open) deliver(results []*protocol.ViewResult) {

@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"math"
 	"slices"
 	"strconv"
@@ -68,26 +67,34 @@ func (f Field) bounds() (low, high float64) {
 
 // Check turns the JSON that a view sent into a form of string, float64 and bool values, or says what is wrong with it.
 func (s Schema) Check(fields string) (map[string]any, []protocol.FieldError) {
-	var sent map[string]any
-	if err := json.Unmarshal([]byte(fields), &sent); err != nil || sent == nil {
+	var sent any
+	err := json.Unmarshal([]byte(fields), &sent)
+	form, isObject := sent.(map[string]any)
+	if err != nil || !isObject {
 		return nil, Refusal("The fields are not a JSON object.")
 	}
-	for _, name := range slices.Sorted(maps.Keys(sent)) {
+	var unknown []string
+	for name := range form {
 		if _, declared := s[name]; !declared {
-			return nil, Refusal(fmt.Sprintf("This action has no field %q.", protocol.Line(name, protocol.MaxName)))
+			unknown = append(unknown, name)
 		}
 	}
-	form := make(map[string]any, len(s))
+	if unknown != nil {
+		return nil, Refusal(fmt.Sprintf("This action has no field %q.", protocol.Line(slices.Min(unknown), protocol.MaxName)))
+	}
 	var problems []protocol.FieldError
-	for _, name := range slices.Sorted(maps.Keys(s)) {
-		switch value, problem := s[name].coerce(sent[name]); {
+	for name, field := range s {
+		switch value, problem := field.coerce(form[name]); {
 		case problem != "":
 			problems = append(problems, protocol.FieldError{Field: name, Message: protocol.Line(problem, protocol.MaxText)})
-		case value != nil:
+		case value == nil:
+			delete(form, name)
+		default:
 			form[name] = value
 		}
 	}
 	if problems != nil {
+		slices.SortFunc(problems, func(a, b protocol.FieldError) int { return strings.Compare(a.Field, b.Field) })
 		return nil, problems
 	}
 	return form, nil

@@ -13,7 +13,8 @@ type View struct {
 	Actions        map[string]Action
 	MaxFields      int // bounds an action's JSON, in bytes, where the wire's own limit is too generous; or 0
 
-	// Render turns state into what the frame shows. It is called off the step's goroutine.
+	// Render turns state into what the frame shows. It is called off the step's goroutine,
+	// once for all the viewers whose states become equal in one step.
 	Render func(state map[string]any) (string, error)
 }
 

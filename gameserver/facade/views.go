@@ -1,7 +1,6 @@
 package facade
 
 import (
-	"maps"
 	"slices"
 	"strconv"
 
@@ -25,10 +24,14 @@ func (c *Core) Viewer(id world.PlayerID, preAuthToo bool) (*bridge.Viewer, error
 
 // Viewers returns the players who have a view open, in order.
 func (c *Core) Viewers(resource, view string) []world.PlayerID {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(c.sessions)), func(id world.PlayerID) bool {
-		s := c.sessions[id]
-		return s.phase == leaving || s.views.Find(resource, view) == nil
-	})
+	var ids []world.PlayerID
+	for id, s := range c.sessions {
+		if s.phase != leaving && s.views.Find(resource, view) != nil {
+			ids = append(ids, id)
+		}
+	}
+	slices.Sort(ids)
+	return ids
 }
 
 // ReplaceView has every opening of a view switch to a newer declaration of it.

@@ -171,26 +171,31 @@ func (r *instance) reply(s *bridge.Submission, results []lua.LValue) error {
 		return err
 	}
 	reply, _ := value.(args)
-	var problems []protocol.FieldError
-	if message := text(reply, 2); message != "" {
-		problems = bridge.Refusal(message)
-	}
-	byField := binding.Get[map[string]any](reply, 1)
-	for _, field := range sortedKeys(byField) {
-		if message := byField[field]; message != nil && message != false && len(problems) < protocol.MaxFieldErrors {
-			problems = append(problems, protocol.FieldError{
-				Field: protocol.Line(field, protocol.MaxName), Message: protocol.Line(fmt.Sprint(byField[field]), protocol.MaxText),
-			})
-		}
-	}
 	if changes := binding.Get[map[string]any](reply, 0); changes != nil {
 		if err := s.Open().Update(changes); err != nil {
 			return err
 		}
 	}
-	s.Answer(problems)
+	s.Answer(problemsOf(text(reply, 2), binding.Get[map[string]any](reply, 1)))
 	if binding.Get[bool](reply, 3) {
 		s.Open().Close()
 	}
 	return nil
+}
+
+func problemsOf(overall string, byField map[string]any) (problems []protocol.FieldError) {
+	if overall != "" {
+		problems = bridge.Refusal(overall)
+	}
+	if len(byField) == 0 {
+		return problems
+	}
+	for _, field := range sortedKeys(byField) {
+		if message := byField[field]; message != nil && message != false && len(problems) < protocol.MaxFieldErrors {
+			problems = append(problems, protocol.FieldError{
+				Field: protocol.Line(field, protocol.MaxName), Message: protocol.Line(fmt.Sprint(message), protocol.MaxText),
+			})
+		}
+	}
+	return problems
 }
