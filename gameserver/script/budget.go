@@ -39,9 +39,10 @@ func (h *Host) Spent() bool {
 // ForMessage runs what one message of a player causes.
 func (h *Host) ForMessage(run func()) {
 	h.messages++
+	outer := h.inMessage
 	h.inMessage = true
 	run()
-	h.inMessage = false
+	h.inMessage = outer
 }
 
 // enter runs some of the resource's Lua for a task, and accounts for it.

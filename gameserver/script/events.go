@@ -87,7 +87,7 @@ func (h *Host) Handle(event facade.Event) {
 			}
 			h.emit(playerLeftEvent.name, e.Player, e.Why.Cause.String(), e.Why.Reason)
 		}
-		h.timers.cancelWhere(func(t *timer) bool { return t.player == e.Player })
+		h.timers.cancelFor(e.Player)
 	case facade.SlotAbandoned:
 		h.slotAbandoned(e.Slot)
 	case facade.MatchDecided:
@@ -141,14 +141,17 @@ func (r *instance) notify(t topic, args ...any) {
 	}
 }
 
-// catchUp tells a resource that has just started about the players who came before it.
+// catchUp tells a resource that has just started about the players who came before it. Each has a budget of
+// its own, as when it joined.
 func (r *instance) catchUp() {
 	core := r.host.core
 	for _, id := range core.Online() {
-		r.notify(topic{name: playerJoinedEvent.name}, id, true)
-		if p, err := core.Player(id); err == nil && p.WantsSpawn {
-			r.notify(topic{name: spawnRequestedEvent.name}, id)
-		}
+		r.host.ForMessage(func() {
+			r.notify(topic{name: playerJoinedEvent.name}, id, true)
+			if p, err := core.Player(id); err == nil && p.WantsSpawn {
+				r.notify(topic{name: spawnRequestedEvent.name}, id)
+			}
+		})
 	}
 }
 

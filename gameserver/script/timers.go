@@ -18,22 +18,31 @@ type timer struct {
 	release func()         // may be nil
 	drop    func()         // ends the handler that sleeps on it, or nil
 	index   int            // in the queue, or -1
+
+	older, newer *timer // among those of its player
 }
 
 // timers runs functions in the order of their times, and of their making where those are equal.
 type timers struct {
 	queue  timerQueue
 	byID   map[int64]*timer // those that have neither ended nor been cancelled
+	newest map[world.PlayerID]*timer
 	lastID int64
 }
 
 func (ts *timers) add(t *timer) *timer {
 	if ts.byID == nil {
-		ts.byID = map[int64]*timer{}
+		ts.byID, ts.newest = map[int64]*timer{}, map[world.PlayerID]*timer{}
 	}
 	ts.lastID++
 	t.id = ts.lastID
 	ts.byID[t.id] = t
+	if t.player != 0 {
+		if t.older = ts.newest[t.player]; t.older != nil {
+			t.older.newer = t
+		}
+		ts.newest[t.player] = t
+	}
 	heap.Push(&ts.queue, t)
 	return t
 }
@@ -44,11 +53,36 @@ func (ts *timers) cancel(t *timer) {
 		return
 	}
 	delete(ts.byID, t.id)
+	if t.player != 0 {
+		ts.unlink(t)
+	}
 	if t.index >= 0 {
 		heap.Remove(&ts.queue, t.index)
 	}
 	if t.release != nil {
 		t.release()
+	}
+}
+
+func (ts *timers) unlink(t *timer) {
+	if t.older != nil {
+		t.older.newer = t.newer
+	}
+	switch {
+	case t.newer != nil:
+		t.newer.older = t.older
+	case t.older != nil:
+		ts.newest[t.player] = t.older
+	default:
+		delete(ts.newest, t.player)
+	}
+	t.older, t.newer = nil, nil
+}
+
+// cancelFor ends a player's timers, and looks at nobody else's.
+func (ts *timers) cancelFor(player world.PlayerID) {
+	for ts.newest[player] != nil {
+		ts.cancel(ts.newest[player])
 	}
 }
 

@@ -1,3 +1,5 @@
+local announce = require("announce")
+
 local MAX_LENGTH = 256
 local REPEAT_SECONDS = 3
 local DEPARTURES = { kicked = "was kicked.", banned = "was banned." }
@@ -8,14 +10,6 @@ local last_line = {}
 ---Players who have taken the place of their account's earlier session. To everyone else they never left.
 ---@type table<dlmp.Player, true>
 local successors = {}
-
----@param player dlmp.Player
----@param what string
-local function announce(player, what)
-  if dlmp.setting("announce") and not dlmp.players.is_bot(player) then
-    dlmp.chat.tell_all(dlmp.players.name(player) .. " " .. what)
-  end
-end
 
 dlmp.events.on("player_joined", function(player, already_here)
   dlmp.views.open(player, "box", { max_length = MAX_LENGTH })

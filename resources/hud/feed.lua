@@ -1,5 +1,6 @@
 -- The kill feed. A death is news only in the scope where it happened.
 local MAX_LINES, SECONDS = 5, 7
+local PLAYERS_PER_STEP = 200
 
 -- What a death is called when it has a killer but no weapon, and when it has no killer.
 local MEANS = { explosion = "Explosion", fire = "Fire", collision = "Vehicle", fall = "Fall", abyss = "Fall" }
@@ -22,40 +23,85 @@ local MISHAPS = { explosion = "blew up", fire = "burned", collision = "crashed",
 local feeds = {}
 local last_id = 0
 
----@param player dlmp.Player
-local function show(player)
+---What a scope's feed shows to those who are not in it, and who is.
+---@type table<integer, {state: table, named: table<dlmp.Player, true>}>
+local common = {}
+
+---@param scope integer
+---@param viewer dlmp.Player?
+---@return table
+local function state_for(scope, viewer)
   local kills = {}
-  for i, kill in ipairs(feeds[dlmp.players.scope(player)] or {}) do
+  for i, kill in ipairs(feeds[scope] or {}) do
     kills[i] = {
       id = kill.id, victim = kill.victim, killer = kill.killer, how = kill.how, head = kill.head,
-      mine = kill.victim.id == player or (kill.killer ~= nil and kill.killer.id == player),
+      mine = kill.victim.id == viewer or (kill.killer ~= nil and kill.killer.id == viewer),
     }
   end
-  -- It opens at the first death and then stays, since a frame takes a moment to load.
-  if #kills > 0 or dlmp.views.is_open(player, "feed") then
-    dlmp.views.open(player, "feed", { kills = kills })
+  return { kills = kills }
+end
+
+---@param scope integer
+local function common_of(scope)
+  if not common[scope] then
+    local named = {}
+    for _, kill in ipairs(feeds[scope]) do
+      named[kill.victim.id], named[(kill.killer or kill.victim).id] = true, true
+    end
+    common[scope] = { state = state_for(scope), named = named }
+  end
+  return common[scope]
+end
+
+local EMPTY = { kills = {} }
+
+-- It opens at the first death and then stays, since a frame takes a moment to load.
+---@param player dlmp.Player
+---@param scope integer
+local function show(player, scope)
+  if feeds[scope] then
+    local shared = common_of(scope)
+    dlmp.views.open(player, "feed", shared.named[player] and state_for(scope, player) or shared.state)
+  else
+    dlmp.views.update(player, "feed", EMPTY)
   end
 end
 
 ---Scopes whose lines have changed. Showing them together keeps a massacre as cheap as one death.
 ---@type table<integer, true>
 local changed = {}
+local showing = false
 
+---Goes round all players, over several steps if they are many, until nothing has changed.
 local function show_changes()
-  for _, player in ipairs(dlmp.players.all()) do
-    if changed[dlmp.players.scope(player)] then
-      show(player)
+  local players, scopes = dlmp.players.all(), changed
+  changed = {}
+  local function show_from(first)
+    local last = math.min(first + PLAYERS_PER_STEP - 1, #players)
+    if last < #players then
+      dlmp.timers.after(0, function() show_from(last + 1) end)
+    elseif next(changed) then
+      dlmp.timers.after(0, show_changes)
+    else
+      showing = false
+    end
+    for i = first, last do
+      local scope = dlmp.players.online(players[i]) and dlmp.players.scope(players[i])
+      if scope and scopes[scope] then
+        show(players[i], scope)
+      end
     end
   end
-  changed = {}
+  show_from(1)
 end
 
 ---@param scope integer
 local function mark_changed(scope)
-  if next(changed) == nil then
+  changed[scope], common[scope] = true, nil
+  if not showing then
+    showing = true
     dlmp.timers.after(0, show_changes)
   end
-  changed[scope] = true
 end
 
 ---@param player dlmp.Player
@@ -97,6 +143,6 @@ end)
 
 dlmp.events.on("scope_changed", function(player)
   if dlmp.players.online(player) then
-    show(player)
+    show(player, dlmp.players.scope(player))
   end
 end)

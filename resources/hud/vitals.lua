@@ -17,6 +17,8 @@ end
 ---What each seated player was last shown.
 ---@type table<dlmp.Player, hud.Dashboard>
 local dashboards = {}
+---@type table<dlmp.Player, integer>
+local timers = {}
 
 ---@param player dlmp.Player
 ---@return hud.Dashboard?
@@ -32,11 +34,36 @@ local function dashboard(player)
   }
 end
 
+---@param player dlmp.Player
+local function poll(player)
+  local shown, now = dashboards[player], dashboard(player)
+  if now and (now.speed ~= shown.speed or now.health ~= shown.health) then
+    dashboards[player] = now
+    dlmp.views.update(player, "vitals", { vehicle = now })
+  end
+end
+
+---Speed has no event. Each seated player has a timer, so that they do not all fall in one step.
+---@param player dlmp.Player
+---@param shown hud.Dashboard?
+local function watch(player, shown)
+  dashboards[player] = shown
+  if shown and not timers[player] then
+    timers[player] = dlmp.timers.every(DASHBOARD_SECONDS, function() poll(player) end, player)
+  elseif not shown and timers[player] then
+    dlmp.timers.cancel(timers[player])
+    timers[player] = nil
+  end
+end
+
 ---Returns the player's weapons in the order of their definition, which is that of the client's number keys.
 ---@param player dlmp.Player
 ---@return dlmp.Holding[]
 local function inventory(player)
   local holdings, rank = dlmp.weapons.inventory(player), {}
+  if #holdings < 2 then
+    return holdings
+  end
   for i, name in ipairs(dlmp.weapons.all()) do
     rank[name] = i
   end
@@ -66,10 +93,9 @@ end
 ---@param player dlmp.Player
 local function show(player)
   if not dlmp.players.online(player) or not dlmp.players.is_spawned(player) then
-    dashboards[player] = nil
-    return
+    return watch(player, nil)
   end
-  dashboards[player] = dashboard(player)
+  watch(player, dashboard(player))
   if not dlmp.players.is_alive(player) then
     return dlmp.views.open(player, "vitals", { health = 0 })
   end
@@ -84,15 +110,4 @@ for _, event in ipairs({ "player_joined", "player_spawned", "vitals_changed", "v
   dlmp.events.on(event, show)
 end
 
-dlmp.events.on("player_left", function(player) dashboards[player] = nil end)
-
--- Speed has no event.
-dlmp.timers.every(DASHBOARD_SECONDS, function()
-  for player, shown in pairs(dashboards) do
-    local now = dashboard(player)
-    if now and (now.speed ~= shown.speed or now.health ~= shown.health) then
-      dashboards[player] = now
-      dlmp.views.update(player, "vitals", { vehicle = now })
-    end
-  end
-end)
+dlmp.events.on("player_left", function(player) watch(player, nil) end)

@@ -5,8 +5,9 @@ local lobby = {}
 
 local MOST_NAMED = 8
 
----@type table<dlmp.Player, table<string, boolean>>
-local contexts = {}
+---Who has each context.
+---@type table<string, table<dlmp.Player, true>>
+local contexts = { ring = {}, mission = {}, course = {} }
 ---The course whose times each player's card has, or is waiting for.
 ---@type table<dlmp.Player, {key: string, record: table?, best: string?}>
 local cards = {}
@@ -15,9 +16,8 @@ local cards = {}
 ---@param context string
 ---@param wanted boolean
 local function set_context(player, context, wanted)
-  contexts[player] = contexts[player] or {}
-  if wanted ~= (contexts[player][context] == true) then
-    contexts[player][context] = wanted
+  if wanted ~= (contexts[context][player] == true) then
+    contexts[context][player] = wanted or nil
     local change = wanted and dlmp.actions.push_context or dlmp.actions.pop_context
     change(player, context)
   end
@@ -104,7 +104,10 @@ function lobby.refresh_all(session)
 end
 
 dlmp.events.on("player_left", function(player)
-  contexts[player], cards[player] = nil, nil
+  cards[player] = nil
+  for _, players in pairs(contexts) do
+    players[player] = nil
+  end
 end)
 
 return lobby

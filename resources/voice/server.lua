@@ -22,11 +22,30 @@ end
 
 if dlmp.setting("teams") and dlmp.voice.enabled() then
   dlmp.events.on("player_spawned", follow_team)
-  -- A group can change in the middle of a life too.
+  -- A group can change in the middle of a life too. Everyone is checked once a second, a share at a time.
+  local SHARES = 10
+  ---@type table<dlmp.Player, true>[]
+  local shares = {}
+  for i = 1, SHARES do
+    local share, group = {}, dlmp.players.group
+    shares[i] = share
+    local function check()
+      for player in pairs(share) do
+        if group(player) ~= 0 or teams.of(player) then
+          follow_team(player)
+        end
+      end
+    end
+    dlmp.timers.after((i - 1) / SHARES, function()
+      check()
+      dlmp.timers.every(1, check)
+    end)
+  end
   dlmp.events.on("player_joined", function(player)
     follow_team(player)
-    dlmp.timers.every(1, function() follow_team(player) end, player)
+    shares[player % SHARES + 1][player] = true
   end)
+  dlmp.events.on("player_left", function(player) shares[player % SHARES + 1][player] = nil end)
 end
 
 dlmp.events.on("player_left", function(player)

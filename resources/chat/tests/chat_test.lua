@@ -43,3 +43,20 @@ test.case("only those who may kick are shown /kick and can use it", function()
   test.equal(test.say(owner, "/kick guest Be kind."), "Guest was kicked.")
   test.equal(test.player(guest).reason, "Be kind.")
 end)
+
+test.case("a rush is counted, and one straggler is named", function()
+  local first = test.join("First")
+  test.advance(6)
+  local others = {}
+  for i = 1, 11 do
+    others[i] = test.join("Player" .. i)
+  end
+  test.advance(6)
+  test.contains(test.read(first), "Player8 joined.\n3 more players joined.")
+  for i = 1, 9 do
+    test.quit(others[i])
+  end
+  test.lacks(test.read(first), "Player9")
+  test.advance(6)
+  test.equal(test.read(first), "Player9 left.")
+end)
