@@ -156,7 +156,7 @@ func TestInABrowserAPlayerGoesThroughEveryStateOfTheQueue(t *testing.T) {
 		t.Errorf("a browser's ticket has the routes %v", routes)
 	}
 	see("queued", "queued", "Finding a match", "0:")
-	b.Wait("document.querySelector('.choices a').target === '_blank'")
+	b.Wait("document.querySelector('.pills a').target === '_blank'")
 	b.Click("[data-do=cancel]")
 	b.Click("[data-do=region][data-subject=na]")
 	find()

@@ -58,7 +58,7 @@ func leaderboardPage(page views.SitePage, l leaderboard) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = choices("Playlist", l.playlists()).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = views.Pills("Playlist", l.playlists()...).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -61,7 +61,7 @@ func penaltiesPage(c echo.Context, l admin.Layout, found ladder.Page[penalty], p
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = pills("Penalties", views.NavLink{Label: "Active", URL: penaltiesPath, Current: !past},
+			templ_7745c5c3_Err = views.Pills("Penalties", views.NavLink{Label: "Active", URL: penaltiesPath, Current: !past},
 				views.NavLink{Label: "Past", URL: admin.URL(penaltiesPath, "show", "past"), Current: past}).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

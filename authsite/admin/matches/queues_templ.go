@@ -268,7 +268,7 @@ func queuesBody(c echo.Context, q queues) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = pills("Playlist", q.filters(pages.Field(c, "playlist"))...).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = views.Pills("Playlist", q.filters(pages.Field(c, "playlist"))...).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

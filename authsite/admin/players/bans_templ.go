@@ -55,7 +55,7 @@ func bansPage(c echo.Context, l admin.Layout, page moderation.Page[moderation.Ba
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = tabs("Bans", views.NavLink{Label: "Active", URL: admin.URL(bansPath, "q", q), Current: !past},
+			templ_7745c5c3_Err = views.Pills("Bans", views.NavLink{Label: "Active", URL: admin.URL(bansPath, "q", q), Current: !past},
 				views.NavLink{Label: "Past", URL: admin.URL(bansPath, "q", q, "show", "past"), Current: past}).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

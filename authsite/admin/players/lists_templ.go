@@ -50,7 +50,7 @@ func playersBar(c echo.Context, online bool) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = tabs("Players", views.NavLink{Label: "Online", URL: admin.URL(playersPath, "q", q), Current: online},
+		templ_7745c5c3_Err = views.Pills("Players", views.NavLink{Label: "Online", URL: admin.URL(playersPath, "q", q), Current: online},
 			views.NavLink{Label: "All accounts", URL: admin.URL(accountsPath, "q", q), Current: !online}).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
