@@ -222,6 +222,8 @@ func checkTheHostPagesAPI(w webView) {
 		{`tell({...open1, url: "/views/../admin"})`, "Error invalid ViewOpen.url must be a path under /views/."},
 		{`tell({...login, url: "javascript:1"})`, "Error invalid LoginRequest.url must be an http or https URL."},
 		{`tell({...login, signature: "AA=="})`, "Error invalid LoginRequest.signature must be 64 bytes in base64url without padding."},
+		{`const {nonce, resume, ...signed} = login; tell({...signed, type: "Ranked", visit: "v", action: "a", open: false, revision: 1, routes: ["udp"]})`,
+			"Error invalid Ranked.routes must be a list of one or more of direct, websocket, relay, each once."},
 		{`tell(JSON.stringify(open1))`, "Focus view a.b"},
 		{`tell({type: "ViewClose", view: 1}, {...open1, view: 2}, {type: "ViewState", view: 9, content: ""})`, ""},
 		{`tell({type: "Suspend", suspended: true}, {type: "Warning", id: 5, text: "Behave."})`, "Focus warning"},

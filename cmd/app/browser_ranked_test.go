@@ -167,6 +167,7 @@ func joinsFromTheHostPage(t *testing.T, r *ranked) {
 	must(rival.Queue(ctx, "duel", map[string]int{"eu": 10, "na": 10}))
 	queue.Click("[data-do=accept]")
 	w.Screenshot("ranked-host")
+	r.awaitRows(1, `tickets WHERE routes = '{direct}' AND state = 'matched'`)
 	must(rival.Accept(ctx, must(rival.State(ctx)).Match.ID))
 
 	select {

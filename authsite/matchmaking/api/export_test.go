@@ -20,3 +20,6 @@ func (a *API) Hurry(patience, others time.Duration) {
 
 // BeatEvery sets how often the process says that it is in service. Call it before Run.
 func (a *API) BeatEvery(d time.Duration) { a.pace.service = d }
+
+// SocketsOf counts an account's sockets that have said hello.
+func (a *API) SocketsOf(account string) int { return len(a.hub.sockets(account)) }

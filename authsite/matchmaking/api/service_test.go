@@ -13,6 +13,9 @@ import (
 	"dlmp/authsite/sitetest"
 )
 
+// waiter finds the statements that wait for a lock.
+const waiter = `FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'`
+
 func (w *world) holds(condition string, args ...any) (holds bool) {
 	w.Must(w.Pool.QueryRow(w.ctx, `SELECT `+condition, args...).Scan(&holds))
 	return holds
@@ -34,7 +37,6 @@ func TestAnAcceptanceThatAnOutageKeepsOutCostsNoPenaltyButHangingUpDoes(t *testi
 	w := newWorld(t)
 	quick := func(a *api.API) { a.BeatEvery(10 * time.Millisecond) }
 	one, two := w.start(quick), w.start(quick)
-	const waiter = `FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'`
 	// stall has an acceptance wait in PostgreSQL, and cuts it off there.
 	stall := func(p player, match string, cut func(hangUp func())) error {
 		tx := sitetest.Must(w.Pool.Begin(w.ctx))

@@ -181,3 +181,26 @@ func TestPresenceLastsWhileASocketAnswersAndItsFailureFailsNoRequest(t *testing.
 	p.watch(cy)
 	w.eventually("the outage is logged", func() bool { return strings.Contains(w.log.String(), "cannot reach Redis") })
 }
+
+// Such an answer would have a lower revision than the client may hold, which means that the site has been restored.
+func TestAHelloIsNeverAnsweredWithAStateThatWasReadBeforeIt(t *testing.T) {
+	w := newWorld(t)
+	p := w.start()
+	ada := p.player("Ada")
+	w.exec(`INSERT INTO players VALUES ($1, 1)`, ada.id)
+	w.exec(`INSERT INTO penalties VALUES ($1, 'm', 'declined', now(), now() + interval '1 hour')`, ada.id)
+	// A read of her state waits for this lock, after it has taken its snapshot.
+	w.exec(`ALTER TABLE penalties ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY`)
+	w.exec(`CREATE POLICY slow ON penalties USING (pg_advisory_xact_lock_shared(1)::text = '')`)
+	tx := sitetest.Must(w.Pool.Begin(w.ctx))
+	defer func() { _ = tx.Rollback(w.ctx) }()
+	sitetest.Must(tx.Exec(w.ctx, `SELECT pg_advisory_xact_lock(1)`))
+
+	p.dial().hello(ada)
+	w.eventually("the read waits", func() bool { return w.holds(`count(*) = 1 ` + waiter) })
+	w.exec(`UPDATE players SET revision = 2`)
+	second := p.dial().say(`{"type":"hello","session":%q,"revision":2}`, ada.Session.Token)
+	w.eventually("both are attached", func() bool { return p.SocketsOf(ada.id) == 2 })
+	w.Must(tx.Rollback(w.ctx))
+	second.gets("current 2")
+}
