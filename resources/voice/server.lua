@@ -27,11 +27,10 @@ if dlmp.setting("teams") and dlmp.voice.enabled() then
   ---@type table<dlmp.Player, true>[]
   local shares = {}
   for i = 1, SHARES do
-    local share, group = {}, dlmp.players.group
-    shares[i] = share
+    shares[i] = {}
     local function check()
-      for player in pairs(share) do
-        if group(player) ~= 0 or teams.of(player) then
+      for player in pairs(shares[i]) do
+        if dlmp.players.group(player) ~= 0 or teams.of(player) then
           follow_team(player)
         end
       end
