@@ -104,7 +104,8 @@ func passenger() func(*client.Game) {
 
 func TestHonestPlayersOnABadNetworkAreNeverSuspectedAndTheirShotsRegister(t *testing.T) {
 	lossy := network{roundTrip: 150 * time.Millisecond, jitter: 30 * time.Millisecond, loss: 0.05}
-	stream, stalling := lossy, lossy
+	stream, stalling, thinned := lossy, lossy, lossy
+	thinned.budget = 1 // the nearest player and one other in each step
 	stream.stream = true
 	stalling.stream, stalling.stallEvery = true, time.Minute
 	for _, c := range []struct {
@@ -118,6 +119,7 @@ func TestHonestPlayersOnABadNetworkAreNeverSuspectedAndTheirShotsRegister(t *tes
 		{"stream with stalls", stalling, 0.85, false},
 		{"datagrams with no deaths", lossy, 0.95, true},
 		{"stream with no deaths", stream, 0.95, true},
+		{"datagrams past the budget", thinned, 0.95, true},
 	} {
 		length := 10 * time.Minute
 		if *seeds == 1 && c.name != "datagrams" && c.name != "stream with no deaths" {
@@ -132,7 +134,11 @@ func TestHonestPlayersOnABadNetworkAreNeverSuspectedAndTheirShotsRegister(t *tes
 				t.Parallel()
 				tb := newTable(t, c.network, seed, mode...)
 				jumps, sprints := 0, 0
-				for _, bot := range bots.New(bots.Mixed, *players, seed) {
+				count := *players
+				if c.network.budget > 0 {
+					count += 4
+				}
+				for _, bot := range bots.New(bots.Mixed, count, seed) {
 					tb.join(func(g *client.Game) {
 						before := g.Self().Pose
 						bot.Step(g)

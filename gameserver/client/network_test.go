@@ -10,6 +10,7 @@ import (
 
 // network describes the path between each client and the server.
 type network struct {
+	budget    int // of poses, as in gameserver.Rules
 	roundTrip time.Duration
 	jitter    time.Duration // each packet, each way, is early or late by up to this
 	loss      float64       // of packets, each way

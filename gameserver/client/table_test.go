@@ -72,7 +72,7 @@ func newTableIn(t testing.TB, dir string, n network, seed uint64, names ...strin
 	}
 	t.Cleanup(func() { _ = store.Close() })
 	tb.sim = gameserver.NewSimulation(gameserver.Rules{
-		Name: "Test", MaxPlayers: 64, ViewDistance: 200, MaxPreAuth: 64, PreAuthTimeout: time.Minute, Seed: seed,
+		Name: "Test", MaxPlayers: 64, ViewDistance: 200, PoseBudget: n.budget, MaxPreAuth: 64, PreAuthTimeout: time.Minute, Seed: seed,
 		Log: slog.New(slog.NewTextHandler(&tb.log, nil)),
 		Scripts: script.Options{
 			Catalog: &resource.Catalog{Dir: dir, Bundled: resources.Files(), Components: resources.Components()},
