@@ -27,6 +27,7 @@ func (s *Server) collect() {
 	if datagrams := s.datagrams.Load(); datagrams != nil {
 		datagrams.Drain()
 	}
+	s.listener.Drain()
 	arrivals, order := s.collector.arrivals[:0], s.collector.order[:0]
 	var departures []Input
 	for i, p := range s.peers {

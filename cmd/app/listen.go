@@ -20,6 +20,7 @@ import (
 	"dlmp/cmd/app/control"
 	"dlmp/cmd/app/datadir"
 	"dlmp/cmd/app/proxy"
+	"dlmp/gameserver/transport"
 )
 
 // maxSockets is how many connections the web port holds at once. Further ones wait in the system's queue.
@@ -59,7 +60,7 @@ func bindWeb(cfg config.Config, lease *control.Lease) (*webListener, error) {
 		return nil, cfg.Errorf([]string{"web", "listen"}, "cannot listen on %s: %s", cfg.Web.Listen, why)
 	}
 	limited := &fairListener{
-		Listener: netutil.LimitListener(socket, maxSockets), limit: socketsPerAddress + 2*cfg.Limits.ConnectionsPerAddress,
+		Listener: netutil.LimitListener(transport.Tap(socket), maxSockets), limit: socketsPerAddress + 2*cfg.Limits.ConnectionsPerAddress,
 		exempt: func(local, remote netip.Addr) bool {
 			return (lease.Held() && local == remote) || cfg.Limits.Exempts(remote) ||
 				slices.ContainsFunc(cfg.Web.Proxies(), func(p netip.Prefix) bool { return p.Contains(remote) })

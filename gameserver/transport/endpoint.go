@@ -1,5 +1,5 @@
 // Package transport moves protocol messages between a client and the server: the envelope, the reliable lane,
-// the handshake, resuming, and the two carriers. It imports only protocol and udp of ours and knows nothing of the game.
+// the handshake, resuming, and the two carriers. It imports only protocol, udp and kernel of ours and knows nothing of the game.
 //
 // A carrier is a [socket], and a session outlives its sockets. Everything above that interface is the same for
 // every carrier, but for one question: whether it loses packets.

@@ -46,7 +46,7 @@ func listen(t *testing.T, carrier string, grace time.Duration) *fixture {
 		Key: f.key, Origins: []*url.URL{f.url}, StepRate: 20, ConnectionsPerAddress: 2, ResumeGrace: grace,
 		Exempt: func(netip.Addr) bool { return f.exempt.Load() }, Accept: func(c *Conn) { f.accepted <- c },
 	})
-	server.Config.Handler = listener
+	server.Config.Handler, server.Listener = listener, Tap(server.Listener)
 	server.Start()
 	t.Cleanup(server.Close)
 	t.Cleanup(listener.Close)

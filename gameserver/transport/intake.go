@@ -22,7 +22,7 @@ const (
 
 var flooding = protocol.Disconnect{Cause: protocol.CauseFlooding, Reason: "Your client sent too much, too fast."}
 
-// Arrival is a message with the time at which it was read.
+// Arrival is a message with the time at which it reached the machine.
 type Arrival struct {
 	At      time.Time
 	Message protocol.Message
@@ -55,7 +55,7 @@ func (in *intake) excuse(now time.Time) {
 
 func (in *intake) expectAnswer() { in.answers = min(in.answers+1, maxSegments) }
 
-// allow counts a packet. A WebSocket's bytes are counted by its [meter].
+// allow counts a packet. A WebSocket's bytes are counted by its [wire].
 func (in *intake) allow(size int, datagram bool, now time.Time) bool {
 	if in.heardAt = now; datagram && in.answers > 0 {
 		in.answers--

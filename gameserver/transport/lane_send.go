@@ -10,7 +10,7 @@ import (
 // MaxLaneBacklog is how many bytes of a reliable lane may wait for acknowledgement. Past it the session ends.
 const MaxLaneBacklog = 2 << 20
 
-// keptBuffer is the largest buffer that a lane uses again. An idle session holds no more.
+// keptBuffer is the largest buffer that a session uses again, for its lane or for reading. An idle one holds no more.
 const keptBuffer = 512
 
 var errLaneFull = errors.New("the other side does not keep up with reliable messages")

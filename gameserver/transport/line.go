@@ -19,6 +19,8 @@ type line struct {
 	sender *sender
 	done   func() // called when the socket has closed
 
+	arrivedAt func() time.Time // of what a WebSocket has read last
+
 	// The session's mutex guards these.
 	queued      bool   // it waits for a sender, or one is at it
 	welcome     []byte // for a client that has missed it
@@ -62,7 +64,7 @@ func (l *line) read() {
 		data, err := l.socket.read()
 		switch {
 		case err == nil:
-			l.receive(data, time.Now())
+			l.receive(data, l.arrivedAt())
 		case errors.Is(err, errMalformedFrame):
 			l.conn.Close(malformed(err))
 		default:

@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"fmt"
 	"iter"
+	"net"
 	"net/http"
 	"net/netip"
 	"net/url"
@@ -17,6 +18,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"dlmp/gameserver/protocol"
+	"dlmp/gameserver/transport/kernel"
 	"dlmp/gameserver/transport/udp"
 )
 
@@ -58,6 +60,7 @@ type Listener struct {
 	sessions  sessions
 
 	streams, tunnels sender
+	pump             kernel.Pump
 
 	mu         sync.Mutex
 	handshakes int
@@ -80,7 +83,16 @@ func (l *Listener) Close() {
 	l.stop()
 	l.mu.Unlock()
 	l.sockets.Wait()
+	l.pump.Close()
 }
+
+// Tap lets a [Listener] read the WebSockets that come through l at its own pace, which on Linux costs far less.
+// It goes around the TCP listener itself, beneath TLS.
+func Tap(l net.Listener) net.Listener { return kernel.Tap(l) }
+
+// Drain delivers now what has reached the WebSockets: under load they are read only every few milliseconds.
+// It waits for no client, and takes 2 ms at most.
+func (l *Listener) Drain() { l.pump.Drain() }
 
 // Flush is [Conn.Flush] for many sessions, whose packets then leave together.
 func (l *Listener) Flush(conns iter.Seq[*Conn]) {
@@ -110,8 +122,8 @@ func (l *Listener) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, "There are too many connections. Try again shortly.", status)
 		return
 	}
-	meter, pings := &meter{bytes: rate.NewLimiter(bytesPerSecond, byteBurst)}, rate.NewLimiter(packetsPerSecond, packetBurst)
-	ws, err := websocket.Accept(meteredWriter{w, meter}, r, &websocket.AcceptOptions{
+	wire, pings := &wire{bytes: rate.NewLimiter(bytesPerSecond, byteBurst)}, rate.NewLimiter(packetsPerSecond, packetBurst)
+	ws, err := websocket.Accept(wiredWriter{w, wire}, r, &websocket.AcceptOptions{
 		InsecureSkipVerify: true, // the origin was checked above
 		OnPingReceived:     func(context.Context, []byte) bool { return pings.Allow() },
 	})
@@ -121,8 +133,10 @@ func (l *Listener) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		l.sockets.Done()
 		return
 	}
+	socket := newWebSocket(ws, protocol.MaxClientPacket)
+	socket.wire = wire
 	// Returning frees the request, and the stack that the HTTP server has grown.
-	go l.serve(newWebSocket(ws, protocol.MaxClientPacket), &line{sender: &l.streams}, address, crowded, meter)
+	go l.serve(socket, &line{sender: &l.streams, arrivedAt: l.pump.Adopt(wire)}, address, crowded, wire)
 }
 
 // ServeTunnel takes a tunnel of [udp.Game], and does not wait.
@@ -134,8 +148,8 @@ func (l *Listener) ServeTunnel(t *udp.Tunnel) {
 	}
 }
 
-// serve runs the handshake, and then starts the line. The meter is a WebSocket's.
-func (l *Listener) serve(s socket, line *line, address netip.Addr, crowded bool, m *meter) {
+// serve runs the handshake, and then starts the line. The wire is a WebSocket's.
+func (l *Listener) serve(s socket, line *line, address netip.Addr, crowded bool, w *wire) {
 	line.done = l.sockets.Done
 	x := &exchange{socket: countedSocket{s, &l.traffic}, side: protocol.Server}
 	resumed, err := l.handshake(x, line, address, crowded)
@@ -149,9 +163,9 @@ func (l *Listener) serve(s socket, line *line, address netip.Addr, crowded bool,
 		line.done()
 		return
 	}
-	if m != nil {
-		m.bytes = line.conn.intake.bytes // the session's, so that a new socket brings no new burst
-		m.flooded = func() { line.conn.Close(flooding) }
+	if w != nil {
+		w.bytes = line.conn.intake.bytes // the session's, so that a new socket brings no new burst
+		w.flooded = func() { line.conn.Close(flooding) }
 	}
 	if resumed {
 		l.traffic.Resumes.Add(1)

@@ -1,11 +1,12 @@
 package transport
 
 import (
-	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/coder/websocket"
 
@@ -31,7 +32,8 @@ var errMalformedFrame = errors.New("a WebSocket message must be binary and withi
 type webSocket struct {
 	conn  *websocket.Conn
 	limit int
-	buf   bytes.Buffer
+	wire  *wire // nil at a client
+	buf   []byte
 	rest  io.Reader // what is left of an oversize message
 }
 
@@ -47,28 +49,40 @@ func (s *webSocket) read() ([]byte, error) {
 		}
 		s.rest = nil
 	}
+	if s.wire != nil && cap(s.buf) > keptBuffer {
+		s.buf = nil
+	}
 	kind, r, err := s.conn.Reader(context.Background())
-	if websocket.CloseStatus(err) == websocket.StatusGoingAway {
-		return nil, errGoneAway
-	}
 	if err != nil {
+		if websocket.CloseStatus(err) == websocket.StatusGoingAway {
+			err = errGoneAway
+		}
 		return nil, err
 	}
-	s.buf.Reset()
-	if _, err := s.buf.ReadFrom(io.LimitReader(r, int64(s.limit)+1)); err != nil {
+	for s.buf = s.buf[:0]; err == nil && len(s.buf) <= s.limit; {
+		var n int
+		s.buf = slices.Grow(s.buf, readBuffer/2)
+		n, err = r.Read(s.buf[len(s.buf):min(cap(s.buf), s.limit+1)])
+		s.buf = s.buf[:len(s.buf)+n]
+	}
+	if err != nil && err != io.EOF { //nolint:errorlint // a wrapped one is the end of the connection, not of the message
 		return nil, err
 	}
-	if s.buf.Len() > s.limit {
+	if len(s.buf) > s.limit {
 		s.rest = r
 	}
 	if s.rest != nil || kind != websocket.MessageBinary {
 		return nil, fmt.Errorf("%w of %d bytes", errMalformedFrame, s.limit)
 	}
-	return s.buf.Bytes(), nil
+	return s.buf, nil
 }
 
 func (s *webSocket) write(packet []byte) error {
-	return s.conn.Write(context.Background(), websocket.MessageBinary, packet)
+	if s.wire == nil {
+		return s.conn.Write(context.Background(), websocket.MessageBinary, packet)
+	}
+	s.wire.hold()
+	return cmp.Or(s.conn.Write(context.Background(), websocket.MessageBinary, packet), s.wire.release())
 }
 
 func (s *webSocket) close() { _ = s.conn.CloseNow() }

@@ -1,4 +1,5 @@
-// Package kernel holds what both carriers need of Linux in order to read a busy socket at their own pace:
-// a way to wait for it only when they choose, and the time at which its bytes really came.
-// It imports nothing of ours, and is empty on other systems.
+// Package kernel lets both carriers read busy sockets at their own pace. Go's poller wakes a thread for every packet,
+// whether or not a goroutine waits for it, and that costs more than the packet does. So on Linux a socket is taken out of
+// that poller and read every few milliseconds, and the kernel says when its bytes really came.
+// On other systems a socket stays as it is. The package imports nothing of ours.
 package kernel

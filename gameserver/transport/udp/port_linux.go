@@ -12,34 +12,20 @@ import (
 	"dlmp/gameserver/transport/kernel"
 )
 
-const (
-	// Past busyRate datagrams a second the reader comes by after a pause, and is not woken for each:
-	// waking a thread costs more than reading a datagram does.
-	busyRate, busyWindow = 400, 100 * time.Millisecond
-	// The pause is short for a while after an urgent datagram.
-	longPause, shortPause, urgentFor = 10 * time.Millisecond, 2 * time.Millisecond, 250 * time.Millisecond
-	// No pause lets half of the socket's buffer fill at this many bytes a second: 100,000 datagrams, as the kernel counts their size.
-	peakFill = 100_000 * 2048
+// peakFill is the most that is expected to come during a pause, in bytes a second: 100,000 datagrams, as the kernel counts their size.
+// No pause lets that fill more than half of the socket's buffer.
+const peakFill = 100_000 * 2048
 
-	// maxDrain is the longest that a drain goes on under a flood.
-	maxDrain = 2 * time.Millisecond
-)
-
-// batchPort moves many datagrams with each system call. Go's poller does not know its socket,
-// since it would wake a thread for each datagram that comes or goes.
+// batchPort moves many datagrams with each system call, and reads at the pace that package kernel sets.
 type batchPort struct {
-	take    taker
-	watcher *kernel.Watcher
-	stopped chan struct{}
-	longest time.Duration // of the pauses that the socket's buffer allows
+	take  taker
+	pacer *kernel.Pacer
 
 	open     sync.RWMutex // held for reading around each use of fd
 	fd       int          // -1 once closed
 	segments atomic.Bool  // the kernel and the network card cut runs into datagrams
 
-	received atomic.Int64
-	urgent   atomic.Bool
-	reading  sync.Mutex
+	// These belong to the goroutine that the pacer lets read.
 	arrivals kernel.Arrivals
 	in       [batchSize]struct {
 		peer
@@ -51,17 +37,16 @@ type batchPort struct {
 
 // openPort takes the socket from conn, which it closes. Where that cannot be done it gives a plain port.
 func openPort(conn *net.UDPConn, take taker) port {
-	p := &batchPort{take: take, stopped: make(chan struct{})}
-	var err error
-	if p.watcher, err = kernel.NewWatcher(); err != nil {
+	fd, err := kernel.Duplicate(conn)
+	if err != nil {
 		return openPlainPort(conn, take)
 	}
-	if p.fd, err = p.watcher.Adopt(conn); err != nil {
-		p.watcher.Close()
+	p := &batchPort{take: take, fd: fd}
+	if p.pacer, err = kernel.NewPacer(fd); err != nil {
+		p.close()
 		return openPlainPort(conn, take)
 	}
-	granted, _ := unix.GetsockoptInt(p.fd, unix.SOL_SOCKET, unix.SO_RCVBUF)
-	p.longest = min(longPause, time.Duration(granted/2)*time.Second/peakFill)
+	_ = conn.Close()
 	_, err = unix.GetsockoptInt(p.fd, unix.IPPROTO_UDP, unix.UDP_SEGMENT) // an old kernel would send a run as one datagram
 	p.segments.Store(err == nil)
 	for i := range p.in {
@@ -74,67 +59,26 @@ func openPort(conn *net.UDPConn, take taker) port {
 }
 
 func (p *batchPort) serve() {
-	pause := time.NewTimer(0)
-	defer pause.Stop()
-	var (
-		busy                     bool
-		windowBegan, urgentUntil time.Time
-	)
-	for {
-		for more := true; more && !p.isStopped(); {
-			p.reading.Lock()
-			more = p.receive()
-			p.reading.Unlock()
-		}
-		now := time.Now()
-		if age := now.Sub(windowBegan); age >= busyWindow {
-			busy, windowBegan = float64(p.received.Swap(0)) >= busyRate*age.Seconds(), now
-		}
-		if p.urgent.Swap(false) {
-			urgentUntil = now.Add(urgentFor)
-		}
-		switch {
-		case !busy:
-			if !p.watcher.Wait(p.fd) {
-				return
-			}
-			continue
-		case now.Before(urgentUntil):
-			pause.Reset(min(shortPause, p.longest))
-		default:
-			pause.Reset(p.longest)
-		}
-		select {
-		case <-pause.C:
-		case <-p.stopped:
-			return
-		}
-	}
+	granted, _ := unix.GetsockoptInt(p.fd, unix.SOL_SOCKET, unix.SO_RCVBUF)
+	p.pacer.Run(p.receive, min(kernel.LongPause, time.Duration(granted/2)*time.Second/peakFill))
 }
 
-func (p *batchPort) drain() {
-	if !p.reading.TryLock() { // serve is at it
-		return
-	}
-	defer p.reading.Unlock()
-	for began := time.Now(); !p.isStopped() && p.receive() && time.Since(began) < maxDrain; {
-	}
-}
+func (p *batchPort) drain() { p.pacer.Drain(p.receive) }
 
-// receive takes one batch, and reports whether it was full. The caller holds p.reading.
-func (p *batchPort) receive() (more bool) {
-	n, _ := p.call(unix.SYS_RECVMMSG, p.headers[:])
-	now, urgent := time.Now(), false
+func (p *batchPort) stop() { p.pacer.Stop() }
+
+// receive is a [kernel.Reader].
+func (p *batchPort) receive() (n int, more bool) {
+	n, _ = p.call(unix.SYS_RECVMMSG, p.headers[:])
+	now := time.Now()
 	for i := range n {
 		in, header := &p.in[i], &p.headers[i]
-		at := p.arrivals.Of(&in.stamp, &header.Msghdr, now)
-		urgent = p.take(in.bytes[:header.size], in.address(), at) || urgent
-	}
-	if p.received.Add(int64(n)); urgent {
-		p.urgent.Store(true)
+		if urgent := p.take(in.bytes[:header.size], in.address(), p.arrivals.Of(&in.stamp, &header.Msghdr, now)); urgent {
+			p.pacer.Hurry()
+		}
 	}
 	p.rewind(n)
-	return n == batchSize
+	return n, n == batchSize
 }
 
 // rewind restores the sizes that the kernel has overwritten in the first n headers.
@@ -154,22 +98,6 @@ func (p *batchPort) call(trap uintptr, headers []messageHeader) (int, unix.Errno
 		return 0, errno
 	}
 	return int(n), 0
-}
-
-func (p *batchPort) isStopped() bool {
-	select {
-	case <-p.stopped:
-		return true
-	default:
-		return false
-	}
-}
-
-func (p *batchPort) stop() {
-	close(p.stopped)
-	p.watcher.Close()
-	p.reading.Lock() // a drain may be under way
-	defer p.reading.Unlock()
 }
 
 func (p *batchPort) close() {
