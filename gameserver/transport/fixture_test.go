@@ -39,6 +39,7 @@ func onBoth(t *testing.T, test func(t *testing.T, carrier string)) {
 	}
 }
 
+// listen takes a carrier, or "untapped" for a WebSocket that is left to Go's poller, as on other systems than Linux.
 func listen(t *testing.T, carrier string, grace time.Duration) *fixture {
 	server := httptest.NewUnstartedServer(nil)
 	f := &fixture{t: t, url: &url.URL{Scheme: "http", Host: server.Listener.Addr().String()}, key: newKey(), accepted: make(chan *Conn, 16)}
@@ -46,7 +47,9 @@ func listen(t *testing.T, carrier string, grace time.Duration) *fixture {
 		Key: f.key, Origins: []*url.URL{f.url}, StepRate: 20, ConnectionsPerAddress: 2, ResumeGrace: grace,
 		Exempt: func(netip.Addr) bool { return f.exempt.Load() }, Accept: func(c *Conn) { f.accepted <- c },
 	})
-	server.Config.Handler, server.Listener = listener, Tap(server.Listener)
+	if server.Config.Handler = listener; carrier != "untapped" {
+		server.Listener = Tap(server.Listener)
+	}
 	server.Start()
 	t.Cleanup(server.Close)
 	t.Cleanup(listener.Close)
@@ -56,7 +59,7 @@ func listen(t *testing.T, carrier string, grace time.Duration) *fixture {
 		if err != nil {
 			t.Fatal(err)
 		}
-		t.Cleanup(udp.Listen(conn, udp.Options{Key: f.key, TunnelsPerAddress: 16, Accept: map[udp.Channel]func(*udp.Tunnel){udp.Game: listener.ServeTunnel}}).Close)
+		t.Cleanup(udp.Listen(conn, udp.Options{Key: f.key, TunnelsPerAddress: 128, Accept: map[udp.Channel]func(*udp.Tunnel){udp.Game: listener.ServeTunnel}}).Close)
 		f.route.UDP, f.route.Key = conn.LocalAddr().String(), f.key.Public().(ed25519.PublicKey)
 	}
 	return f

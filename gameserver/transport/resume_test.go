@@ -80,6 +80,15 @@ func TestASessionOutlivesItsSocketsWithEveryMessageOnce(t *testing.T) {
 	})
 }
 
+func TestAWebSocketThatIsLeftToGosPollerCarriesASessionToo(t *testing.T) {
+	client, conn := listen(t, "untapped", longGrace).connect()
+	converse(t, client, conn, 20, func(i int) {
+		if i == 10 {
+			client.Interrupt()
+		}
+	})
+}
+
 func TestASessionMayResumeOnTheOtherCarrier(t *testing.T) {
 	client, conn := listen(t, "udp", longGrace).connect()
 	client.route.UDP = ""

@@ -42,9 +42,9 @@ type plainPort struct {
 	take taker
 }
 
-func openPlainPort(conn *net.UDPConn, take taker) port { return plainPort{conn, take} }
+func openPlainPort(conn *net.UDPConn, take taker) port { return &plainPort{conn, take} }
 
-func (p plainPort) serve() {
+func (p *plainPort) serve() {
 	buf := make([]byte, MaxDatagram+1)
 	for {
 		n, from, err := p.conn.ReadFromUDPAddrPort(buf)
@@ -57,15 +57,15 @@ func (p plainPort) serve() {
 	}
 }
 
-func (plainPort) drain() {}
+func (*plainPort) drain() {}
 
-func (p plainPort) stop() { _ = p.conn.SetReadDeadline(time.Unix(0, 1)) }
+func (p *plainPort) stop() { _ = p.conn.SetReadDeadline(time.Unix(0, 1)) }
 
-func (p plainPort) answer(datagram []byte, to netip.AddrPort) {
+func (p *plainPort) answer(datagram []byte, to netip.AddrPort) {
 	_, _ = p.conn.WriteToUDPAddrPort(datagram, to)
 }
 
-func (p plainPort) send(runs []run) {
+func (p *plainPort) send(runs []run) {
 	for _, r := range runs {
 		for datagram := range slices.Chunk(r.bytes, r.size) {
 			p.answer(datagram, r.to)
@@ -73,4 +73,4 @@ func (p plainPort) send(runs []run) {
 	}
 }
 
-func (p plainPort) close() { _ = p.conn.Close() }
+func (p *plainPort) close() { _ = p.conn.Close() }
