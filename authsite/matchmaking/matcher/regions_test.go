@@ -63,10 +63,10 @@ func TestATicketAvoidsAFailingRegionForAWhileThatGrowsToABound(t *testing.T) {
 	f.Must(f.search("ann", map[string]int{"eu": 20, "na": 90}, browser))
 	f.Must(f.search("bob", map[string]int{"eu": 20}, browser))
 	f.after(0)
-	for _, minutes := range []time.Duration{1, 2, 4, 8, 16, 16} {
+	for _, minutes := range []int{1, 2, 4, 8, 16, 16} {
 		f.noServer("ann")
 		f.after(0)
-		f.after(minutes*time.Minute - time.Millisecond)
+		f.after(time.Duration(minutes)*time.Minute - time.Millisecond)
 		f.expect()
 		f.after(time.Millisecond)
 		f.expect("ann bob in eu")
