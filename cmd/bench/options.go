@@ -56,7 +56,7 @@ func parseOptions(args []string, help io.Writer) (o options, err error) {
 	chosen := flags.String("rows", strings.Join(names, ","), "the rows to run")
 	span := flags.Duration("duration", 0, "the measured span, in place of each row's own")
 	players := flags.Int("players", 0, "how many clients, in place of each row's own number; not for step")
-	peer := flags.String("peer", "", "a peer's figures, to print ratios: `crowd-ws=30,crowd-udp=30,action=95,idle=36` in % of a core, µs and KiB")
+	peer := flags.String("peer", "", "a peer's figures, to print ratios: a `list` of each row's first figure, such as crowd-ws=30,crowd-udp=30,action=95,idle=36")
 	flags.IntVar(&o.runs, "runs", 5, "the runs of each row")
 	flags.IntVar(&o.rate, "rate", 640, "view actions offered a second, by all clients together")
 	flags.BoolVar(&o.relays, "relays", true, "run the bare relay after each run of the server")

@@ -21,6 +21,8 @@ const (
 	witnessEvery = 10
 	// trailLength is how many of a walker's poses are kept for that. An older one shows as an error of metres.
 	trailLength = 40
+	// Those before the recent ones are looked at only if none of these is within a stride.
+	recent = 6
 	// stride is the least distance between two poses, in metres, that counts as moving.
 	stride = 0.05
 	// A walker counts who is in its view once in so many steps.
@@ -74,6 +76,9 @@ func (t *trail) nearest(position [3]float64) (found mark, distance float64) {
 	defer t.mu.Unlock()
 	least := math.Inf(1)
 	for i := t.count; i > max(t.count-trailLength, 0); i-- {
+		if i == t.count-recent && least < stride*stride {
+			break
+		}
 		m := &t.marks[i%trailLength]
 		if squared := squaredDistance(m.position, position); squared < least {
 			found, least = *m, squared
