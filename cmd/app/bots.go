@@ -37,9 +37,10 @@ func (c botsCommand) Validate() error {
 }
 
 func (c botsCommand) Run(ctx context.Context, in *invocation) error {
-	lease := control.NewClient(in.dir).Lease
+	console := control.NewClient(in.dir)
+	lease := console.Lease
 	if c.Transport == client.UDP {
-		lease = control.NewClient(in.dir).LeaseForUDP
+		lease = console.LeaseForUDP
 	}
 	endpoint, release, err := lease(ctx)
 	if err != nil {
@@ -57,6 +58,10 @@ func (c botsCommand) Run(ctx context.Context, in *invocation) error {
 	report := bots.Run(ctx, bots.Options{
 		Origin: endpoint.Origin, Site: endpoint.Site, HTTPClient: web, Secret: endpoint.BotSecret, Count: c.Count, Duration: c.Duration, Scenario: c.Scenario,
 		Transport: c.Transport, UDPAddress: endpoint.UDP,
+		Teleport: func(ctx context.Context, player uint32, to [3]float64) {
+			// A bot that the server does not move walks from where it is.
+			_, _, _ = console.Run(ctx, fmt.Sprintf("teleport %d %.3f %.3f %.3f", player, to[0], to[1], to[2]))
+		},
 	})
 	in.print(describeBots(report), report)
 	if ctx.Err() != nil {

@@ -94,14 +94,30 @@ func (b *Bot) startOver() {
 func (b *Bot) wander() {
 	way := b.heading()
 	for tries := 0; !b.journey.active && tries < strollTries; tries++ {
-		goal := vec.Along(b.home, vec.Heading(b.between(-math.Pi, math.Pi), 0), b.radius*math.Sqrt(b.random.Float64()))
-		if floor, found := b.terrain.floor(vec.Raise(goal, 2), 2+maxDrop); found {
+		if floor, found := b.terrain.floor(vec.Raise(b.around(b.home), 2), 2+maxDrop); found {
 			b.goTo(floor.at)
 			b.journey.stroll = true
 			way = b.heading()
 		}
 	}
 	b.walk(way, strollSpeed)
+}
+
+// around returns a random point within the bot's radius.
+func (b *Bot) around(centre vec.V) vec.V {
+	return vec.Along(centre, vec.Heading(b.between(-math.Pi, math.Pi), 0), b.radius*math.Sqrt(b.random.Float64()))
+}
+
+// landing looks for a place within the bot's radius that is under the open sky, and about level with its feet.
+func (b *Bot) landing(t terrain, feet vec.V) (place vec.V, found bool) {
+	const tries, sky, level = 16, 200, 1
+	for range tries {
+		ground, met := t.lower(vec.Raise(b.around(feet), sky), sky+level, bodyRadius, torsoHalf)
+		if met && ground.at[2] < feet[2]+level && ground.normal[2] >= walkable {
+			return ground.at, true
+		}
+	}
+	return place, false
 }
 
 func (b *Bot) between(low, high float64) float64 { return low + b.random.Float64()*(high-low) }

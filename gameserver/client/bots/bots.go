@@ -17,6 +17,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"dlmp/gameserver/client"
 )
 
@@ -26,6 +28,8 @@ const (
 	joinTimeout = 2 * time.Minute
 	// botsPerPace is how many one goroutine steps.
 	botsPerPace = 500
+	// manyRoamers is the fewest that are scattered.
+	manyRoamers = 200
 )
 
 // Options describe a run.
@@ -39,6 +43,8 @@ type Options struct {
 	Count      int
 	Duration   time.Duration // from the last spawn
 	Scenario   Scenario
+	// Teleport, if set, asks the server to move a player. Many that roam are scattered by it, since walking out of each other's view takes minutes.
+	Teleport func(ctx context.Context, player uint32, to [3]float64)
 }
 
 // Report is what a run measured. The traffic and the tally, which sums all bots, are those of the timed part.
@@ -56,8 +62,9 @@ type Report struct {
 
 type bot struct {
 	client  *client.Client // nil when it did not spawn
+	index   int
 	mind    *Bot
-	playing atomic.Bool // client is set
+	playing atomic.Bool
 	err     error
 	before  counts
 }
@@ -82,39 +89,54 @@ func play(ctx context.Context, bots []bot, interval time.Duration) {
 	})
 }
 
-// Run joins the bots, moves them for the duration or until ctx ends, and has them leave.
-func Run(ctx context.Context, o Options) Report {
-	moving, stop := context.WithCancel(ctx)
-	var joining, movers sync.WaitGroup
-	slots := make(chan struct{}, joinsAtOnce)
-	bots, minds := make([]bot, o.Count), New(o.Scenario, o.Count, rand.Uint64())
-	var begin sync.Once // the first to spawn knows the server's step
+// advance takes each bot that has not failed through one stage of joining.
+func advance(ctx context.Context, bots []bot, stage func(context.Context, *bot) error) {
+	var joining errgroup.Group
+	joining.SetLimit(joinsAtOnce)
 	for i := range bots {
-		bots[i].mind = minds[i]
-		slots <- struct{}{}
-		joining.Go(func() {
-			defer func() { <-slots }()
-			b := &bots[i]
-			if b.client, b.err = o.join(ctx, i); b.err == nil {
-				b.playing.Store(true)
-				begin.Do(func() {
-					for some := range slices.Chunk(bots, botsPerPace) {
-						movers.Go(func() { play(moving, some, b.client.StepInterval()) })
-					}
-				})
-			}
-		})
+		if b := &bots[i]; b.err == nil {
+			joining.Go(func() error {
+				ctx, cancel := context.WithTimeout(ctx, joinTimeout)
+				defer cancel()
+				if b.err = stage(ctx, b); b.err != nil && b.client != nil {
+					b.client.Close()
+					b.client = nil
+				}
+				return nil
+			})
+		}
 	}
-	joining.Wait()
+	_ = joining.Wait() // each bot has its own error
+}
 
-	report := Report{Count: o.Count, Errors: map[string]int{}}
+// Run joins the bots, moves them for the duration or until ctx ends, and has them leave.
+// All log in before any spawns, since those in play would take the time that password hashes need.
+func Run(ctx context.Context, o Options) Report {
+	bots := make([]bot, o.Count)
+	for i, mind := range New(o.Scenario, o.Count, rand.Uint64()) {
+		bots[i].index, bots[i].mind = i, mind
+	}
+	advance(ctx, bots, o.join)
+
+	moving, stop := context.WithCancel(ctx)
+	var movers sync.WaitGroup
+	for i := range bots {
+		if c := bots[i].client; c != nil { // any knows the server's step
+			for some := range slices.Chunk(bots, botsPerPace) {
+				movers.Go(func() { play(moving, some, c.StepInterval()) })
+			}
+			break
+		}
+	}
+	advance(ctx, bots, o.spawn)
+
+	report, began := Report{Count: o.Count, Errors: map[string]int{}}, time.Now()
 	for i := range bots {
 		if b := &bots[i]; b.err == nil {
 			b.before = b.counts()
 			report.Spawned++
 		}
 	}
-	began := time.Now()
 	if report.Spawned > 0 {
 		pause(ctx, o.Duration)
 	}
@@ -174,35 +196,49 @@ func (o Options) derive(purpose string, index int) []byte {
 	return mac.Sum(nil)
 }
 
-func (o Options) join(ctx context.Context, index int) (*client.Client, error) {
-	ctx, cancel := context.WithTimeout(ctx, joinTimeout)
-	defer cancel()
-	c, err := client.Dial(ctx, o.Origin, client.Options{
+func (o Options) join(ctx context.Context, b *bot) (err error) {
+	b.client, err = client.Dial(ctx, o.Origin, client.Options{
 		HTTPClient: o.HTTPClient, Site: o.Site, Transport: o.Transport, UDPAddress: o.UDPAddress,
 		DeviceKey: func(server ed25519.PublicKey) (ed25519.PrivateKey, error) {
-			return ed25519.NewKeyFromSeed(o.derive("device "+string(server), index)), nil
+			return ed25519.NewKeyFromSeed(o.derive("device "+string(server), b.index)), nil
 		},
 	})
 	if err != nil {
-		return nil, err
+		return err
 	}
 	// The end of the name comes from the secret, so that nobody can take a bot's name before it does.
-	err = login(ctx, c, client.Credentials{
-		Name:     fmt.Sprintf("bot%d-%x", index+1, o.derive("name", index)[:2]),
-		Password: base64.RawURLEncoding.EncodeToString(o.derive("password", index)),
+	return login(ctx, b.client, client.Credentials{
+		Name:     fmt.Sprintf("bot%d-%x", b.index+1, o.derive("name", b.index)[:2]),
+		Password: base64.RawURLEncoding.EncodeToString(o.derive("password", b.index)),
 		Bot:      true,
 		Remember: true,
 	})
-	if err == nil {
-		if err = c.Spawn(ctx); errors.Is(err, context.DeadlineExceeded) {
-			err = errors.New("the game mode did not grant a spawn")
+}
+
+func (o Options) spawn(ctx context.Context, b *bot) error {
+	if err := b.client.Spawn(ctx); errors.Is(err, context.DeadlineExceeded) {
+		return errors.New("the game mode did not grant a spawn")
+	} else if err != nil {
+		return err
+	}
+	if o.Teleport != nil && o.Scenario == Roam && o.Count >= manyRoamers {
+		var (
+			player uint32
+			place  [3]float64
+			found  bool
+		)
+		_ = b.client.Play(func(g *client.Game) { // the report asks the client how the session ended
+			self := g.Self()
+			solids, _ := g.Solids()
+			player = self.Player
+			place, found = b.mind.landing(terrainOf(solids, self.Pose.Position[2]), self.Pose.Position)
+		})
+		if found {
+			o.Teleport(ctx, player, place)
 		}
 	}
-	if err != nil {
-		c.Close()
-		return nil, err
-	}
-	return c, nil
+	b.playing.Store(true)
+	return nil
 }
 
 // login tries what costs the site least first: the remembered device, then a new account, then the password of the one
