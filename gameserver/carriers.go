@@ -30,10 +30,10 @@ func (s *Server) refusedDatagrams() uint64 {
 	return 0
 }
 
-// playersByCarrier counts the players who are online. It runs in the step.
+// playersByCarrier counts the players of the last roster. It runs in the step.
 func (s *Server) playersByCarrier() map[string]int {
 	counts := map[string]int{"ws": 0, "udp": 0, link.Reconnecting: 0}
-	for _, p := range s.sim.Core.Roster().Players {
+	for _, p := range s.roster.Players {
 		counts[p.Carrier]++
 	}
 	return counts

@@ -121,7 +121,7 @@ func (s *Server) takeReading(ctx context.Context) {
 	r, err := await(ctx, s, func(reply func(*reading, error)) {
 		core, host := s.sim.Core, s.sim.Host
 		reply(&reading{
-			at: time.Now(), sample: link.Sample{Players: core.Server().Players}, preAuth: len(core.Waiting()),
+			at: time.Now(), sample: link.Sample{Players: core.Server().Players}, preAuth: core.CountWaiting(),
 			resources: host.Statuses(), uses: m.meter.Read(host), carriers: s.playersByCarrier(),
 		}, nil)
 	})

@@ -10,8 +10,12 @@ import (
 	"dlmp/gameserver/console"
 )
 
-// rosterInterval is how often the site gets the roster when the number of players has not changed.
-const rosterInterval = time.Second
+const (
+	// rosterInterval is how often the site gets the roster when the number of players has not changed.
+	rosterInterval = time.Second
+	// rosterPause, for each player, is how long a change of that number waits after the last roster. Both ends go through every line.
+	rosterPause = 500 * time.Microsecond
+)
 
 // await runs do on the step's goroutine, and waits until it has called reply.
 func await[T any](ctx context.Context, s *Server, do func(reply func(T, error))) (T, error) {
@@ -87,10 +91,14 @@ func callerOf(c token.Command) console.Caller {
 func (s *Server) publish(now time.Duration) {
 	core := s.sim.Core
 	core.SetSiteEpoch(s.link.SiteTime().Add(-time.Since(s.epoch)))
-	count := int64(core.Server().Players)
-	if s.online.Swap(count) == count && s.publishedAt > 0 && now-s.publishedAt < rosterInterval {
+	count, pause := core.Server().Players, rosterInterval
+	s.online.Store(int64(count))
+	if count != len(s.roster.Players) {
+		pause = min(pause, time.Duration(count)*rosterPause)
+	}
+	if s.publishedAt > 0 && now-s.publishedAt < pause {
 		return
 	}
-	s.publishedAt = now
-	s.link.Publish(core.Roster())
+	s.publishedAt, s.roster = now, core.Roster()
+	s.link.Publish(s.roster)
 }

@@ -138,7 +138,7 @@ func TestPreAuthHasACapAndATimeout(t *testing.T) {
 	for range 3 {
 		g.Connect()
 	}
-	wantEnded(t, g.Connect(), protocol.CauseRefused, "Too many players are logging in")
+	wantEnded(t, g.Connect(), protocol.CauseFull, "Too many players are logging in at once. Try again in 10 seconds.")
 	if g.Advance(19 * time.Second); first.Ended != nil {
 		t.Fatalf("ended early: %v", first.Ended)
 	}

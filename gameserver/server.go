@@ -92,6 +92,8 @@ type Server struct {
 	peers       []peer
 	inputs      []Input
 	collector   collector
+	logins      turnstile
+	roster      link.Roster // as last published
 	publishedAt time.Duration
 	decided     bool          // the match's result has been sent
 	lastOffStep chan struct{} // closed when the last command of [Server.offStep] has run
@@ -122,6 +124,7 @@ func New(o Options) *Server {
 	}
 	voiceSocket, voiceInfo := s.openVoice(&o.Rules)
 	s.sim = NewSimulation(o.Rules, s.link, s.inbox)
+	s.logins = newTurnstile(o.StepRate)
 	s.monitor.steps.Budget = time.Second / time.Duration(o.StepRate)
 	s.monitor.latest.Store(&reading{at: s.epoch, cpu: map[string]time.Duration{}})
 	_ = s.load(historyFile, s.monitor.history.Decode) // the charts start afresh
@@ -236,6 +239,7 @@ func (s *Server) accept(conn *transport.Conn) {
 
 func (s *Server) step() {
 	s.collect()
+	s.inputs = s.logins.pass(s.inputs, s.sim.Core.IsWaiting)
 	now := time.Since(s.epoch)
 	s.sim.Step(now, s.inputs)
 	s.flush()

@@ -26,7 +26,8 @@ const (
 // Limits of hashing. A request that passes either gets [ErrBusy].
 const (
 	maxWaitingHashes = 512
-	maxHashWait      = 8 * time.Second
+	// maxHashWait lets one core work through a full queue, and is half of what proxies commonly wait for an answer.
+	maxHashWait = 30 * time.Second
 )
 
 // cleanPassword normalises, so that a password is the same from every keyboard. Nothing is trimmed.

@@ -71,6 +71,12 @@ func Around(ctx context.Context, q database.Querier, actor Actor, act Act, now t
 	return nil
 }
 
+// LastID returns the id of the newest entry, or 0.
+func LastID(ctx context.Context, q database.Querier) (id int64, err error) {
+	err = q.QueryRowContext(ctx, `SELECT COALESCE(MAX(id), 0) FROM audit_log`).Scan(&id)
+	return id, err
+}
+
 func insert(ctx context.Context, q database.Querier, e Entry) (id int64, err error) {
 	// The address is left out of the words: searching for it would tell it to those who may not see it.
 	words := database.Fold(strings.Join([]string{e.Actor.ID, e.Actor.Name, e.Action, e.TargetID, e.TargetName, e.Detail}, "\n"))

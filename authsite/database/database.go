@@ -31,6 +31,8 @@ type DB struct {
 	*sql.DB
 	signals signals
 	reach   reach
+	// writing is held by the transaction under way, on SQLite. Without it the others would poll for the lock, each on a connection that readers need.
+	writing chan struct{}
 	// stopListening is nil on SQLite.
 	stopListening func()
 }
@@ -49,7 +51,7 @@ func Open(ctx context.Context, source Source) (*DB, error) {
 	if err != nil {
 		return nil, fmt.Errorf("site database %s: %w", source.Path, err)
 	}
-	return &DB{DB: db}, nil
+	return &DB{DB: db, writing: make(chan struct{}, 1)}, nil
 }
 
 // Shared reports whether other site processes may be using the database.
@@ -78,6 +80,14 @@ func Migrate(ctx context.Context, provider *goose.Provider, found int64) error {
 // On both backends one transaction runs at a time, among all processes, so what work has read stays true
 // against every other transaction. Keep it short, and use only tx inside it.
 func Transact(ctx context.Context, db *DB, work func(*sql.Tx) error) error {
+	if db.writing != nil {
+		select {
+		case db.writing <- struct{}{}:
+			defer func() { <-db.writing }()
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
 	tx, err := db.BeginTx(ctx, nil)
 	if err != nil {
 		return err

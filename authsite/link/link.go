@@ -9,7 +9,7 @@
 //	game → site   enrol: the one-time token, only in answer to that
 //	site → game   welcome, or a refusal that ends the connection
 //
-// After that the game server sends ping, roster and result, and the site sends pong, command, query, rulings, and
+// After that the game server sends ping, roster, roster_changes and result, and the site sends pong, command, query, rulings, and
 // welcome again whenever its keys change. Both ends ignore members that they do not know, so adding
 // one needs no new [Version].
 package link
@@ -30,18 +30,19 @@ const Version = 1
 
 // Message holds exactly one member.
 type Message struct {
-	Challenge *Challenge `json:"challenge,omitempty"`
-	Hello     *Hello     `json:"hello,omitempty"`
-	Enrol     *Enrol     `json:"enrol,omitempty"`
-	Welcome   *Welcome   `json:"welcome,omitempty"`
-	Refusal   *Refusal   `json:"refusal,omitempty"`
-	Ping      *Ping      `json:"ping,omitempty"`
-	Pong      *Pong      `json:"pong,omitempty"`
-	Roster    *Roster    `json:"roster,omitempty"`
-	Command   *Command   `json:"command,omitempty"`
-	Query     *Command   `json:"query,omitempty"`
-	Result    *Result    `json:"result,omitempty"`
-	Rulings   []Ruling   `json:"rulings,omitempty"`
+	Challenge     *Challenge     `json:"challenge,omitempty"`
+	Hello         *Hello         `json:"hello,omitempty"`
+	Enrol         *Enrol         `json:"enrol,omitempty"`
+	Welcome       *Welcome       `json:"welcome,omitempty"`
+	Refusal       *Refusal       `json:"refusal,omitempty"`
+	Ping          *Ping          `json:"ping,omitempty"`
+	Pong          *Pong          `json:"pong,omitempty"`
+	Roster        *Roster        `json:"roster,omitempty"`
+	RosterChanges *RosterChanges `json:"roster_changes,omitempty"`
+	Command       *Command       `json:"command,omitempty"`
+	Query         *Command       `json:"query,omitempty"`
+	Result        *Result        `json:"result,omitempty"`
+	Rulings       []Ruling       `json:"rulings,omitempty"`
 }
 
 // Challenge opens every connection.
@@ -90,7 +91,7 @@ type Pong struct {
 	Time time.Time `json:"time"`
 }
 
-// Roster lists the players that a game server has admitted. Each replaces the one before.
+// Roster lists the players that a game server has admitted. Each replaces the one before, and [RosterChanges] amend it.
 type Roster struct {
 	MaxPlayers int      `json:"max_players"`
 	Players    []Player `json:"players"`

@@ -5,15 +5,18 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"maps"
 	"slices"
 	"time"
 
+	"dlmp/authsite/audit"
 	"dlmp/authsite/database"
 	"dlmp/authsite/link"
 	"dlmp/authsite/servers"
 )
 
-// SweepInterval is how long a change can take to reach a player when no signal tells of it.
+// SweepInterval is how long an act in the audit log can take to reach a player when no signal tells of it.
+// Any other change can take one for each sweepBatch players of the server.
 const SweepInterval = 3 * time.Second
 
 const (
@@ -21,6 +24,8 @@ const (
 	// Any member can cause a signal, so this is what limits the cost of them.
 	shortestRest, longestRest = 20 * time.Millisecond, time.Second
 	restFactor                = 4
+	// sweepBatch is how many players a sweep judges anew, in turn, when the audit log has not grown.
+	sweepBatch = 100
 	// rulingBatch keeps a message within [link.MaxMessageSize].
 	rulingBatch = 200
 	// farewell bounds the recording of a link's last roster.
@@ -29,7 +34,7 @@ const (
 
 // Attendant returns what holds a game server's players to the database, for [servers.Hub.Attend].
 //
-// It keeps no queue of changes. It judges newcomers as they appear, and everyone at each signal and sweep, and sends
+// It keeps no queue of changes. It judges newcomers as they appear, everyone at each signal, and some or all at each sweep. It sends
 // a ruling wherever a roster disagrees. So whatever happened while the link was down holds from its first roster.
 func (s *Store) Attendant(log *slog.Logger) servers.Attendant {
 	return func(ctx context.Context, l *servers.Link) {
@@ -48,6 +53,8 @@ type attendant struct {
 	ledger ledger
 	// By player id, which is never reused on one link.
 	verdicts map[uint32]verdict
+	swept    int   // where in the roster the next sweep begins
+	lastAct  int64 // in the audit log, at the last sweep
 	// Whether each warning in the last roster is on record as acknowledged.
 	receipts map[int64]bool
 }
@@ -69,10 +76,27 @@ func (a *attendant) run(ctx context.Context, log *slog.Logger) {
 		case <-ctx.Done():
 		case <-next:
 		case <-sweep.C:
-			a.verdicts = nil
+			a.sweep(ctx, roster.Players)
 		case <-signal:
 			signal, a.verdicts = a.store.db.Watch(database.Standings), nil
 		}
+	}
+}
+
+// sweep forgets verdicts that may be stale although no signal came: a signal can be lost, and the shell's does not leave its process on SQLite.
+func (a *attendant) sweep(ctx context.Context, players []link.Player) {
+	if len(players) <= sweepBatch {
+		a.verdicts = nil
+		return
+	}
+	last, err := audit.LastID(ctx, a.store.db)
+	if err != nil || last != a.lastAct {
+		a.verdicts, a.lastAct = nil, last
+		return
+	}
+	for range sweepBatch {
+		a.swept = (a.swept + 1) % len(players)
+		delete(a.verdicts, players[a.swept].ID)
 	}
 }
 
@@ -83,25 +107,32 @@ func (a *attendant) turn(ctx context.Context, players []link.Player, now time.Ti
 
 // rule sends nothing unless every query has succeeded, so an error ends nobody's session.
 func (a *attendant) rule(ctx context.Context, players []link.Player, now time.Time) error {
-	unjudged := slices.DeleteFunc(slices.Clone(players), func(p link.Player) bool {
-		_, judged := a.verdicts[p.ID]
-		return judged
-	})
+	var unjudged []link.Player
+	for i := range players {
+		if _, judged := a.verdicts[players[i].ID]; !judged {
+			unjudged = append(unjudged, players[i])
+		}
+	}
 	fresh, err := a.store.judge(ctx, a.link.ServerID(), unjudged, now)
 	if err != nil {
 		return err
 	}
-	var rulings []link.Ruling
-	for _, p := range players {
-		v, judged := a.verdicts[p.ID]
-		if !judged {
-			v = fresh[p.ID]
+	if len(a.verdicts)+len(unjudged) == len(players) && a.verdicts != nil {
+		maps.Copy(a.verdicts, fresh)
+	} else { // This drops those who have left.
+		for _, p := range players {
+			if v, judged := a.verdicts[p.ID]; judged {
+				fresh[p.ID] = v
+			}
 		}
-		if fresh[p.ID] = v; v.End != nil || v.digest != p.Standing {
+		a.verdicts = fresh
+	}
+	var rulings []link.Ruling
+	for i := range players {
+		if v := a.verdicts[players[i].ID]; v.End != nil || v.digest != players[i].Standing {
 			rulings = append(rulings, v.Ruling)
 		}
 	}
-	a.verdicts = fresh
 	for batch := range slices.Chunk(rulings, rulingBatch) {
 		_ = a.link.Send(ctx, link.Message{Rulings: batch}) // The link is ending, and the next one starts afresh.
 	}

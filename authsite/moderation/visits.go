@@ -36,11 +36,15 @@ type ledger struct {
 	serverID string
 
 	open             map[string]bool // visit keys; nil until the first roster is recorded
+	recorded         []link.Player   // the roster that open is of
 	seenAt, prunedAt time.Time
 }
 
 func (l *ledger) record(ctx context.Context, players []link.Player, now time.Time) error {
 	due := now.Sub(l.seenAt) >= seenInterval
+	if !due && slices.EqualFunc(players, l.recorded, sameVisit) {
+		return nil
+	}
 	present := make(map[string]bool, len(players))
 	for _, p := range players {
 		present[p.VisitKey()] = true
@@ -67,10 +71,14 @@ func (l *ledger) record(ctx context.Context, players []link.Player, now time.Tim
 			return fmt.Errorf("close visits: %w", err)
 		}
 	}
-	if l.open = present; due {
+	if l.open, l.recorded = present, players; due {
 		l.seenAt = now
 	}
 	return nil
+}
+
+func sameVisit(a, b link.Player) bool {
+	return a.ID == b.ID && a.JoinedAt.Equal(b.JoinedAt) && a.Account == b.Account
 }
 
 // reconcile reads which visits are open, and closes those whose end this ledger has not seen, at the time when they were last known.

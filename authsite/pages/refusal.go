@@ -112,7 +112,8 @@ type translation struct {
 var commonTranslations = []translation{
 	{echo.ErrNotFound, ErrNotFound},
 	{echo.ErrMethodNotAllowed, errMethod},
-	{accounts.ErrBusy, ErrBusy},
+	{accounts.ErrBusy, Refuse(http.StatusServiceUnavailable, "busy", "Busy",
+		"Too many passwords are waiting to be checked. Try again in 10 seconds.").Retry(10 * time.Second)},
 	{accounts.ErrNoSession, ErrNotLoggedIn},
 	{accounts.ErrUnknown, Refuse(http.StatusNotFound, "unknown_account", "No such account", "There is no such account. It may have been deleted.")},
 }

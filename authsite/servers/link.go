@@ -50,6 +50,13 @@ func (l *Link) Roster() (link.Roster, <-chan struct{}) {
 	return l.roster, l.changed
 }
 
+func (l *Link) setRoster(roster link.Roster) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	close(l.changed)
+	l.roster, l.changed = roster, make(chan struct{})
+}
+
 // Send writes one message.
 func (l *Link) Send(ctx context.Context, m link.Message) error {
 	// A write that is cancelled closes the connection, and one caller leaving must not do that.
@@ -107,10 +114,14 @@ func (l *Link) receive(ctx context.Context, rosterChanged func()) error {
 				return err
 			}
 		case m.Roster != nil:
-			l.mu.Lock()
-			close(l.changed)
-			l.roster, l.changed = *m.Roster, make(chan struct{})
-			l.mu.Unlock()
+			l.setRoster(*m.Roster)
+			rosterChanged()
+		case m.RosterChanges != nil:
+			roster, _ := l.Roster()
+			if roster, err = roster.With(*m.RosterChanges); err != nil {
+				return err
+			}
+			l.setRoster(roster)
 			rosterChanged()
 		case m.Result != nil:
 			if answer := l.takeWaiting(m.Result.ID); answer != nil {

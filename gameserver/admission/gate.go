@@ -72,7 +72,7 @@ func (g *Gate) Enter(id world.PlayerID, device ed25519.PublicKey, now time.Durat
 		return ErrLinkDown
 	}
 	if len(g.waiting) >= g.limit {
-		return errors.New("too many players are logging in; try again in a moment")
+		return &protocol.Disconnect{Cause: protocol.CauseFull, Reason: "Too many players are logging in at once. Try again in 10 seconds."}
 	}
 	g.waiting[id] = &waiter{device: device, deadline: now + g.timeout}
 	return nil

@@ -7,7 +7,6 @@ import (
 	"log/slog"
 	"math/rand/v2"
 	"net/http"
-	"slices"
 	"sync"
 	"time"
 
@@ -138,9 +137,8 @@ func (l *Link) VerifyLogin(raw, nonce string, device ed25519.PublicKey) (token.L
 }
 
 // Publish replaces the roster that the site shows. One that was not sent yet is dropped,
-// and the latest is sent again on every new connection.
+// and the latest is sent again on every new connection. The caller must not change it afterwards.
 func (l *Link) Publish(roster link.Roster) {
-	roster.Players = slices.Clone(roster.Players)
 	l.mu.Lock()
 	l.roster = roster
 	l.mu.Unlock()

@@ -127,6 +127,7 @@ func enqueue(c link.Command, queue chan<- link.Command, results chan<- link.Resu
 func (l *Link) send(ctx context.Context, conn *link.Conn, results <-chan link.Result) error {
 	heartbeat := time.NewTicker(link.HeartbeatInterval)
 	defer heartbeat.Stop()
+	var told *link.Roster
 	for {
 		var m link.Message
 		select {
@@ -135,7 +136,8 @@ func (l *Link) send(ctx context.Context, conn *link.Conn, results <-chan link.Re
 		case <-heartbeat.C:
 			m.Ping = &link.Ping{}
 		case <-l.changed:
-			m.Roster = l.latestRoster()
+			roster := l.latestRoster()
+			m, told = roster.After(told), roster
 		case result := <-results:
 			m.Result = &result
 		}

@@ -17,6 +17,9 @@ func (c *Core) Waiting() []world.PlayerID {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(c.sessions)), func(id world.PlayerID) bool { return !c.IsWaiting(id) })
 }
 
+// CountWaiting is the length of [Core.Waiting], between two inputs.
+func (c *Core) CountWaiting() int { return len(c.sessions) - len(c.byAccount) }
+
 // IsWaiting reports whether id is a session in PreAuth.
 func (c *Core) IsWaiting(id world.PlayerID) bool {
 	s := c.sessions[id]

@@ -3,6 +3,8 @@ package facade
 import (
 	"cmp"
 	"crypto/ed25519"
+	"encoding/base64"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -36,12 +38,13 @@ const (
 )
 
 type session struct {
-	id      world.PlayerID
-	phase   phase
-	peer    Peer
-	address string
-	device  ed25519.PublicKey
-	views   *bridge.Viewer
+	id         world.PlayerID
+	phase      phase
+	peer       Peer
+	address    string
+	device     ed25519.PublicKey
+	deviceName string // as in a roster
+	views      *bridge.Viewer
 
 	pingedAt, answeredAt time.Duration
 	trips                [5]time.Duration // the last few round trips
@@ -71,6 +74,7 @@ type session struct {
 func (c *Core) Accept(peer Peer, device ed25519.PublicKey, address string) world.PlayerID {
 	c.lastID++
 	s := &session{id: c.lastID, peer: peer, address: address, device: device, answeredAt: c.now, pingedAt: c.now - pingInterval}
+	s.deviceName = base64.RawURLEncoding.EncodeToString(device)
 	s.views = c.views.NewViewer(s.id, peer)
 	c.sessions[s.id] = s
 	if c.match == nil && len(c.byAccount) >= c.options.MaxPlayers && !c.isPlaying(device) {
@@ -185,8 +189,11 @@ func (c *Core) full() protocol.Disconnect {
 	return protocol.Disconnect{Cause: protocol.CauseFull, Reason: fmt.Sprintf("The server is full: it takes %d players.", c.options.MaxPlayers)}
 }
 
-// refusal words an error as a sentence for the player.
+// refusal words an error as a sentence for the player, unless it is a [protocol.Disconnect] already.
 func refusal(err error) protocol.Disconnect {
+	if worded, ok := errors.AsType[*protocol.Disconnect](err); ok {
+		return *worded
+	}
 	text := strings.TrimSuffix(err.Error(), ".")
 	first, size := utf8.DecodeRuneInString(text)
 	return protocol.Disconnect{Cause: protocol.CauseRefused, Reason: string(unicode.ToUpper(first)) + text[size:] + "."}

@@ -1,7 +1,6 @@
 package facade
 
 import (
-	"encoding/base64"
 	"fmt"
 	"slices"
 	"time"
@@ -45,12 +44,16 @@ func (c *Core) siteNow() time.Time { return c.siteEpoch.Add(c.now) }
 // Roster lists who is online, for the site. It shares no memory that the core will change.
 func (c *Core) Roster() link.Roster {
 	roster := link.Roster{MaxPlayers: c.options.MaxPlayers}
-	for _, id := range c.Online() {
-		s := c.sessions[id]
+	roster.Players = slices.Grow(roster.Players, len(c.byAccount))
+	for _, p := range c.world.Players() {
+		s := c.sessions[p.ID]
+		if s.phase != playing {
+			continue
+		}
 		roster.Players = append(roster.Players, link.Player{
-			ID: uint32(id), Account: s.login.Account, Name: s.login.Name, Address: s.address, Bot: s.login.Bot,
+			ID: uint32(p.ID), Account: s.login.Account, Name: s.login.Name, Address: s.address, Bot: s.login.Bot,
 			Spawned: s.body.Spawned(), PingMS: int(s.roundTrip.Milliseconds()), Carrier: s.carrier(), JoinedAt: s.joinedOn,
-			Device: base64.RawURLEncoding.EncodeToString(s.device), Grant: s.login.Grant,
+			Device: s.deviceName, Grant: s.login.Grant,
 			Standing: s.standing.digest, Receipts: slices.Clone(s.standing.receipts),
 		})
 	}

@@ -88,9 +88,29 @@ async function fieldsOf(form, hooks, button) {
 async function send(form, button, hooks) {
   const body = await fieldsOf(form, hooks, button);
   const early = button && (await hooks.prepare?.(button, body));
-  const response = early ?? (await post(button?.getAttribute("formaction") ?? form.action, body));
+  const response = early ?? (await patiently(form, post(button?.getAttribute("formaction") ?? form.action, body)));
   if (response.redirected) location.assign(response.url);
   else await show(response, hooks, form);
+}
+
+/** After this many milliseconds without an answer, a form says that it waits. */
+const patience = 3000;
+
+/**
+ * Passwords are checked in turn, so in a rush an answer can take half a minute.
+ * @param {HTMLFormElement} form
+ * @param {Promise<Response>} answer
+ */
+function patiently(form, answer) {
+  const notice = document.createElement("p");
+  notice.className = "notice";
+  notice.role = "status";
+  notice.textContent = "Waiting for the site. When many log in at once, your turn can take up to 30 seconds.";
+  const timer = setTimeout(() => form.prepend(notice), patience);
+  return answer.finally(() => {
+    clearTimeout(timer);
+    notice.remove();
+  });
 }
 
 /**

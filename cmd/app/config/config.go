@@ -162,7 +162,7 @@ func Default() Config {
 			ViewDistance:   250,
 			PoseBandwidth:  64,
 			PreAuthTimeout: Duration(5 * time.Minute),
-			MaxPreAuth:     256,
+			MaxPreAuth:     1024,
 			ResumeGrace:    Duration(20 * time.Second),
 		},
 		Voice:   Voice{Enabled: true, Range: 30},
