@@ -14,6 +14,7 @@ type account struct {
 	waited  time.Duration // after it was due, for a processor
 	between time.Duration // after it was due, for work between steps to end
 	phases  [facade.Phases]time.Duration
+	logged  bool
 	busiest spent // the resource with most Lua, whose time lies within the others
 
 	window time.Duration // from the end of the step before to its own

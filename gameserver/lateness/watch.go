@@ -85,13 +85,14 @@ func (w *Watch) End(late int) {
 	if w.overrun > blamed.lost() {
 		blamed = w.before
 	}
-	if w.unlogged += late; late > 0 && blamed.lost() > w.worst.lost() {
+	if w.unlogged += late; late > 0 && (w.worst.logged || blamed.lost() > w.worst.lost()) {
 		w.worst = blamed
 	}
 	if w.unlogged == 0 || w.ended < w.quietUntil {
 		return
 	}
 	w.options.Log.Warn("a step was late", append(w.worst.explain(), "other_late_steps", w.unlogged-1)...)
+	w.step.logged = w.step == w.worst // any other late step makes a better next line than those that it crowds out
 	w.worst, w.unlogged, w.quietUntil = account{}, 0, w.ended+LogInterval
 }
 

@@ -99,6 +99,19 @@ func TestStepsThatALongOneCrowdedOutHaveItsCause(t *testing.T) {
 	}
 }
 
+func TestALoggedStepDoesNotHideALesserOne(t *testing.T) {
+	l := newLoop()
+	for _, s := range []step{{work: 500 * ms}, {}, {work: 60 * ms, phase: facade.PhaseViews}} {
+		l.run(s)
+	}
+	for l.now < 2*lateness.LogInterval {
+		l.run(step{})
+	}
+	if !strings.Contains(l.log.String(), "cause=views") {
+		t.Errorf("the log has:\n%s", &l.log)
+	}
+}
+
 func TestAStepOnTimeAllocatesNothing(t *testing.T) {
 	l, usage := newLoop(), lateness.ProcessUsage()
 	if n := testing.AllocsPerRun(100, func() { l.run(step{work: ms}); usage() }); n != 0 || l.log.Len() != 0 {
