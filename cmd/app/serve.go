@@ -105,6 +105,7 @@ func (s *server) run(ctx context.Context) (restart bool, err error) {
 		return false, err
 	}
 
+	running.Go(func() { trimMemory(ctx) })
 	now, restarting := make(chan struct{}), make(chan struct{})
 	close(now)
 	var ready <-chan struct{} = now
