@@ -5,8 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
 	"time"
 
@@ -24,7 +22,7 @@ type Components map[string]Component
 // Typed adapts a templ component that takes a struct. The state fills the struct as encoding/json would.
 func Typed[S any](component func(S) templ.Component) Component {
 	return func(state map[string]any) (templ.Component, error) {
-		data, err := json.Marshal(withEmpty(state, nil))
+		data, err := appendJSON(nil, state, "null")
 		if err != nil {
 			return nil, err
 		}
@@ -35,57 +33,6 @@ func Typed[S any](component func(S) templ.Component) Component {
 		}
 		return component(typed), err
 	}
-}
-
-// JSON encodes the state of a static view. An empty table inside it becomes [], which serves a script as either.
-func JSON(state map[string]any) (string, error) {
-	if len(state) == 0 {
-		return "{}", nil
-	}
-	data, err := json.Marshal(withEmpty(state, []any{}))
-	return string(data), err
-}
-
-// withEmpty returns v with a stand-in for each empty table, since Lua does not say whether that is a list or a map.
-func withEmpty(v, empty any) any {
-	if changed, differs := replaceEmpty(v, empty); differs {
-		return changed
-	}
-	return v
-}
-
-// replaceEmpty copies only the tables that lead to an empty one.
-func replaceEmpty(v, empty any) (changed any, differs bool) {
-	switch v := v.(type) {
-	case map[string]any:
-		if len(v) == 0 {
-			return empty, true
-		}
-		var out map[string]any
-		for key, item := range v {
-			if item, differs := replaceEmpty(item, empty); differs {
-				if out == nil {
-					out = maps.Clone(v)
-				}
-				out[key] = item
-			}
-		}
-		return out, out != nil
-	case []any:
-		var out []any
-		for i, item := range v {
-			if item, differs := replaceEmpty(item, empty); differs {
-				if out == nil {
-					out = slices.Clone(v)
-				}
-				out[i] = item
-			}
-		}
-		if out != nil {
-			return out, true
-		}
-	}
-	return nil, false
 }
 
 // maxWrites bounds the work of a render, also of one that writes nothing but empty text.

@@ -1,7 +1,6 @@
 package bridge
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"math"
@@ -67,10 +66,8 @@ func (f Field) bounds() (low, high float64) {
 
 // Check turns the JSON that a view sent into a form of string, float64 and bool values, or says what is wrong with it.
 func (s Schema) Check(fields string) (map[string]any, []protocol.FieldError) {
-	var sent any
-	err := json.Unmarshal([]byte(fields), &sent)
-	form, isObject := sent.(map[string]any)
-	if err != nil || !isObject {
+	form := decodeFields(fields)
+	if form == nil {
 		return nil, Refusal("The fields are not a JSON object.")
 	}
 	var unknown []string
@@ -84,12 +81,13 @@ func (s Schema) Check(fields string) (map[string]any, []protocol.FieldError) {
 	}
 	var problems []protocol.FieldError
 	for name, field := range s {
-		switch value, problem := field.coerce(form[name]); {
+		sent := form[name]
+		switch value, problem := field.coerce(sent); {
 		case problem != "":
 			problems = append(problems, protocol.FieldError{Field: name, Message: protocol.Line(problem, protocol.MaxText)})
 		case value == nil:
 			delete(form, name)
-		default:
+		case value != sent:
 			form[name] = value
 		}
 	}
@@ -150,12 +148,16 @@ func (f Field) text(sent any) (value any, problem string) {
 	case length > high:
 		return nil, "Use at most " + plain(high) + " characters."
 	}
+	if !f.Multiline {
+		return sent, ""
+	}
 	return text, ""
 }
 
 func (f Field) number(sent any) (value any, problem string) {
 	n, ok := sent.(float64)
-	if text, isText := sent.(string); isText {
+	text, isText := sent.(string)
+	if isText {
 		text = strings.TrimSpace(text)
 		var err error
 		n, err = strconv.ParseFloat(text, 64)
@@ -171,8 +173,10 @@ func (f Field) number(sent any) (value any, problem string) {
 		return nil, "Enter " + plain(low) + " or more."
 	case n > high:
 		return nil, "Enter " + plain(high) + " or less."
+	case isText:
+		return n, ""
 	}
-	return n, ""
+	return sent, ""
 }
 
 func plain(n float64) string { return strconv.FormatFloat(n, 'f', -1, 64) }

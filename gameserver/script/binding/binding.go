@@ -78,6 +78,8 @@ type VM struct {
 	null      *lua.LUserData
 	int64Meta *lua.LTable
 	listMeta  *lua.LTable // marks a table that is a list even when it is empty
+
+	copying [maxDepth]*lua.LTable // room for the tables that a copy has open; no Lua runs during one
 }
 
 // NewVM gives a state the global dlmp, empty but for dlmp.null.

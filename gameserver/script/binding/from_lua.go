@@ -60,6 +60,7 @@ type copier struct {
 }
 
 func (c *copier) run(v lua.LValue) (any, error) {
+	c.open = c.vm.copying[:0]
 	out, err := c.value(v)
 	c.vm.Charge(nil, int64(c.values*valueCost+c.bytes/64), 0)
 	if err == nil || len(c.path) == 0 {
