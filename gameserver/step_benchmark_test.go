@@ -210,6 +210,17 @@ func (s *stroll) measure(more func() bool) (nanoseconds, allocations, inView flo
 	return float64(took) / sent, float64(after.Mallocs-before.Mallocs) / sent, float64(s.poses) / sent
 }
 
+//ci:norace
+func TestASteadyStepAllocatesNothingForAPose(t *testing.T) {
+	const players = 200
+	steps := 0
+	_, allocations, inView := newStroll(t, players).measure(func() bool { steps++; return steps <= 100 })
+	// What is left is the resources' timers and the lists of those in view, when one grows.
+	if allocations > 0.05 || inView < 35 {
+		t.Errorf("%.3f allocations for each pose that came in, with %.0f players in view", allocations, inView)
+	}
+}
+
 func BenchmarkStep(b *testing.B) {
 	for _, players := range []int{400, 4000} {
 		b.Run(fmt.Sprint("players=", players), func(b *testing.B) {

@@ -90,6 +90,7 @@ type Core struct {
 	byAccount map[string]*session // the admitted, and only while they play
 	lastID    world.PlayerID
 	events    []Event
+	handled   int // how many of the events
 
 	// These are reused for each player, so that a steady step allocates nothing for any.
 	ping protocol.Ping

@@ -93,9 +93,12 @@ func (c *Core) Post(e Event) { c.events = append(c.events, e) }
 // Settle hands out the queued events, and those that they cause, until none is left.
 // The queue is bounded by the resources' instruction budgets, which pay for what they post.
 func (c *Core) Settle() {
-	for len(c.events) > 0 {
-		next := c.events[0]
-		c.events[0], c.events = nil, c.events[1:]
+	for c.handled < len(c.events) {
+		next := c.events[c.handled]
+		c.events[c.handled] = nil
+		if c.handled++; c.handled == len(c.events) {
+			c.events, c.handled = c.events[:0], 0
+		}
 		switch e := next.(type) {
 		case admission:
 			c.admit(e.session)
