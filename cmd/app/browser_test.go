@@ -58,11 +58,31 @@ func TestARefusedPlayerIsToldWhyAndCanTryAgain(t *testing.T) {
 		"resources/login/resource.toml": `scripts = ["server.lua"]`,
 		"resources/login/server.lua": `
 			dlmp.events.on("session_started", function(player) dlmp.auth.request_login(player) end)
-			dlmp.events.on("login_verified", function(player) dlmp.auth.refuse(player, "<b>Members</b> only.") end)`,
-	})
+			dlmp.events.on("login_verified", function(player)
+			  if player > 1 then dlmp.auth.admit(player) else dlmp.auth.refuse(player, "<b>Members</b> only.") end
+			end)`,
+	}, "DLMP_GAME_MAX_PLAYERS=1")
 	p := openPlay(t, s)
 	p.register("Ada")
 	p.waitEnding("refused", "The server refused you", "<b>Members</b> only.")
+	p.Click("#retry")
+	p.WaitText("#login-origin", s.URL)
+
+	// The last place goes while the form waits for its answer.
+	form := p.Frame("/login/game")
+	form.Wait(`document.activeElement.name === "name"`)
+	form.Eval(`{ const send = fetch; window.fetch = (...request) => new Promise(go => window.release = go).then(() => send(...request)); }; 0`, nil)
+	p.submitLogin(form, "Ada")
+	bo := s.Dial()
+	if err := bo.Login(patience(t), client.Credentials{Name: "Bo", Password: password, Register: true}); err != nil {
+		t.Fatal(err)
+	}
+	form.WaitText("[role=status]", "your turn can take up to 30 seconds")
+	p.Screenshot("waiting")
+	form.Eval("release()", nil)
+	p.waitEnding("full", "The server is full", "it takes 1 player.")
+	bo.Close()
+	s.awaitLogged("player left", 1)
 	p.Click("#retry")
 	p.WaitText("#login-origin", s.URL)
 

@@ -186,7 +186,11 @@ func (s *session) measured(trip time.Duration) {
 func millis(d time.Duration) uint32 { return uint32(d.Milliseconds()) }
 
 func (c *Core) full() protocol.Disconnect {
-	return protocol.Disconnect{Cause: protocol.CauseFull, Reason: fmt.Sprintf("The server is full: it takes %d players.", c.options.MaxPlayers)}
+	limit := fmt.Sprint(c.options.MaxPlayers, " players")
+	if c.options.MaxPlayers == 1 {
+		limit = "1 player"
+	}
+	return protocol.Disconnect{Cause: protocol.CauseFull, Reason: "The server is full: it takes " + limit + "."}
 }
 
 // refusal words an error as a sentence for the player, unless it is a [protocol.Disconnect] already.
