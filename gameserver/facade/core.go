@@ -88,6 +88,7 @@ type Core struct {
 	sessions  map[world.PlayerID]*session
 	admitted  []*session          // those of the world's players, in the same order
 	byAccount map[string]*session // the admitted, and only while they play
+	checks    []check             // one for each session, in the order of ids
 	lastID    world.PlayerID
 	events    []Event
 	handled   int // how many of the events

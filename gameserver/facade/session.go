@@ -76,7 +76,7 @@ func (c *Core) Accept(peer Peer, device ed25519.PublicKey, address string) world
 	s := &session{id: c.lastID, peer: peer, address: address, device: device, answeredAt: c.now, pingedAt: c.now - pingInterval}
 	s.deviceName = base64.RawURLEncoding.EncodeToString(device)
 	s.views = c.views.NewViewer(s.id, peer)
-	c.sessions[s.id] = s
+	c.sessions[s.id], c.checks = s, append(c.checks, check{id: s.id})
 	if c.match == nil && len(c.byAccount) >= c.options.MaxPlayers && !c.isPlaying(device) {
 		c.Remove(s.id, c.full())
 	} else if err := c.options.Gate.Enter(s.id, device, c.now); err != nil {
@@ -152,6 +152,13 @@ func (c *Core) free(id world.PlayerID) {
 	c.world.Remove(id)
 	c.replicator.Forget(id)
 	delete(c.sessions, id)
+	c.checks = slices.DeleteFunc(c.checks, func(each check) bool { return each.id == id })
+}
+
+// check is when a session next needs a ping or can time out. A step reads these, and so only a few of the sessions.
+type check struct {
+	id  world.PlayerID
+	due time.Duration
 }
 
 func (c *Core) keepAlive() {
@@ -160,15 +167,19 @@ func (c *Core) keepAlive() {
 	}
 	var silent []world.PlayerID
 	c.ping.Time = millis(c.now)
-	for id, s := range c.sessions {
+	for i, check := range c.checks {
+		if c.now < check.due {
+			continue
+		}
+		s := c.sessions[check.id]
 		if c.now-s.answeredAt >= silenceTimeout {
-			silent = append(silent, id)
+			silent = append(silent, s.id)
 		} else if c.now-s.pingedAt >= pingInterval {
 			s.pingedAt = c.now
 			s.peer.Send(&c.ping)
 		}
+		c.checks[i].due = min(s.pingedAt+pingInterval, s.answeredAt+silenceTimeout)
 	}
-	slices.Sort(silent)
 	for _, id := range silent {
 		c.Remove(id, protocol.Disconnect{Cause: protocol.CauseTimeout, Reason: "Your client stopped answering."})
 	}
