@@ -4,12 +4,16 @@ package main
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
+	"dlmp/authsite/accounts"
+	"dlmp/authsite/database"
 	"dlmp/cmd/bench/rig"
 	"dlmp/gameserver/client"
 	"dlmp/gameserver/client/bots"
@@ -32,7 +36,7 @@ type rush struct {
 
 // logIn connects a member and logs it in, and waits whenever the site asks it to.
 func (r *rush) logIn(ctx context.Context, w *wire, server target, i int, register bool) (err error) {
-	name := fmt.Sprint("member", i)
+	name := member(i)
 	if r.party[i], err = w.dial(ctx, server, name, client.Options{}); err != nil {
 		return err
 	}
@@ -52,10 +56,10 @@ func (r *rush) logIn(ctx context.Context, w *wire, server target, i int, registe
 }
 
 // run returns when each has got in or given up. Those who got in stay.
-func (r *rush) run(ctx context.Context, server target, atOnce int, register bool) {
+func (r *rush) run(ctx context.Context, server target, register bool) {
 	w, began := newWire(), time.Now()
 	defer w.CloseIdleConnections()
-	_ = rig.Each(numbers(len(r.party)), atOnce, func(i int) error {
+	_ = rig.Each(numbers(len(r.party)), len(r.party), func(i int) error {
 		ctx, cancel := context.WithTimeout(ctx, loginTimeout)
 		defer cancel()
 		err := r.logIn(ctx, w, server, i, register)
@@ -70,18 +74,33 @@ func (r *rush) run(ctx context.Context, server target, atOnce int, register bool
 	})
 }
 
+// register has one member register, and writes the others' accounts with its hash. Each login is still hashed in full.
 func (t *trial) register(ctx context.Context) error {
 	if t.registered {
 		return nil
 	}
 	t.registered = true
-	return t.withServer(ctx, func(server target) error {
-		r := &rush{party: make(party, t.players)}
+	err := t.withServer(ctx, func(server target) error {
+		r := &rush{party: make(party, 1)}
 		defer r.party.leave()
-		r.run(ctx, server, joinsAtOnce, true)
+		r.run(ctx, server, true)
 		return r.cause
 	})
+	if err != nil {
+		return err
+	}
+	return t.editSite(ctx, func(site *database.DB) (err error) {
+		for i := 1; i < t.players && err == nil; i++ {
+			_, err = site.ExecContext(ctx, `
+				INSERT INTO accounts (id, name, name_key, password_hash, owner, bot, created_at)
+				SELECT $1, $2, $3, password_hash, owner, bot, created_at FROM accounts WHERE name = $4`,
+				strings.ToLower(rand.Text()), member(i), accounts.NameKey(member(i)), member(0))
+		}
+		return err
+	})
 }
+
+func member(i int) string { return fmt.Sprint("member", i) }
 
 func (t *trial) logins(ctx context.Context) error {
 	if err := t.register(ctx); err != nil {
@@ -92,7 +111,7 @@ func (t *trial) logins(ctx context.Context) error {
 		defer r.party.leave()
 		profiled := t.saveProfiles(ctx, server, "", max(t.span, 10*time.Second))
 		p, err := ws.observe(ctx, server, func() error {
-			r.run(ctx, server, t.players, false)
+			r.run(ctx, server, false)
 			return ctx.Err()
 		})
 		if err := errors.Join(err, profiled()); err != nil {

@@ -58,11 +58,16 @@ func (b *bench) furnish(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	return b.editSite(ctx, func(site *database.DB) error { return settings.Guests.Set(ctx, site, true) })
+}
+
+// editSite is for when no server runs.
+func (b *bench) editSite(ctx context.Context, edit func(*database.DB) error) error {
 	site, err := database.Open(ctx, database.Source{Path: b.data("site.db")})
 	if err != nil {
 		return err
 	}
-	return errors.Join(settings.Guests.Set(ctx, site, true), site.Close())
+	return errors.Join(edit(site), site.Close())
 }
 
 func (b *bench) data(name string) string { return datadir.Path(string(b.folder), name) }
