@@ -8,7 +8,7 @@ package transport
 import (
 	"crypto/subtle"
 	"errors"
-	"slices"
+	"math/bits"
 	"time"
 
 	"dlmp/gameserver/protocol"
@@ -43,6 +43,7 @@ type endpoint struct {
 	in       receiveLane
 	decoder  protocol.Decoder
 	direct   [16][]byte // by kind, encoded, perhaps in parts; a newer message replaces an unsent one
+	waiting  uint16     // a bit for each kind of which direct holds something
 	owesAck  bool
 
 	farewell   []byte    // the encoded Disconnect
@@ -59,29 +60,38 @@ func (e *endpoint) attach(x *exchange) {
 	if x.socket.lossy() {
 		e.out.flight = newFlight()
 	}
-	e.direct, e.farewellAt, e.saidIt = [16][]byte{}, time.Time{}, false
+	e.direct, e.waiting, e.farewellAt, e.saidIt = [16][]byte{}, 0, time.Time{}, false
 	e.owesAck = e.in.offset != 0
 }
 
 // queue encodes m at once, so the caller may reuse it.
 func (e *endpoint) queue(m protocol.Message) (err error) {
 	_, last := m.(*protocol.Disconnect)
-	switch kind := protocol.KindOf(m); {
+	kind := protocol.KindOf(m)
+	switch {
 	case kind.Reliable():
-		err = e.out.push(m, e.side)
+		return e.out.push(m, e.side)
 	case last:
 		e.farewell, err = protocol.AppendMessage(nil, m, e.side)
+		return err
 	case e.lossy():
 		e.direct[kind], err = protocol.AppendParts(e.direct[kind][:0], m, e.side, udp.MaxPayload-envelopeRoom)
 	default:
 		e.direct[kind], err = protocol.AppendMessage(e.direct[kind][:0], m, e.side)
 	}
+	e.noteDirect(int(kind))
 	return err
+}
+
+func (e *endpoint) noteDirect(kind int) {
+	if e.waiting &^= 1 << kind; len(e.direct[kind]) > 0 {
+		e.waiting |= 1 << kind
+	}
 }
 
 // pending reports whether a packet would say anything new.
 func (e *endpoint) pending(now time.Time) bool {
-	return e.owesAck || e.out.due(now) || e.farewellDue(now) || slices.ContainsFunc(e.direct[:], func(m []byte) bool { return len(m) > 0 })
+	return e.owesAck || e.out.due(now) || e.farewellDue(now) || e.waiting != 0
 }
 
 func (e *endpoint) farewellDue(now time.Time) bool {
@@ -123,13 +133,13 @@ func (e *endpoint) appendPacket(buf []byte, now time.Time) ([]byte, cargo) {
 		buf = append(buf, e.farewell...)
 		e.saidIt, e.farewellAt = true, now.Add(farewellInterval)
 	}
-	for kind, parts := range e.direct {
-		if len(parts) == 0 {
-			continue
-		}
+	for kinds := e.waiting; kinds != 0; kinds &= kinds - 1 {
+		kind := bits.TrailingZeros16(kinds)
+		parts := e.direct[kind]
 		if part := protocol.FirstMessage(parts); len(buf)+len(part) <= limit {
 			buf = append(buf, part...)
 			e.direct[kind] = parts[:copy(parts, parts[len(part):])]
+			e.noteDirect(kind)
 		}
 	}
 	switch {

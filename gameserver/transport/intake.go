@@ -4,8 +4,6 @@ import (
 	"slices"
 	"time"
 
-	"golang.org/x/time/rate"
-
 	"dlmp/gameserver/protocol"
 )
 
@@ -20,6 +18,8 @@ const (
 	maxArrears = 600
 )
 
+var packetQuota, byteQuota, messageQuota = quotaOf(packetsPerSecond, packetBurst), quotaOf(bytesPerSecond, byteBurst), quotaOf(messagesPerSecond, messageBurst)
+
 var flooding = protocol.Disconnect{Cause: protocol.CauseFlooding, Reason: "Your client sent too much, too fast."}
 
 // Arrival is a message with the time at which it reached the machine.
@@ -30,7 +30,7 @@ type Arrival struct {
 
 // intake holds a client to its rates, and its messages for the step.
 type intake struct {
-	packets, bytes, messages *rate.Limiter
+	packets, bytes, messages bucket
 	answers                  int // datagrams that the server has asked for by sending chunks, and that cost nothing
 	arrears                  int // messages that a resumed client may send beyond its burst
 	heardAt                  time.Time
@@ -38,14 +38,7 @@ type intake struct {
 	lent                     []protocol.Message // the direct messages of the last drain
 }
 
-func newIntake(now time.Time) intake {
-	return intake{
-		heardAt:  now,
-		packets:  rate.NewLimiter(packetsPerSecond, packetBurst),
-		bytes:    rate.NewLimiter(bytesPerSecond, byteBurst),
-		messages: rate.NewLimiter(messagesPerSecond, messageBurst),
-	}
-}
+func newIntake(now time.Time) intake { return intake{heardAt: now} }
 
 // excuse lets a client that is back send what its rate allowed while it was away, up to maxArrears. Dropping gains nothing.
 func (in *intake) excuse(now time.Time) {
@@ -61,7 +54,7 @@ func (in *intake) allow(size int, datagram bool, now time.Time) bool {
 		in.answers--
 		return true
 	}
-	return in.packets.AllowN(now, 1) && (!datagram || in.bytes.AllowN(now, size))
+	return in.packets.take(packetQuota, 1, now) && (!datagram || in.bytes.take(byteQuota, size, now))
 }
 
 // deliver puts a message in the inbox, and reports whether the limits allowed that.
@@ -76,7 +69,7 @@ func (in *intake) deliver(a Arrival, decoder *protocol.Decoder) bool {
 		}
 	case in.arrears > 0:
 		in.arrears--
-	case !in.messages.AllowN(a.At, 1):
+	case !in.messages.take(messageQuota, 1, a.At):
 		return false
 	}
 	in.inbox = append(in.inbox, a)

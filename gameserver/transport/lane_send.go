@@ -39,7 +39,7 @@ func (l *sendLane) unsent() int { return len(l.buf) - l.sent }
 
 // due reports whether next would return anything.
 func (l *sendLane) due(now time.Time) bool {
-	if l.flight == nil {
+	if l.flight == nil || len(l.buf) == 0 {
 		return l.unsent() > 0
 	}
 	l.flight.findLosses(now)
@@ -86,6 +86,9 @@ func (l *sendLane) discard(n int) {
 
 // acknowledge takes the other side's word that it has everything before offset, and the spans beyond.
 func (l *sendLane) acknowledge(offset uint32, ahead []protocol.Span, now time.Time) error {
+	if len(l.buf) == 0 && !after(offset, l.offset) {
+		return nil // nothing is on its way
+	}
 	if after(offset, l.offset) {
 		// After a resume it may rightly have more than this socket has carried.
 		n := int(offset - l.offset)

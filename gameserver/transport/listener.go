@@ -15,7 +15,6 @@ import (
 	"time"
 
 	"github.com/coder/websocket"
-	"golang.org/x/time/rate"
 
 	"dlmp/gameserver/protocol"
 	"dlmp/gameserver/transport/kernel"
@@ -122,10 +121,10 @@ func (l *Listener) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, "There are too many connections. Try again shortly.", status)
 		return
 	}
-	wire, pings := &wire{bytes: rate.NewLimiter(bytesPerSecond, byteBurst)}, rate.NewLimiter(packetsPerSecond, packetBurst)
+	wire, pings := &wire{bytes: new(bucket)}, new(bucket)
 	ws, err := websocket.Accept(wiredWriter{w, wire}, r, &websocket.AcceptOptions{
 		InsecureSkipVerify: true, // the origin was checked above
-		OnPingReceived:     func(context.Context, []byte) bool { return pings.Allow() },
+		OnPingReceived:     func(context.Context, []byte) bool { return pings.take(packetQuota, 1, time.Now()) },
 	})
 	if err != nil {
 		l.handshakeEnded()
@@ -164,7 +163,7 @@ func (l *Listener) serve(s socket, line *line, address netip.Addr, crowded bool,
 		return
 	}
 	if w != nil {
-		w.bytes = line.conn.intake.bytes // the session's, so that a new socket brings no new burst
+		w.bytes = &line.conn.intake.bytes // the session's, so that a new socket brings no new burst
 		w.flooded = func() { line.conn.Close(flooding) }
 	}
 	if resumed {

@@ -8,8 +8,6 @@ import (
 	"net/http"
 	"sync"
 	"time"
-
-	"golang.org/x/time/rate"
 )
 
 // The WebSocket library's buffers, in place of the HTTP server's 4 KiB each: room for a few poses, and for a frame's header.
@@ -21,7 +19,7 @@ var errFlooding = errors.New("the client sent too much, too fast")
 // cannot hide from it, and joins the pieces in which the library writes a message.
 type wire struct {
 	net.Conn
-	bytes *rate.Limiter // the handshake's own, and then the session's
+	bytes *bucket // the handshake's own, and then the session's
 
 	// flooded tells the client why it is dropped, and sees to it that the socket closes. It is nil during the handshake.
 	// Only the goroutine that reads may set either.
@@ -33,7 +31,7 @@ type wire struct {
 
 func (w *wire) Read(p []byte) (int, error) {
 	n, err := w.Conn.Read(p)
-	if w.bytes.AllowN(time.Now(), n) {
+	if w.bytes.take(byteQuota, n, time.Now()) {
 		return n, err
 	}
 	if w.flooded != nil {

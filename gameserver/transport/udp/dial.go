@@ -13,6 +13,8 @@ import (
 	"time"
 
 	"github.com/flynn/noise"
+
+	"dlmp/gameserver/transport/kernel"
 )
 
 const (
@@ -112,7 +114,7 @@ func connect(ctx context.Context, conn net.Conn, o *opening) (t *Tunnel, err err
 	if sized, ok := conn.(*net.UDPConn); ok {
 		_ = sized.SetReadBuffer(clientBuffer)
 	}
-	t.dialed = &dialed{conn: conn, buf: buf, heardAt: time.Now()}
+	t.dialed = &dialed{conn: kernel.Brief(conn), buf: buf, heardAt: time.Now()}
 	t.release = func() { _ = conn.Close() }
 	return t, nil
 }

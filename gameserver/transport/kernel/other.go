@@ -10,6 +10,9 @@ import (
 // Tap returns the listener as it is.
 func Tap(l net.Listener) net.Listener { return l }
 
+// Brief returns the connection as it is.
+func Brief(conn net.Conn) net.Conn { return conn }
+
 // Pump does nothing on this system.
 type Pump struct{}
 
