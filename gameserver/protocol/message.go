@@ -146,7 +146,7 @@ func AppendMessage(buf []byte, m Message, sender Side) ([]byte, error) {
 		return buf, fmt.Errorf("%v is not this side's to send", kind)
 	}
 	pooled, _ := encoders.Get().(*coder)
-	pooled.buf = append(buf, byte(kind))
+	*pooled = coder{buf: append(buf, byte(kind))}
 	m.code(pooled)
 	c := *pooled
 	*pooled = coder{}

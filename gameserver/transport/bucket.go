@@ -9,8 +9,9 @@ import (
 // quota is a rate and a burst, as the time that one unit takes to earn and the most that can be saved up.
 type quota struct{ each, saved time.Duration }
 
-func quotaOf(perSecond, burst time.Duration) quota {
-	return quota{time.Second / perSecond, burst * (time.Second / perSecond)}
+func quotaOf(perSecond, burst int64) quota {
+	each := int64(time.Second) / perSecond
+	return quota{time.Duration(each), time.Duration(burst * each)}
 }
 
 // bucket is a token bucket in one word, so that it lies inside its session: fetching a rate.Limiter from elsewhere in memory

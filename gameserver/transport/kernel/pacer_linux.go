@@ -101,7 +101,10 @@ func (p *Pacer) Drain(read Reader) {
 		return
 	}
 	defer p.reading.Unlock()
-	for began := time.Now(); p.once(read) && time.Since(began) < MaxDrain; {
+	for began := time.Now(); time.Since(began) < MaxDrain; {
+		if !p.once(read) {
+			return
+		}
 	}
 }
 

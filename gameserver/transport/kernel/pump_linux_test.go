@@ -115,8 +115,11 @@ func TestADrainReturnsWhenTheReadersHaveHadWhatWaited(t *testing.T) {
 	pump.pacer.Swap(paused).Stop()
 	var taken atomic.Int64
 	go func() {
-		for n, err := 0, error(nil); err == nil; taken.Add(int64(n)) {
-			n, err = server.Read(make([]byte, 8))
+		for {
+			n, err := server.Read(make([]byte, 8))
+			if taken.Add(int64(n)); err != nil {
+				return
+			}
 		}
 	}()
 	for sent := range int64(200) { // on a busy machine a drain may run out of time

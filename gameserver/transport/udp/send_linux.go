@@ -70,7 +70,7 @@ func (out *outgoing) fill(runs []run, segments bool) (n int) {
 			break
 		}
 		to.Level, to.Type, to.segmentSize = unix.IPPROTO_UDP, unix.UDP_SEGMENT, uint16(r.size)
-		to.Cmsghdr.SetLen(unix.CmsgLen(2))
+		to.SetLen(unix.CmsgLen(2))
 		header.Control = (*byte)(unsafe.Pointer(&to.Cmsghdr)) //nolint:gosec // the kernel's layout
 		header.SetControllen(unix.CmsgLen(2))
 	}
