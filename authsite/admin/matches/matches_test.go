@@ -117,10 +117,28 @@ func TestStaffSeeWhichRegionTicketsAvoidAndWhy(t *testing.T) {
 
 	m := f.Advance(f.Read(sitetest.Must(f.Propose(ctx, "duel", "eu", teams, f.Now))), matchmaking.Starting)
 	_ = f.Register(ctx, m.ID, m.ServerKey, link.Route{Direct: matchtest.Route.Direct}, f.Now)
-	viewer.Get("/admin/ranked").Expect(http.StatusOK, "Europe</bdi> has failed", "1 cannot use", "Avoided: no route").Without("no server")
+	viewer.Get("/admin/ranked").Expect(http.StatusOK, "Europe</bdi> has failed", "1 cannot use its servers' routes. ", "Avoided: no route").Without("no server")
 	viewer.Get("/admin/ranked/matches/"+m.ID).Expect(http.StatusOK, "has the routes [direct], and the client in slot 2 needs one of [websocket]")
 
 	m = f.Advance(f.Read(sitetest.Must(f.Propose(ctx, "duel", "na", teams, f.Now))), matchmaking.Allocating)
 	f.Must(f.AttemptFailed(ctx, matchmaking.AllocateJob{Match: m.ID, Attempt: 1}, "401", true, f.Now))
 	viewer.Get("/admin/ranked").Expect(http.StatusOK, "North America</bdi> has failed", "2 got no server", "Avoided: no server")
+}
+
+func TestTheQueuesShowARegionThatTurnsBrowsersAwayThoughNoneIsLeftWaiting(t *testing.T) {
+	s, f := sitetest.NewRanked(t, "https://api.example")
+	ctx, viewer := t.Context(), s.Staff("Viewer", matches.View)
+	var teams [2][]matchmaking.Ticket
+	for i, name := range []string{"Ada", "Bo"} {
+		account := f.Account(name)
+		f.Must(f.Enqueue(ctx, f.As(account), "duel", map[string]int{"eu": 20}, []matchmaking.RouteKind{matchmaking.WebSocketRoute}))
+		teams[i] = append(teams[i], *f.State(account).Ticket)
+	}
+	m := f.Advance(f.Read(sitetest.Must(f.Propose(ctx, "duel", "eu", teams, f.Now))), matchmaking.Starting)
+	_ = f.Register(ctx, m.ID, m.ServerKey, link.Route{Direct: matchtest.Route.Direct}, f.Now)
+	viewer.Get("/admin/ranked").Expect(http.StatusOK, "Nobody is waiting", "Europe</bdi> is closed", "its routes: direct.", "match.websocket_url").
+		Without("America</bdi> is closed")
+
+	sitetest.Must(f.Pool.Exec(ctx, `UPDATE route_gaps SET until = now() - interval '1 second'`))
+	viewer.Get("/admin/ranked").Expect(http.StatusOK).Without("is closed")
 }

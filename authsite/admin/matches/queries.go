@@ -46,11 +46,18 @@ type load struct {
 	NoServer, NoRoute int
 }
 
+// gap is what a region's server offered when one of its players could follow none of it.
+type gap struct {
+	Offered []string  `json:"offered"`
+	Until   time.Time `json:"until"`
+}
+
 type queues struct {
 	rules   matchmaking.Rules
 	now     time.Time
 	loads   map[[2]string]load
 	live    map[string]int // matches that are not over, by playlist
+	gaps    map[string]gap // in force, by region
 	tickets ladder.Page[ticket]
 }
 
@@ -73,6 +80,8 @@ func (s section) readQueues(c echo.Context) (q queues, err error) {
 	})
 	b.Queue(`SELECT coalesce(jsonb_object_agg(playlist, n), '{}') FROM (SELECT playlist, count(*) n FROM matches WHERE deadline IS NOT NULL GROUP BY playlist) live`).
 		QueryRow(func(row pgx.Row) error { return row.Scan(&q.live) })
+	b.Queue(`SELECT coalesce(jsonb_object_agg(region, g), '{}') FROM route_gaps g WHERE until > $1`, q.now).
+		QueryRow(func(row pgx.Row) error { return row.Scan(&q.gaps) })
 	if err = s.store.Pool.SendBatch(c.Request().Context(), &b).Close(); err != nil {
 		return q, err
 	}
