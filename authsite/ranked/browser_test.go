@@ -184,6 +184,7 @@ func TestInABrowserAPlayerGoesThroughEveryStateOfTheQueue(t *testing.T) {
 
 	t.Log("the page goes to the match once, and after that only when asked")
 	m = accept()
+	see("again", "proposed", "Europe could not start a server")
 	assign(m, link.Route{WebSocket: "wss" + strings.TrimPrefix(elsewhere, "https")})
 	for generation := 1; generation <= 2; generation++ {
 		b.Wait("location.href.startsWith(" + browsertest.Quote(elsewhere+"/play#") + ")")

@@ -92,8 +92,9 @@ function avoided(queue, { region, fault, until }) {
  * @param {Queue} queue
  * @param {Match} match
  * @param {number} shownAt by the server's clock
+ * @param {Avoidance[]} avoids are shown here too, since a proposal may follow a failed match before the search is seen
  */
-export function proposal(queue, match, shownAt) {
+export function proposal(queue, match, shownAt, avoids) {
   const [now, end] = [queue.feed.now(), Date.parse(match.accept_by ?? "")];
   const seats = Array.from({ length: match.size }, (_, i) => h(i < match.accepted ? "i.taken" : "i", {}));
   const disabled = Math.abs(now - shownAt) < declineDelay;
@@ -115,6 +116,7 @@ export function proposal(queue, match, shownAt) {
           button(queue, "button", "decline", "Decline", { disabled }),
           h("p.hint", {}, "Declining, or not answering, keeps you out of the queue for a while."),
         ),
+    ...avoids.map((avoidance) => avoided(queue, avoidance)),
   );
 }
 
