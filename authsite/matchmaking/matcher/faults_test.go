@@ -201,7 +201,8 @@ func TestNoTicketIsLostWhenRedisIsFlushedOrStopped(t *testing.T) {
 	f.redis.Start()
 	rebuild()
 	f.until("all are matched after an outage", matched)
-	if log := f.log.String(); strings.Count(log, "\n") != 2 || !strings.Contains(log, "Redis") || !strings.Contains(log, "works again") {
+	f.until("the round that matched them has logged the recovery", func() bool { return strings.Contains(f.log.String(), "works again") })
+	if log := f.log.String(); strings.Count(log, "\n") != 2 || !strings.Contains(log, "Redis") {
 		t.Errorf("one outage was logged as:\n%s", log)
 	}
 }
