@@ -32,7 +32,7 @@ var tipJar = files{
 		title = "Tip jar"
 		focus = true
 		actions.give = { amount = { type = "integer", min = 1, max = 9 } }`,
-	"resources/jar/jar.html": `<div class="stack"><p>The jar holds {{.total}}. <kbd data-key-for="open"></kbd> opens it.</p>
+	"resources/jar/jar.html": `<div class="stack"><p>The jar holds {{.total}}. <kbd data-binding-for="open"></kbd> opens it.</p>
 		<form class="row" data-action="give"><input name="amount" aria-label="Amount" autofocus><button class="primary">Give</button></form></div>`,
 	"resources/jar/server.lua": `local total = 0
 		dlmp.actions.on("open", function(player) dlmp.views.open(player, "jar", { total = total }) end)

@@ -64,7 +64,7 @@ listen((message) => {
 });
 
 /**
- * Calls listener with the view's state, at once if there is one, and whenever it changes. A static view's state is
+ * Calls listener with the view's state, at once if there is one, and whenever it changes. A bundle's state is
  * the value that the server set. Any other view's is its HTML, which is already in the document.
  * @template [State=unknown]
  * @param {(state: State) => void} listener

@@ -17,8 +17,8 @@ if (!root) throw new Error('A view\'s document needs an element with the id "vie
 let keys = new Map();
 
 function showKeys() {
-  for (const element of document.querySelectorAll("[data-key-for]")) {
-    const label = keys.get(element.getAttribute("data-key-for") ?? "");
+  for (const element of document.querySelectorAll("[data-binding-for]")) {
+    const label = keys.get(element.getAttribute("data-binding-for") ?? "");
     if (label !== undefined) element.textContent = label || "no key";
   }
 }
