@@ -22,7 +22,7 @@ func TestWhatAHandlerCausesIsQueuedBehindIt(t *testing.T) {
 			dlmp.events.on("player_spawned", function() print("a spawned") end)
 			dlmp.events.on("player_left", function() print("a left") end)`,
 		"b/server.lua": `for _, name in ipairs({ "player_joined", "player_spawned", "player_left" }) do
-			dlmp.events.on(name, function(p) print("b", name, dlmp.players.name(p), dlmp.players.online(p)) end)
+			dlmp.events.on(name, function(p) print("b", name, dlmp.players.name(p), dlmp.players.is_online(p)) end)
 		end`,
 	})
 	g.Join(token.Login{Name: "Ada"})

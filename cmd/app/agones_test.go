@@ -113,7 +113,7 @@ func endOf(t *testing.T, c *client.Client) error {
 const briefDuel = `[settings.duel]
 kills = 1
 countdown_seconds = 0
-result_seconds = 1
+results_seconds = 1
 loadout = [{ weapon = "sniper", rounds = 30 }]
 `
 

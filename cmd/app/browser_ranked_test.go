@@ -14,7 +14,7 @@ const shortDuel = `
 [settings.duel]
 kills = 1
 countdown_seconds = 0
-result_seconds = 2
+results_seconds = 2
 loadout = [{ weapon = "sniper", rounds = 30 }]
 `
 

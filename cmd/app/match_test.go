@@ -30,7 +30,7 @@ func TestADuelIsFoughtOverBothCarriersWhileTheControlPlaneIsDownAndIsRatedOnItsR
 [settings.duel]
 kills = 1
 countdown_seconds = 0
-result_seconds = 0
+results_seconds = 0
 `})
 	all, ctx := r.Start("all"), patience(t)
 	players := []*apiclient.Client{r.Player("Ada"), r.Player("Bo")}

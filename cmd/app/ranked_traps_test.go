@@ -25,7 +25,7 @@ accept_timeout = "5m"
 [matchmaking.regions.eu]
 [settings.duel]
 countdown_seconds = 0
-result_seconds = 0
+results_seconds = 0
 `
 
 var nearEurope = map[string]int{"eu": 20}

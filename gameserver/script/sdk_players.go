@@ -34,7 +34,7 @@ func identityFunctions() []function {
 		Name: "all", Doc: "Returns who is online, in the order of their ids.", Results: returns("players", binding.List(playerType)),
 		Run: func(r *instance, _ args) (any, error) { return r.host.core.Online(), nil },
 	}, {
-		Name: "online", Doc: "Says whether a player is still here. Ask after any wait.", Params: fields{playerParam}, Results: returns("online", binding.Boolean),
+		Name: "is_online", Doc: "Says whether a player is still here. Ask after any wait.", Params: fields{playerParam}, Results: returns("online", binding.Boolean),
 		Run: func(r *instance, a args) (any, error) { return r.host.core.IsOnline(player(a)), nil },
 	}, {
 		Name: "find", Doc: "Returns the player with an id, or with a whole name in any case.", Params: fields{textParam}, Results: maybe("player", playerType), Cost: 2000,

@@ -100,7 +100,7 @@ dlmp.pages.on_open(PAGE, function(admin)
   refresh(admin)
   return {
     kinds = kinds.all, alert_score = dlmp.setting("alert_score"), kick_score = dlmp.setting("kick_score"),
-    half_life = dlmp.setting("half_life"),
+    half_life = dlmp.setting("half_life_seconds"),
   }
 end)
 

@@ -6,7 +6,7 @@ local Scores = require("scores")
 local judge = {
   VIEW = "anticheat.view",
   MANAGE = "anticheat.manage",
-  scores = Scores.new(dlmp.setting("half_life")),
+  scores = Scores.new(dlmp.setting("half_life_seconds")),
   ---@type "watch"|"kick"
   mode = dlmp.setting("mode"),
 }
@@ -44,7 +44,7 @@ end
 ---@param evidence table<string, string|number>
 function judge.weigh(player, name, evidence)
   local weight = kinds.weigh(name, evidence, weights)
-  if weight == 0 or not dlmp.players.online(player) then
+  if weight == 0 or not dlmp.players.is_online(player) then
     return
   end
   local kind, now = kinds.get(name), dlmp.time.now()

@@ -13,7 +13,7 @@ end
 if not is_mode(dlmp.setting("mode")) then
   error('the setting mode must be "watch" or "kick"')
 end
-for _, name in ipairs({ "alert_score", "kick_score", "half_life", "keep_days", "keep_incidents" }) do
+for _, name in ipairs({ "alert_score", "kick_score", "half_life_seconds", "keep_days", "keep_incidents" }) do
   if not (dlmp.setting(name) > 0 and dlmp.setting(name) <= 1e6) then
     error("the setting " .. name .. " must be above 0, and at most a million")
   end

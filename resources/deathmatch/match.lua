@@ -176,7 +176,7 @@ dlmp.events.on("player_died", function(player, damage)
   if match.phase == "round" then
     count_death(member, roster.find(damage.attacker), damage.head)
   end
-  if dlmp.players.online(player) and not dlmp.players.is_alive(player) then
+  if dlmp.players.is_online(player) and not dlmp.players.is_alive(player) then
     -- Nobody changes sides in the middle of a life, unless a team is empty.
     if match.phase ~= "results" and roster.surplus(member.team) > 1 then
       switch(member)

@@ -91,7 +91,7 @@ end
 function roster.present()
   local members = {}
   for _, member in ipairs(roster.members) do
-    members[#members + 1] = dlmp.players.online(member.player) and member or nil
+    members[#members + 1] = dlmp.players.is_online(member.player) and member or nil
   end
   return members
 end

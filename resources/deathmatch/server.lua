@@ -156,14 +156,14 @@ end)
 
 -- The match and its scope have the same players, whoever moves them.
 dlmp.events.on("scope_changed", function(player)
-  local inside = dlmp.players.online(player) and dlmp.players.scope(player) == settings.scope
+  local inside = dlmp.players.is_online(player) and dlmp.players.scope(player) == settings.scope
   if inside and not roster.find(player) then
     if #roster.members < settings.max_players then
       enrol(player)
     else
       release(player)
     end
-  elseif not inside and roster.find(player) and dlmp.players.online(player) then
+  elseif not inside and roster.find(player) and dlmp.players.is_online(player) then
     leave(player)
   end
 end)

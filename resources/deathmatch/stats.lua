@@ -65,7 +65,7 @@ dlmp.commands.add("top", { help = "Show the deathmatch leaderboard." }, function
   for rank, row in ipairs(dlmp.db.query("SELECT * FROM stats ORDER BY kills DESC, deaths, account LIMIT ?", LEADERS)) do
     rows[rank] = { rank, row.name, row.kills, row.deaths, row.wins }
   end
-  if dlmp.players.online(player) then
+  if dlmp.players.is_online(player) then
     dlmp.views.open(player, "leaders", {
       columns = { "#", "Player", "Kills", "Deaths", "Wins" }, rows = rows,
       empty = "Nobody has played a round yet. Type /dm to join one.",

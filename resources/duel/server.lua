@@ -47,7 +47,7 @@ end)
 ---@param damage dlmp.Damage
 ---@return duel.Fighter?
 local function attacker_of(damage)
-  return damage.attacker and dlmp.players.online(damage.attacker) and teams.fighter(damage.attacker) or nil
+  return damage.attacker and dlmp.players.is_online(damage.attacker) and teams.fighter(damage.attacker) or nil
 end
 
 dlmp.events.on("player_damaged", function(player, damage)

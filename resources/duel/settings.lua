@@ -13,7 +13,7 @@ end
 local settings = {
   kills = whole("kills", 1, 100), time_limit = whole("time_limit_seconds", 1, 3600),
   countdown = whole("countdown_seconds", 0, 30), respawn = whole("respawn_seconds", 0, 30),
-  protection = whole("protection_seconds", 0, 30), result = whole("result_seconds", 0, 20),
+  protection = whole("protection_seconds", 0, 30), result = whole("results_seconds", 0, 20),
   ---@type {weapon: string, rounds: integer?}[]
   loadout = dlmp.setting("loadout"),
 }

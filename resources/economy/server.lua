@@ -38,7 +38,7 @@ dlmp.commands.add("pay", { help = "Give money away.", args = PLAYER_AND_AMOUNT }
   if not balance then
     return problem
   end
-  if dlmp.players.online(to) then
+  if dlmp.players.is_online(to) then
     dlmp.chat.tell(to, payer .. " paid you " .. money(amount) .. ".")
   end
   return "You paid " .. payee .. " " .. money(amount) .. ", and have " .. money(balance) .. "."

@@ -9,7 +9,7 @@ local fought_at = {}
 ---@param player dlmp.Player
 ---@return boolean
 function town.has(player)
-  return dlmp.players.online(player) and dlmp.players.scope(player) == town.SCOPE
+  return dlmp.players.is_online(player) and dlmp.players.scope(player) == town.SCOPE
 end
 
 ---Says whether the player has just hurt another, or been hurt by one.
@@ -39,7 +39,7 @@ end
 local function note_fight(player, attacker)
   if attacker and attacker ~= player and town.has(player) then
     fought_at[player] = dlmp.time.now()
-    fought_at[attacker] = dlmp.players.online(attacker) and dlmp.time.now() or nil
+    fought_at[attacker] = dlmp.players.is_online(attacker) and dlmp.time.now() or nil
   end
 end
 

@@ -86,7 +86,7 @@ local function show_changes()
       showing = false
     end
     for i = first, last do
-      local scope = dlmp.players.online(players[i]) and dlmp.players.scope(players[i])
+      local scope = dlmp.players.is_online(players[i]) and dlmp.players.scope(players[i])
       if scope and scopes[scope] then
         show(players[i], scope)
       end
@@ -125,7 +125,7 @@ dlmp.events.on("player_died", function(player, damage)
   last_id = last_id + 1
   ---@type hud.Kill
   local kill = { id = last_id, victim = party(player), how = MISHAPS[damage.cause] or "died" }
-  if damage.attacker and damage.attacker ~= player and dlmp.players.online(damage.attacker) then
+  if damage.attacker and damage.attacker ~= player and dlmp.players.is_online(damage.attacker) then
     local weapon = damage.weapon and dlmp.weapons.info(damage.weapon)
     kill.killer, kill.head = party(damage.attacker), damage.head
     kill.how = weapon and weapon.label or MEANS[damage.cause] or "killed"
@@ -142,7 +142,7 @@ dlmp.events.on("player_died", function(player, damage)
 end)
 
 dlmp.events.on("scope_changed", function(player)
-  if dlmp.players.online(player) then
+  if dlmp.players.is_online(player) then
     show(player, dlmp.players.scope(player))
   end
 end)

@@ -92,7 +92,7 @@ end
 
 ---@param player dlmp.Player
 local function show(player)
-  if not dlmp.players.online(player) or not dlmp.players.is_spawned(player) then
+  if not dlmp.players.is_online(player) or not dlmp.players.is_spawned(player) then
     return watch(player, nil)
   end
   watch(player, dashboard(player))

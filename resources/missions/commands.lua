@@ -12,7 +12,7 @@ local fought_at = {}
 dlmp.events.on("player_damaged", function(player, damage)
   if damage.attacker and damage.attacker ~= player then
     fought_at[player] = dlmp.time.now()
-    fought_at[damage.attacker] = dlmp.players.online(damage.attacker) and dlmp.time.now() or nil
+    fought_at[damage.attacker] = dlmp.players.is_online(damage.attacker) and dlmp.time.now() or nil
   end
 end)
 dlmp.events.on("player_left", function(player) fought_at[player] = nil end)
@@ -60,7 +60,7 @@ local function show_times(player, game)
     rows[rank] = { rank, row.name, times.text(row.millis) }
   end
   local best = times.best(game, account)
-  if dlmp.players.online(player) then
+  if dlmp.players.is_online(player) then
     dlmp.views.open(player, "times", {
       title = game.name, text = best and "Your best is " .. best .. ".",
       columns = { "#", "Player", "Time" }, rows = rows, empty = "Nobody has set a time here yet.",

@@ -80,7 +80,7 @@ end
 
 ---@param player dlmp.Player
 function lobby.refresh(player)
-  if dlmp.players.online(player) then
+  if dlmp.players.is_online(player) then
     present(player, dlmp.games.session_of(player))
   end
 end

@@ -58,7 +58,7 @@ local function show(board, put)
     return
   end
   for _, entry in ipairs(session.players) do
-    if entry.present and dlmp.players.online(entry.player) then
+    if entry.present and dlmp.players.is_online(entry.player) then
       put(entry.player, "results", state_for(session, entry, board.honours))
     end
   end

@@ -19,7 +19,7 @@ local watches = {}
 ---@param holder string?
 local function show(session, holder)
   for _, viewer in ipairs(session.players) do
-    if viewer.present and dlmp.players.online(viewer.player) then
+    if viewer.present and dlmp.players.is_online(viewer.player) then
       local rows = {}
       for i = 1, math.min(#session.players, LEADERS) do
         local entry = session.players[i]
@@ -51,7 +51,7 @@ end
 
 ---@param player dlmp.Player
 local function hide(player)
-  if dlmp.players.online(player) then
+  if dlmp.players.is_online(player) then
     dlmp.views.close(player, "scores")
   end
 end

@@ -27,7 +27,7 @@ dlmp.events.on("game_ring_entered", lobby.refresh)
 dlmp.events.on("game_ring_left", lobby.refresh)
 
 dlmp.events.on("game_joined", function(player, session)
-  if not dlmp.players.online(player) then
+  if not dlmp.players.is_online(player) then
     return
   end
   dlmp.views.close(player, "results")
@@ -44,7 +44,7 @@ end)
 dlmp.events.on("game_phase", function(session)
   lobby.refresh_all(session)
   for _, entry in ipairs(session.reason and session.players or {}) do
-    if entry.status ~= "left" and dlmp.players.online(entry.player) then
+    if entry.status ~= "left" and dlmp.players.is_online(entry.player) then
       dlmp.chat.tell(entry.player, session.game.name .. " was called off. " .. session.reason)
     end
   end

@@ -8,7 +8,7 @@ end
 
 dlmp.events.on("player_died", function(victim, damage)
   local killer = damage.attacker
-  if REWARD == 0 or not killer or killer == victim or not dlmp.players.online(killer) then
+  if REWARD == 0 or not killer or killer == victim or not dlmp.players.is_online(killer) then
     return
   end
   -- An id moves money once, so one victim pays one killer once in each minute. It must not name the victim's

@@ -8,7 +8,7 @@ local MAX_ARMOUR = 100
 ---@param player dlmp.Player?
 ---@return string? problem
 function gear.absence(player)
-  if not player or not dlmp.players.online(player) then
+  if not player or not dlmp.players.is_online(player) then
     return "You had left."
   elseif dlmp.players.scope(player) ~= TOWN then
     return "The shop does not deliver to a match."

@@ -37,7 +37,7 @@ end
 ---@param player dlmp.Player
 local function open(player)
   local state = state_of(dlmp.players.account(player))
-  if dlmp.players.online(player) then
+  if dlmp.players.is_online(player) then
     dlmp.views.open(player, "shop", state)
   end
 end

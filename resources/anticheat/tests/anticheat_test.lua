@@ -60,9 +60,9 @@ test.case("watching kicks nobody, and outlasts a restart, as do incidents that w
 
   for problem, settings in pairs({
     ["no kind of suspicion"] = { weights = { sped = 1 } }, ["from 0 to"] = { weights = { speed = -1 } },
-    ["half_life must be above 0"] = { half_life = 0 }, ['"watch" or "kick"'] = { mode = "ban" },
+    ["half_life_seconds must be above 0"] = { half_life_seconds = 0 }, ['"watch" or "kick"'] = { mode = "ban" },
   }) do
-    local valid = { weights = {}, half_life = 30, mode = "kick" }
+    local valid = { weights = {}, half_life_seconds = 30, mode = "kick" }
     valid[next(settings)] = settings[next(settings)]
     test.contains(select(2, pcall(test.configure, "anticheat", valid)), problem)
     test.errors()

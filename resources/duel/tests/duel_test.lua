@@ -8,7 +8,7 @@ local function host(teams, more)
     teams = teams, join_seconds = 4, absence_seconds = 3,
     settings = {
       kills = 2, time_limit_seconds = 20, countdown_seconds = 1, respawn_seconds = 1, protection_seconds = 1,
-      result_seconds = 1, loadout = ONE_SHOT,
+      results_seconds = 1, loadout = ONE_SHOT,
     },
   }
   for key, value in pairs(more or {}) do

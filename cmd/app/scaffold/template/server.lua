@@ -6,7 +6,7 @@ end
 ---@param player dlmp.Player
 local function open(player)
   local notes = latest_notes()
-  if dlmp.players.online(player) then -- the player may have left during the wait
+  if dlmp.players.is_online(player) then -- the player may have left during the wait
     dlmp.views.open(player, "main", { title = dlmp.setting("title"), notes = notes })
   end
 end
