@@ -39,6 +39,12 @@ bench-matchmaking: build
 	@CGO_ENABLED=0 $(GO) build -trimpath -o bin/bench-matchmaking ./cmd/bench-matchmaking
 	@bin/bench-matchmaking $(BENCHFLAGS) $(BINARY)
 
+# Needs Linux, and about 13 minutes. For a shorter one: make soak SOAKFLAGS='-duration 3m'
+.PHONY: soak
+soak: build
+	@CGO_ENABLED=0 $(GO) build -trimpath -o bin/soak ./cmd/soak
+	@bin/soak $(SOAKFLAGS) $(BINARY)
+
 test:
 	@export SKIPPED_TESTS=$$(mktemp); trap 'sort -u "$$SKIPPED_TESTS"; rm "$$SKIPPED_TESTS"' EXIT; \
 	$(GO) test -timeout 20m $(TESTFLAGS) $(PACKAGES)

@@ -45,7 +45,7 @@ func (b *bench) withRelay(ctx context.Context, plan relay.Plan, work func(target
 		return err
 	}
 	defer program.Stop()
-	if err := work(target{program, program.Ready[1], "http://" + program.Ready[1]}); err != nil {
+	if err := work(target{program, program.Ready[1], rig.Monitor("http://" + program.Ready[1])}); err != nil {
 		return fmt.Errorf("%w%s", err, program.Log())
 	}
 	return nil

@@ -21,20 +21,17 @@ type memory struct {
 	live              float64 // heap and stacks
 }
 
-// memory collects garbage twice first, since a sync.Pool outlasts one collection.
+// memory collects garbage first.
 func (t target) memory(ctx context.Context) (memory, error) {
 	const (
 		free, returned = "go_memstats_heap_idle_bytes", "go_memstats_heap_released_bytes"
 		heap, stacks   = "go_memstats_heap_alloc_bytes", "go_memstats_stack_inuse_bytes"
 	)
 	raw, err := rig.Resident(t.PID)
-	for range 2 {
-		_, failure := t.fetch(ctx, "/debug/pprof/heap?gc=1&debug=1") // as text, which needs no compressor
-		err = errors.Join(err, failure)
-	}
+	_, collectErr := t.monitor.Collect(ctx)
 	m, scrapeErr := t.scrape(ctx, free, returned, heap, stacks)
 	collected, readErr := rig.Resident(t.PID)
-	return memory{float64(raw), float64(collected) - m[free] + m[returned], m[heap] + m[stacks]}, errors.Join(err, scrapeErr, readErr)
+	return memory{float64(raw), float64(collected) - m[free] + m[returned], m[heap] + m[stacks]}, errors.Join(err, collectErr, scrapeErr, readErr)
 }
 
 // weigh adds the growth of a program's memory for each connection that connect makes.

@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"syscall"
 
 	"dlmp/authsite/database"
 	"dlmp/authsite/settings"
@@ -31,9 +30,6 @@ exempt = ["127.0.0.0/8"]
 listen = "127.0.0.1:0"
 profiles = true
 `, maxPlayers)
-
-// serverReady finds the origins of the metrics and of the game.
-const serverReady = `(?s)url=(http://\S+)/metrics.*Play +(\S+)/play`
 
 // The server's counters.
 const (
@@ -74,12 +70,12 @@ func (b *bench) data(name string) string { return datadir.Path(string(b.folder),
 
 // withServer lends work a new server process.
 func (b *bench) withServer(ctx context.Context, work func(target) error) error {
-	program, err := b.folder.Launch(ctx, "server", syscall.SIGTERM, b.folder.Command(b.dlmp, "serve"), serverReady)
+	program, origin, monitor, err := b.folder.Serve(ctx, b.dlmp)
 	if err != nil {
 		return err
 	}
 	defer program.Stop()
-	if err := work(target{program, program.Ready[2], program.Ready[1]}); err != nil {
+	if err := work(target{program, origin, monitor}); err != nil {
 		return fmt.Errorf("%w%s", err, program.Log())
 	}
 	return nil

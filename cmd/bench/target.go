@@ -7,13 +7,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"net/http"
 	"os"
 	"path/filepath"
 	"runtime/pprof"
-	"strconv"
-	"strings"
 	"time"
 
 	"dlmp/cmd/bench/rig"
@@ -23,8 +19,7 @@ import (
 type target struct {
 	*rig.Program
 	address string // of the server, its origin
-	// monitor is the origin of its metrics and profiles.
-	monitor string
+	monitor rig.Monitor
 }
 
 // reading is what a program has used, in all or between two readings.
@@ -70,41 +65,12 @@ func (t target) during(work func() error) (reading, error) {
 	return after.since(before), err
 }
 
-func (t target) fetch(ctx context.Context, path string) ([]byte, error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, t.monitor+path, nil)
-	if err != nil {
-		return nil, err
-	}
-	request.Header.Set("Accept-Encoding", "identity") // a compressor would take a megabyte of the memory that is measured
-	response, err := http.DefaultClient.Do(request)
-	if err != nil {
-		return nil, err
-	}
-	defer response.Body.Close()
-	if response.StatusCode != http.StatusOK {
-		return nil, fmt.Errorf("%s: %s", request.URL, response.Status)
-	}
-	return io.ReadAll(response.Body)
-}
-
 // metrics has the values of some series, by their names with any labels.
 type metrics map[string]float64
 
 // scrape fails unless it finds every one of the series.
 func (t target) scrape(ctx context.Context, series ...string) (metrics, error) {
-	page, err := t.fetch(ctx, "/metrics")
-	if err != nil {
-		return nil, err
-	}
-	found := metrics{}
-	for _, name := range series {
-		_, rest, _ := strings.Cut(string(page), "\n"+name+" ")
-		value, _, _ := strings.Cut(rest, "\n")
-		if found[name], err = strconv.ParseFloat(value, 64); err != nil {
-			return nil, fmt.Errorf("the %s has no metric %s", t.Name, name)
-		}
-	}
-	return found, nil
+	return t.monitor.Scrape(ctx, series...)
 }
 
 func (m metrics) since(before metrics) metrics {
@@ -124,7 +90,7 @@ func (t *trial) saveProfiles(ctx context.Context, server target, part string, sp
 		return os.WriteFile(filepath.Join(t.profile, fmt.Sprintf("%s%s-%d.%s", t.name, part, t.number, kind)), data, 0o600)
 	}
 	save := func(kind, path string) error {
-		data, err := server.fetch(ctx, "/debug/pprof/"+path)
+		data, err := server.monitor.Fetch(ctx, "/debug/pprof/"+path)
 		if err != nil {
 			return err
 		}

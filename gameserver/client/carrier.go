@@ -50,3 +50,10 @@ func (c *Client) Resumes() int { return c.conn.Resumes() }
 
 // Interrupt drops the connection as a network would, and the client then resumes. It is for trying how a game bears that.
 func (c *Client) Interrupt() { c.conn.Interrupt() }
+
+// Abandon ends the session without a word to the server, as a crash would. The server keeps the player until its grace is over.
+func (c *Client) Abandon() {
+	c.end(&protocol.Disconnect{Cause: protocol.CauseLost, Reason: "The session was abandoned."})
+	c.conn.Close()
+	<-c.done
+}

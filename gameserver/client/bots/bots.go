@@ -207,7 +207,7 @@ func (o Options) join(ctx context.Context, b *bot) (err error) {
 		return err
 	}
 	// The end of the name comes from the secret, so that nobody can take a bot's name before it does.
-	return login(ctx, b.client, client.Credentials{
+	return LogIn(ctx, b.client, client.Credentials{
 		Name:     fmt.Sprintf("bot%d-%x", b.index+1, o.derive("name", b.index)[:2]),
 		Password: base64.RawURLEncoding.EncodeToString(o.derive("password", b.index)),
 		Bot:      true,
@@ -241,9 +241,9 @@ func (o Options) spawn(ctx context.Context, b *bot) error {
 	return nil
 }
 
-// login tries what costs the site least first: the remembered device, then a new account, then the password of the one
+// LogIn tries what costs the site least first: the remembered device, then a new account, then the password of the one
 // that exists. It waits as long as the site asks it to.
-func login(ctx context.Context, c *client.Client, credentials client.Credentials) error {
+func LogIn(ctx context.Context, c *client.Client, credentials client.Credentials) error {
 	for proof := client.Proof(client.Remembered{}); ; {
 		err := c.Login(ctx, proof)
 		refusal, _ := errors.AsType[*client.SiteError](err)
