@@ -31,7 +31,7 @@ const steppedNetwork = `
 
 	const envelope = struct({revision: u16, token: fixed(16), sequence: u32, ack: u32, offset: u32, chunk: blob(1e6)});
 	const messagesIn = from => { const all = []; while (from.left) all.push(readMessage(from, "client")); return all; };
-	const token = new Uint8Array(16).fill(7), [ours, another] = [await generateKeys(), await generateKeys()];
+	const issued = new Uint8Array(16).fill(7), [ours, another] = [await generateKeys(), await generateKeys()];
 	window.another = another;
 	window.WebSocket = class {
 		static OPEN = 1;
@@ -46,7 +46,7 @@ const steppedNetwork = `
 		}
 		said(type) { return this.direct.find(m => m.type === type); }
 		get texts() { return this.lane.flatMap(packet => packet.texts); }
-		tell(direct, {ack = 0, offset = 0, lane = []} = {}) {
+		tell(direct, {ack = 0, offset = 0, lane = [], token = issued} = {}) {
 			const encode = m => encodeMessage(m, "server");
 			const packet = encodePacket({token, sequence: ++this.sequence, ack, offset, chunk: concat(...lane.map(encode))}, direct.map(encode));
 			this.onmessage?.({data: packet.slice().buffer});
@@ -59,9 +59,9 @@ const steppedNetwork = `
 			this.tell([{type: "Challenge", serverKey, nonce, signature: new Uint8Array(await crypto.subtle.sign("Ed25519", keys.privateKey, statement))}]);
 			await until(() => this.said("Proof") || this.readyState === 3);
 		}
-		async welcome(resumed, grace = 20) {
+		async welcome({grace = 20, token} = {}) {
 			await this.challenge();
-			this.tell([{type: "Welcome", capabilities: this.said("Hello").capabilities & 1, resumed, stepRate: 20, grace}]);
+			this.tell([{type: "Welcome", capabilities: this.said("Hello").capabilities & 1, stepRate: 20, grace}], {token});
 			await settle();
 		}
 	};
@@ -74,7 +74,7 @@ const steppedNetwork = `
 		}, 3);
 		for (const type of ["drop", "resume"]) c.addEventListener(type, () => heard.push(type));
 		c.say = (...texts) => texts.forEach(text => c.send({type: "Chat", text}));
-		await sockets[0].welcome(false, grace);
+		await sockets[0].welcome({grace});
 		return c;
 	};
 	window.redialled = async () => { sockets.at(-1).reset(); await pass(300); return sockets.at(-1); };
@@ -95,11 +95,11 @@ func TestTheBrowserResumesItsSessionWithinTheGrace(t *testing.T) {
 			const second = await redialled();
 			c.say("d");
 			c.send({type: "Pong", echo: 1, time: 1});
-			await second.welcome(true);
+			await second.welcome();
 			second.tell([], {ack: 16, lane: [notice("x"), notice("y")]});
 			await redialled();
 			await pass(500);
-			await sockets.at(-1).welcome(true);
+			await sockets.at(-1).welcome();
 			return [heard, second.lane[0].offset, second.texts, sockets.at(-1).texts, second.said("Hello").resume[0], !second.said("Pong"),
 				String(second.said("Proof").deviceKey) === String(first.said("Proof").deviceKey), !first.said("Disconnect")]`,
 			`[["open 1", "x", "drop", "resume", "y", "drop", "resume"], 4, ["b", "c", "d"], [], 7, true, true, true]`},
@@ -130,7 +130,7 @@ func TestTheBrowserResumesItsSessionWithinTheGrace(t *testing.T) {
 			await redialled();
 			await pass(5100);
 			dispatchEvent(new Event("online"));
-			await sockets.at(-1).welcome(true);
+			await sockets.at(-1).welcome();
 			await pass(30_000, 1000, ping);
 			return [heard, sockets.map(s => s.readyState)]`, `[["open 1", "drop", "resume"], [3, 3, 3, 1]]`},
 		{"what piled up goes at a pace that the server allows", `
@@ -139,7 +139,7 @@ func TestTheBrowserResumesItsSessionWithinTheGrace(t *testing.T) {
 			await pass(3000);
 			const socket = await redialled(), began = performance.now();
 			c.say(...texts.slice(400));
-			await socket.welcome(true);
+			await socket.welcome();
 			await pass(9000, 50, ping);
 			let count = 0;
 			return [socket.texts.join() === texts.join(), socket.lane.every(({at, texts}) => (count += texts.length) <= 360 + 0.12 * (at - began))]`, `[true, true]`},
@@ -170,7 +170,7 @@ func TestTheBrowserResumesItsSessionWithinTheGrace(t *testing.T) {
 		{"a new session is not taken for the old", `
 			await join();
 			const socket = await redialled();
-			await socket.welcome(false);
+			await socket.welcome({token: new Uint8Array(16).fill(8)});
 			return [heard.at(-1), !!socket.said("Disconnect")]`, `["lost: The server has ended your session.", true]`},
 		{"leaving during a drop ends the tries", `
 			const c = await join();
@@ -190,7 +190,7 @@ func TestTheBrowserResumesItsSessionWithinTheGrace(t *testing.T) {
 			for (const _ of [1, 2]) {
 				await redialled();
 				await pass(2000);
-				await sockets.at(-1).welcome(true);
+				await sockets.at(-1).welcome();
 			}
 			const failing = despiteDrops(c, () => Promise.reject(offline)).catch(String);
 			await pass(100, 50, ping);

@@ -52,17 +52,15 @@ func statement(purpose string, h *Hello, c *Challenge) []byte {
 	return slices.Concat([]byte(purpose), c.ServerKey[:], h.Nonce[:], c.Nonce[:], []byte(h.Address))
 }
 
-// Welcome ends the handshake. The envelope around it carries the session's token.
+// Welcome ends the handshake. The envelope around it carries the session's token, which after a resume is the one that [Hello] named.
 type Welcome struct {
 	Capabilities Capabilities
-	Resumed      bool  // the session that [Hello] named goes on
 	StepRate     uint8 // steps a second
 	Grace        uint8 // for how many seconds after a drop the session can be resumed
 }
 
 func (m *Welcome) code(c *coder) {
 	c.u32((*uint32)(&m.Capabilities))
-	c.flag(&m.Resumed)
 	c.u8(&m.StepRate)
 	c.u8(&m.Grace)
 }

@@ -62,7 +62,7 @@ func (r Route) shakeHands(ctx context.Context, resume protocol.Token, keys Devic
 	if !stop() {
 		err = context.Cause(ctx)
 	}
-	if err == nil && resume != (protocol.Token{}) && (!welcome.Resumed || x.token != resume) {
+	if err == nil && resume != (protocol.Token{}) && x.token != resume {
 		err = &sessionUnknown
 	}
 	if err != nil {

@@ -201,7 +201,7 @@ func (l *Listener) handshake(x *exchange, line *line, address netip.Addr, crowde
 		conn = l.newConn(x.token, device, address, hello.Capabilities&protocol.Supported)
 	}
 	// If this does not arrive, the line finds its socket closed.
-	_ = x.send(&protocol.Welcome{Capabilities: conn.capabilities, Resumed: resumed, StepRate: l.options.StepRate, Grace: uint8(conn.grace / time.Second)})
+	_ = x.send(&protocol.Welcome{Capabilities: conn.capabilities, StepRate: l.options.StepRate, Grace: uint8(conn.grace / time.Second)})
 	return resumed, conn.attach(x, line)
 }
 

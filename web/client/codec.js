@@ -137,7 +137,7 @@ const table = {
   Hello: row(1, "client", { capabilities: u32, nonce: fixed(32), address: text(300), resume: fixed(16) }),
   Challenge: row(2, "server", { serverKey: fixed(32), nonce: fixed(32), signature: fixed(64) }),
   Proof: row(3, "client", { deviceKey: fixed(32), signature: fixed(64) }),
-  Welcome: row(4, "server", { capabilities: u32, resumed: flag, stepRate: u8, grace: u8 }),
+  Welcome: row(4, "server", { capabilities: u32, stepRate: u8, grace: u8 }),
   Disconnect: row(5, "both", { cause: u8, reason: line }),
   Ping: row(6, "both", { time: u32 }),
   Pong: row(7, "both", { echo: u32, time: u32 }),

@@ -218,7 +218,7 @@ export class Socket {
     if (this.#state !== "welcome" || !this.#identity) throw new WireError("Welcome is out of turn");
     this.#state = "open";
     this.#token = token;
-    if (this.#earlier && !welcome.resumed)
+    if (this.#earlier?.token.some((byte, i) => byte !== token[i]))
       this.#giveUp({ cause: "lost", reason: "The server has ended your session." });
     else this.#listener.welcomed(welcome, this.#identity, token);
   }
