@@ -18,7 +18,7 @@ type port interface {
 	drain()
 	stop()
 
-	// answer sends one datagram from within the taker. It does not make drain wait.
+	// answer sends one datagram. It does not make drain wait, so the taker may call it.
 	answer(datagram []byte, to netip.AddrPort)
 	// send may wait for room in the system's buffer, and never for a peer.
 	send(runs []run)

@@ -173,3 +173,20 @@ func TestOnlyASessionsPayloadsMayWaitForTheStep(t *testing.T) {
 		t.Errorf("a pose, a frame, an opening and junk are urgent: %v", urgent)
 	}
 }
+
+// fullPort is a port whose buffer has no room, so that send would wait.
+type fullPort struct{ benchPort }
+
+func (p fullPort) send([]run) { p.bench.t.Error("the port was asked to wait for room") }
+
+// A drain runs on the step's goroutine.
+func TestTurningATunnelAwayDoesNotMakeADrainWait(t *testing.T) {
+	b := newBench(t)
+	b.options.Accept[Game] = (*Tunnel).Close
+	o := b.knock(keyOf(1), Game, home)
+	client, _ := o.take(b.give(o.datagram, home), home)
+	b.find(client.id).port = fullPort{benchPort{bench: b}}
+	if goodbye, _, authentic := client.in.open(b.give(sealed(client, typeData, "first"), home)); !authentic || len(goodbye) > 0 {
+		t.Error("the client was not told that its tunnel is closed")
+	}
+}

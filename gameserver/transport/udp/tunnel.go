@@ -128,12 +128,15 @@ func (t *Tunnel) write(kind byte, payload []byte) {
 	b := newBuffer()
 	defer buffers.Put(b)
 	datagram, to := t.seal(b.bytes[:], kind, payload)
-	if t.dialed != nil {
+	switch {
+	case t.dialed != nil:
 		_, _ = t.dialed.conn.Write(datagram)
-		return
+	case len(payload) == 0: // whoever accepts a tunnel may close it at once, within a drain
+		t.port.answer(datagram, to)
+	default:
+		b.run[0] = run{datagram, len(datagram), to}
+		t.port.send(b.run[:])
 	}
-	b.run[0] = run{datagram, len(datagram), to}
-	t.port.send(b.run[:])
 }
 
 func (t *Tunnel) seal(buf []byte, kind byte, payload []byte) (datagram []byte, to netip.AddrPort) {
@@ -142,7 +145,7 @@ func (t *Tunnel) seal(buf []byte, kind byte, payload []byte) (datagram []byte, t
 	return t.out.seal(buf, kind, t.id, payload), t.remote
 }
 
-// Close ends the tunnel, and tells the other side in one datagram. If that is lost, [Silence] tells it.
+// Close ends the tunnel, and tells the other side in one datagram, which waits for no room. If that is lost, [Silence] tells it.
 func (t *Tunnel) Close() { t.end(true) }
 
 func (t *Tunnel) end(tell bool) {
