@@ -106,12 +106,15 @@ type peer struct {
 
 // New returns a server that does nothing until [Server.Run].
 func New(o Options) *Server {
+	if o.Match != nil {
+		o.MaxPlayers = len(o.Match.Manifest.Roster)
+	}
 	s := &Server{options: o, inbox: newInbox(), ready: make(chan struct{}), stopped: make(chan struct{}), result: make(chan link.MatchResult, 1), epoch: time.Now()}
 	var match string
 	if o.Match == nil {
 		s.link = s.newLink()
 	} else {
-		s.link, match, o.MaxPlayers = matchLink{o.Match.Site}, o.Match.Manifest.Match, len(o.Match.Manifest.Roster)
+		s.link, match = matchLink{o.Match.Site}, o.Match.Manifest.Match
 	}
 	o.Lap = s.lap
 	o.Scripts.Epoch = s.epoch
