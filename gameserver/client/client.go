@@ -202,7 +202,7 @@ func (c *Client) read() {
 		c.loaders.Wait()
 	}()
 	for {
-		messages, err := c.conn.Borrow()
+		messages, err := c.conn.Receive()
 		if err != nil {
 			c.end(&protocol.Disconnect{Cause: protocol.CauseLost, Reason: "The connection was lost: " + err.Error()})
 			return

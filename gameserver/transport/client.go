@@ -139,10 +139,8 @@ func (c *ClientConn) pack(messages []protocol.Message, now time.Time) (s socket,
 
 // Receive waits for a packet and returns its messages. When the socket fails it resumes the session, and fails itself
 // only when the grace is over. A server's refusal to resume is returned as its Disconnect message.
-func (c *ClientConn) Receive() ([]protocol.Message, error) { return c.receive(nil) }
-
-// Borrow is [ClientConn.Receive] without the allocations: the list, and a [protocol.Snapshot] in it, are valid until the next call.
-func (c *ClientConn) Borrow() (_ []protocol.Message, err error) {
+// The list, and a [protocol.Snapshot] in it, are valid until the next call.
+func (c *ClientConn) Receive() (_ []protocol.Message, err error) {
 	for _, m := range c.lent {
 		c.end.decoder.Recycle(m) // only the goroutine that receives uses the decoder
 	}

@@ -45,7 +45,7 @@ func TestPosesAllocateNothingOnEitherEnd(t *testing.T) {
 			}
 			f.listener.Flush(slices.Values(conns))
 			for _, client := range clients {
-				if messages, err := client.Borrow(); err != nil || messages[0].(*protocol.Snapshot).Step != snapshot.Step {
+				if messages, err := client.Receive(); err != nil || messages[0].(*protocol.Snapshot).Step != snapshot.Step {
 					t.Fatal(messages, err)
 				}
 			}

@@ -148,7 +148,7 @@ func TestReliableMessagesArriveOnceAndInOrderOverABadLinkAndAcrossDrops(t *testi
 					sent[1-from] = append(sent[1-from], m)
 				}
 			}
-			l.queue(0, &protocol.Snapshot{Step: step, Players: make([]protocol.PlayerPose, l.random.IntN(120))})
+			l.queue(0, &protocol.Snapshot{Step: step, Players: scattered(l.random.IntN(120))})
 			if l.tick(); step > 100 && l.random.IntN(60) == 0 { // a resume, on either carrier
 				lossy := l.random.IntN(2) == 0
 				reattach(l.ends[0], 2, lossy)

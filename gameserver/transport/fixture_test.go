@@ -97,7 +97,7 @@ func wantDisconnect(t *testing.T, err error, cause protocol.Cause, reason string
 // lastWords reads until the server says why it is closing.
 func lastWords(c *ClientConn) error {
 	for {
-		messages, err := c.Receive()
+		messages, err := c.receive(nil)
 		if err != nil {
 			return err
 		}
@@ -114,7 +114,7 @@ func lastWords(c *ClientConn) error {
 func receive(t *testing.T, c *ClientConn, n int) (all []protocol.Message) {
 	t.Helper()
 	for len(all) < n {
-		messages, err := c.Receive()
+		messages, err := c.receive(nil)
 		if err != nil || c.Send() != nil {
 			t.Fatalf("after %d messages: %v", len(all), err)
 		}
@@ -131,4 +131,16 @@ func eventually(t *testing.T, what string, holds func() bool) {
 			t.Fatal("it never came true that", what)
 		}
 	}
+}
+
+// scattered returns players who have so little in common that each takes about 13 bytes of a snapshot.
+func scattered(count int) []protocol.PlayerPose {
+	players := make([]protocol.PlayerPose, count)
+	for i := range players {
+		far := float32(i * 7919 % 100_000)
+		players[i] = protocol.PlayerPose{Player: uint32(i), Age: uint8(i), Pose: protocol.Pose{
+			Position: protocol.Point{far, -far, far}, Yaw: protocol.Angle(i * 7919), Pitch: protocol.Angle(i * 7919), Flags: uint8(i),
+		}}
+	}
+	return players
 }

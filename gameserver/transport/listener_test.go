@@ -202,7 +202,7 @@ func TestAStepIsOnePacket(t *testing.T) {
 			conn.Send(m)
 		}
 		conn.Flush()
-		if messages, err := client.Receive(); len(messages) != 4 || err != nil {
+		if messages, err := client.receive(nil); len(messages) != 4 || err != nil {
 			t.Errorf("the first packet has %d messages: %v", len(messages), err)
 		}
 	})
@@ -213,7 +213,7 @@ func TestAClientThatStopsReadingIsDroppedAndHoldsUpNobody(t *testing.T) {
 	_, stalled := f.connect()
 	reader, healthy := f.connect()
 	// Far more passes here than socket buffers hold, on one goroutine, so a Send or Flush that waited would never return.
-	crowd := &protocol.Snapshot{Players: make([]protocol.PlayerPose, 4000)}
+	crowd := &protocol.Snapshot{Players: scattered(4000)}
 	step := func(m protocol.Message) {
 		for _, conn := range []*Conn{stalled, healthy} {
 			conn.Send(m)
@@ -262,5 +262,21 @@ func TestOtherOriginsMayNotConnect(t *testing.T) {
 		if response.StatusCode != want {
 			t.Errorf("%s got %d, want %d", origin, response.StatusCode, want)
 		}
+	}
+}
+
+func TestASessionHasTheCapabilitiesThatBothSidesHave(t *testing.T) {
+	const fromTheFuture = 1 << 31
+	f, device := listen(t, "ws", 0), newKey()
+	x, hello := f.raw(), &protocol.Hello{Capabilities: protocol.CapabilityRanked | fromTheFuture, Address: Address(f.url)}
+	_ = x.send(hello)
+	challenge, _ := expect[*protocol.Challenge](x)
+	_ = x.send(&protocol.Proof{DeviceKey: publicHalf(device), Signature: [64]byte(ed25519.Sign(device, protocol.DeviceStatement(hello, challenge)))})
+	welcome, err := expect[*protocol.Welcome](x)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if kept := (<-f.accepted).Capabilities(); welcome.Capabilities != protocol.CapabilityRanked || kept != protocol.CapabilityRanked {
+		t.Errorf("the client is told %b, and the step %b", welcome.Capabilities, kept)
 	}
 }

@@ -23,7 +23,7 @@ func converse(t *testing.T, client *ClientConn, conn *Conn, n int, meddle func(i
 	heard := make(chan []protocol.Message, 4*n)
 	go func() {
 		for {
-			messages, err := client.Receive()
+			messages, err := client.receive(nil)
 			if err != nil {
 				return
 			}
@@ -125,7 +125,7 @@ func TestAnIdleClientFollowsAChangeOfAddressWithoutResuming(t *testing.T) {
 	relay.Rebind()
 	heard := make(chan error, 1)
 	go func() {
-		_, err := client.Receive()
+		_, err := client.receive(nil)
 		heard <- err
 	}()
 	eventually(t, "a ping came through", func() bool {

@@ -14,13 +14,7 @@ func TestASlowClientLosesPosesAndNeverReliableEvents(t *testing.T) {
 		client, conn := f.connect()
 		// Either way it is more than the sockets' buffers hold: 16 MB, or 800 datagrams.
 		const steps = 200
-		crowd := &protocol.Snapshot{Players: make([]protocol.PlayerPose, map[string]int{"ws": 6000, "udp": 300}[carrier])}
-		for i := range crowd.Players {
-			far := float32(i * 7919 % 100_000)
-			crowd.Players[i] = protocol.PlayerPose{Player: uint32(i), Age: uint8(i), Pose: protocol.Pose{
-				Position: protocol.Point{far, -far, far}, Yaw: protocol.Angle(far), Pitch: protocol.Angle(far), Flags: uint8(i),
-			}}
-		}
+		crowd := &protocol.Snapshot{Players: scattered(map[string]int{"ws": 6000, "udp": 300}[carrier])}
 		healthy, other := f.connect()
 		var sent, got []string
 		for crowd.Step = 1; crowd.Step <= steps; crowd.Step++ {
@@ -36,7 +30,7 @@ func TestASlowClientLosesPosesAndNeverReliableEvents(t *testing.T) {
 		seen, caughtUp := map[uint32]bool{}, make(chan error, 1)
 		go func() {
 			for current := false; !current || len(got) < steps; {
-				messages, err := client.Receive()
+				messages, err := client.receive(nil)
 				if err != nil {
 					caughtUp <- err
 					return
