@@ -114,7 +114,7 @@ func (a *Actor) unowned() *protocol.WeaponInfo {
 
 // skyward returns a shot that hits nothing.
 func (a *Actor) skyward(weapon *protocol.WeaponInfo) *protocol.Shoot {
-	return a.shot(weapon, protocol.Impact{End: raised(a.Feet(), muzzleHeight+min(weapon.Range, 1))})
+	return a.shot(weapon, protocol.Impact{End: raised(a.Feet(), protocol.MuzzleHeight+min(weapon.Range, 1))})
 }
 
 func (a *Actor) cheatUnownedWeapon(uint32) error {

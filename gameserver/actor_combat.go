@@ -12,9 +12,8 @@ import (
 
 // Heights above the feet, in metres.
 const (
-	muzzleHeight = 1.45
-	chestHeight  = 1.1
-	headHeight   = 1.65
+	chestHeight = 1.1
+	headHeight  = 1.65
 )
 
 // ShotAnswer is what an [Actor] says when the server asks whether a shot hit it.
@@ -174,7 +173,7 @@ func (a *Actor) shoot(aim func() (protocol.Impact, error)) error {
 func (a *Actor) shot(weapon *protocol.WeaponInfo, impact protocol.Impact) *protocol.Shoot {
 	return &protocol.Shoot{
 		Life: a.life(), Epoch: a.Placement.Epoch, Grants: a.Grants, Shot: a.shots + 1, Weapon: weapon.ID,
-		Origin: raised(a.Feet(), muzzleHeight), Impacts: slices.Repeat([]protocol.Impact{impact}, max(int(weapon.Pellets), 1)),
+		Origin: raised(a.Feet(), protocol.MuzzleHeight), Impacts: slices.Repeat([]protocol.Impact{impact}, max(int(weapon.Pellets), 1)),
 	}
 }
 

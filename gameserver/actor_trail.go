@@ -7,13 +7,6 @@ import (
 	"dlmp/gameserver/protocol"
 )
 
-// A body, as every client tests a shot against it, in metres.
-const (
-	bodyRadius = 0.4
-	bodyHeight = 1.8
-	hitMargin  = 0.6
-)
-
 // trailSpan is how many milliseconds of its poses an actor keeps.
 const trailSpan = 3000
 
@@ -50,9 +43,9 @@ func (t trail) touches(moment uint32, point protocol.Point) bool {
 }
 
 func nearBody(feet, p protocol.Point) bool {
-	aside := max(math.Hypot(float64(p[0]-feet[0]), float64(p[1]-feet[1]))-bodyRadius, 0)
-	beyond := max(feet[2]-p[2], p[2]-feet[2]-bodyHeight, 0)
-	return math.Hypot(aside, float64(beyond)) <= hitMargin
+	aside := max(math.Hypot(float64(p[0]-feet[0]), float64(p[1]-feet[1]))-protocol.BodyRadius, 0)
+	beyond := max(feet[2]-p[2], p[2]-feet[2]-protocol.BodyHeight, 0)
+	return math.Hypot(aside, float64(beyond)) <= protocol.HitMargin
 }
 
 func between(from, to protocol.Point, share float64) (p protocol.Point) {

@@ -1,7 +1,7 @@
 // Package bridge keeps the views that are open for each viewer: a player, or an admin at a page. It carries state
 // down to them, and lets an action up only from an open view, and only when it fits the declared schema and rate.
 //
-// It runs on the step's goroutine and knows only the step's time. Rendering happens elsewhere.
+// It runs on the step's goroutine and knows only the step's time. Rendering happens elsewhere. Of ours it imports protocol, world and spelling.
 package bridge
 
 import "dlmp/gameserver/protocol"

@@ -3,6 +3,8 @@
 // A session goes [Dial], [Client.Login], [Client.Spawn], and then [Client.Play] once a step. The client answers
 // the server's pings and confirms the shots that hit it by itself, as they arrive, and keeps a [State] that any
 // goroutine may read or wait on. The rules of play are in [Game]; the rest is the socket and the site.
+//
+// The package is public, and its API names no type of another package of this module. It imports none of the server's rules.
 package client
 
 import (

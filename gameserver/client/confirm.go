@@ -13,8 +13,6 @@ const (
 	// trailLength is how far back the poses sent are kept, and maxFootprints how many of them.
 	trailLength   = 5 * time.Second
 	maxFootprints = 1024
-	// hitTolerance is how far from the body a pellet may end and still have hit, in metres.
-	hitTolerance = 0.6
 	// wallClearance is left out at both ends of a shot, which may begin or end against a wall.
 	wallClearance = 0.1
 )
@@ -67,7 +65,7 @@ func (g *Game) confirm(m *protocol.Incoming) {
 	before, after := g.life.trail.around(g.now + fromMillis(int32(m.Rewind-millis(g.now))))
 	for i, wire := range m.Ends {
 		end := pointFromWire(wire)
-		if min(gapToBody(end, before), gapToBody(end, after)) <= hitTolerance && !g.walled(pointFromWire(m.Origin), end) {
+		if min(gapToBody(end, before), gapToBody(end, after)) <= protocol.HitMargin && !g.walled(pointFromWire(m.Origin), end) {
 			answer.Hits |= 1 << i
 		}
 	}

@@ -55,7 +55,7 @@ func (g *Game) Drive(pose VehiclePose) bool {
 // Crash reports that the driver's vehicle met another, or with 0 the map, at a closing speed in m/s.
 // A collision at up to 6 m/s, or within 200 ms of the last, is not reported.
 func (g *Game) Crash(speed float64, vehicle uint32) bool {
-	if !g.driving() || !g.mayAct() || !g.carries(vec.V{}, speed) || speed <= minCrashSpeed || g.now < g.life.nextCrash {
+	if !g.driving() || !g.mayAct() || !g.carries(vec.V{}, speed) || speed <= protocol.HarmlessSpeed || g.now < g.life.nextCrash {
 		return false
 	}
 	g.life.nextCrash = g.now + crashInterval

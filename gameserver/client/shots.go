@@ -11,10 +11,10 @@ import (
 
 // A player's body is an upright cylinder on its feet. These are metres.
 const (
-	BodyRadius = 0.4
-	BodyHeight = 1.8
+	BodyRadius = protocol.BodyRadius
+	BodyHeight = protocol.BodyHeight
 	// MuzzleHeight is where shots leave from. The head is above it.
-	MuzzleHeight = 1.45
+	MuzzleHeight = protocol.MuzzleHeight
 )
 
 const (

@@ -13,13 +13,8 @@ import (
 // AnySeat asks [Game.Board] for the first seat that is free.
 const AnySeat = -1
 
-const (
-	// reachBeyond is how far a vehicle can be boarded and left from, beyond half its length, in metres.
-	reachBeyond = 3
-	// A slower collision does no harm, and the server wants to hear of no more than five a second.
-	minCrashSpeed = 6
-	crashInterval = 200 * time.Millisecond
-)
+// crashInterval is the least time between two collisions that the server wants to hear of.
+const crashInterval = 200 * time.Millisecond
 
 // Model is a kind of vehicle that the server has defined. It is shared, so do not change it.
 type Model struct {
@@ -62,7 +57,7 @@ func (v Vehicle) SeatPosition(seat int) [3]float64 {
 
 // Reaches reports whether a point is near enough to get in from or out to.
 func (v Vehicle) Reaches(point [3]float64) bool {
-	return vec.Distance(point, v.Pose.Position) <= v.Model.Size[1]/2+reachBeyond
+	return vec.Distance(point, v.Pose.Position) <= v.Model.Size[1]/2+protocol.DoorReach
 }
 
 // vehicle has its newest pose in Vehicle.

@@ -2,7 +2,7 @@
 // It also applies what clients send, so that every change to a player goes through one place.
 //
 // A [Core] belongs to the step's goroutine and knows only the step's time and seed.
-// It imports replication, bridge, maps, voice, world, protocol, spelling, link and token.
+// It imports replication, bridge, games, maps, voice, world, protocol, spelling, link and token.
 package facade
 
 import (

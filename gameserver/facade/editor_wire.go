@@ -44,20 +44,12 @@ func heldOf(t *editor.Thing) protocol.Held {
 	}
 	held := protocol.Held{
 		Kind: uint8(t.Kind), Source: t.ID, Look: protocol.Line(t.Look, protocol.MaxMapID), Material: string(t.Material),
-		Size: boundedPoint(t.Size), Rotation: boundedPoint(t.Rotation),
+		Size: replication.Point(t.Size), Rotation: replication.Point(t.Rotation),
 	}
 	if rgb := t.Color; rgb != nil {
 		held.Color = 0xff<<24 | protocol.Color(rgb[0])<<16 | protocol.Color(rgb[1])<<8 | protocol.Color(rgb[2])
 	}
 	return held
-}
-
-// boundedPoint is needed because a map's sizes may be larger than the wire's coordinates.
-func boundedPoint(v editor.Vec) protocol.Point {
-	for i := range v {
-		v[i] = min(max(v[i], -protocol.MaxCoordinate), protocol.MaxCoordinate)
-	}
-	return replication.Point(v)
 }
 
 // ringsOf returns a draft's rings, and then the mission ring of every other course.
@@ -68,7 +60,7 @@ func (d *desk) ringsOf(draft *editor.Draft) (rings []protocol.Ring) {
 		label = protocol.Line(label, maxLabel)
 		if room -= fixedBytes + len(id) + len(label); room >= 0 {
 			rings = append(rings, protocol.Ring{
-				ID: id, Label: label, Role: role, Center: boundedPoint(at.Center), Radius: float32(at.Radius), HalfZ: float32(at.HalfZ),
+				ID: id, Label: label, Role: role, Center: replication.Point(at.Center), Radius: float32(at.Radius), HalfZ: float32(at.HalfZ),
 			})
 		}
 	}

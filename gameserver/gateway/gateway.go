@@ -1,5 +1,7 @@
 // Package gateway is the game server's HTTP side: the client's page, the server's description, maps and the files of views.
 // It never touches the step; what it serves comes from a [Shelf].
+//
+// Of ours it imports protocol, transport, script/resource, token, views and web.
 package gateway
 
 import (
@@ -35,7 +37,7 @@ type Options struct {
 	Match      string // the id of a match server's match
 	MaxPlayers int
 	Players    func() int
-	Running    func() bool // the first resources have started, and the server has not begun to stop. It may be nil.
+	Running    func() bool // the first resources have started, and the server has not begun to stop.
 	Key        ed25519.PrivateKey
 	Origins    []*url.URL // the first is where a request for any other host is sent
 	LoginURL   func() (url string, up bool)
@@ -43,8 +45,8 @@ type Options struct {
 	Socket     http.Handler
 
 	Voice       *protocol.VoiceInfo // nil without voice
-	VoiceSocket http.Handler        // may be nil
-	UDP         string              // the host and port to offer, if any
+	VoiceSocket http.Handler
+	UDP         string // the host and port to offer, if any
 }
 
 type gateway struct{ Options }
@@ -60,9 +62,7 @@ func New(o Options) http.Handler {
 	mux.HandleFunc("GET /views/{resource}/{view}/{file...}", g.view)
 	mux.Handle("GET "+socketPath, o.Socket)
 	mux.Handle("GET "+web.Prefix, web.Handler())
-	if o.VoiceSocket != nil {
-		mux.Handle("GET "+protocol.VoicePath, o.VoiceSocket)
-	}
+	mux.Handle("GET "+protocol.VoicePath, o.VoiceSocket)
 	return mux
 }
 
@@ -82,8 +82,9 @@ func (g gateway) play(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	g.loginHeaders(w.Header())
-	w.Header().Set("Permissions-Policy", strings.TrimSuffix("microphone=(self), camera=(), "+w.Header().Get("Permissions-Policy"), ", ")) // so no frame can be given either
-	_ = views.Play(g.Name).Render(r.Context(), w)                                                                                         // it fails only when the browser has gone
+	// No frame can be given the microphone or the camera.
+	w.Header().Set("Permissions-Policy", strings.TrimSuffix("microphone=(self), camera=(), "+w.Header().Get("Permissions-Policy"), ", "))
+	_ = views.Play(g.Name).Render(r.Context(), w) // it fails only when the browser has gone
 }
 
 // HostHeaders sets the headers of a page that holds views. It may frame its own origin and the given ones.
@@ -110,7 +111,7 @@ func (g gateway) describe(w http.ResponseWriter, _ *http.Request) {
 	}
 	_ = json.NewEncoder(w).Encode(protocol.ServerInfo{
 		Name: g.Name, MOTD: g.MOTD, Match: g.Match, Queue: queue, Key: token.ServerID(key), WebSocket: socketPath, UDP: g.UDP, Voice: g.Voice, Players: g.Players(), MaxPlayers: g.MaxPlayers,
-		Protocol: protocol.Revisions{Oldest: protocol.OldestRevision, Newest: protocol.Revision}, Ready: linked && (g.Running == nil || g.Running()),
+		Protocol: protocol.Revisions{Oldest: protocol.OldestRevision, Newest: protocol.Revision}, Ready: linked && g.Running(),
 	})
 }
 

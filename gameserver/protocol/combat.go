@@ -9,6 +9,14 @@ func codePoint(p *Point, c *coder) {
 	}
 }
 
+// A player's body is an upright cylinder on its feet. Server and clients must judge a shot by the same measures, in metres.
+const (
+	BodyRadius   = 0.4
+	BodyHeight   = 1.8
+	MuzzleHeight = 1.45 // where shots leave, and where the head starts
+	HitMargin    = 0.6  // how far from the body a pellet may end, and its victim still confirm it
+)
+
 // Weapons replaces the table of weapons. A client drops from its inventory one that is no longer listed.
 type Weapons struct {
 	List []WeaponInfo

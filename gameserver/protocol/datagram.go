@@ -1,10 +1,6 @@
 package protocol
 
-import (
-	"encoding/binary"
-	"math/bits"
-	"slices"
-)
+import "slices"
 
 const (
 	// Window is how far past the last acknowledged byte a lane may be sent on a carrier that loses packets,
@@ -88,18 +84,4 @@ func sizeBy[T any](code func(*T, *coder)) func(*T) int {
 		code(item, &c)
 		return len(c.buf)
 	}
-}
-
-// prefixLength puts the length of buf[start:] before it.
-func prefixLength(buf []byte, start int) []byte {
-	var prefix [binary.MaxVarintLen32]byte
-	return slices.Insert(buf, start, prefix[:binary.PutUvarint(prefix[:], uint64(len(buf)-start))]...)
-}
-
-func varintSize(v uint32) int { return (bits.Len32(v|1) + 6) / 7 }
-
-// FirstMessage returns the first of the messages that [AppendMessage] wrote to buf, as it is encoded.
-func FirstMessage(buf []byte) []byte {
-	size, n, _ := readVarint(buf)
-	return buf[:n+int(size)]
 }

@@ -151,13 +151,23 @@ func AppendMessage(buf []byte, m Message, sender Side) ([]byte, error) {
 	c := *pooled
 	*pooled = coder{}
 	encoders.Put(pooled)
-	size := len(c.buf) - len(buf)
-	if size > sender.MaxMessage() {
+	if size := len(c.buf) - len(buf); size > sender.MaxMessage() {
 		c.fail(fmt.Errorf("has %d bytes, over the limit of %d", size, sender.MaxMessage()))
 	}
 	if c.err != nil {
 		return buf, fmt.Errorf("%v %w", kind, c.err)
 	}
+	return prefixLength(c.buf, len(buf)), nil
+}
+
+// prefixLength puts the length of buf[start:] before it.
+func prefixLength(buf []byte, start int) []byte {
 	var prefix [binary.MaxVarintLen32]byte
-	return slices.Insert(c.buf, len(buf), prefix[:binary.PutUvarint(prefix[:], uint64(size))]...), nil
+	return slices.Insert(buf, start, prefix[:binary.PutUvarint(prefix[:], uint64(len(buf)-start))]...)
+}
+
+// FirstMessage returns the first of the messages that [AppendMessage] wrote to buf, as it is encoded.
+func FirstMessage(buf []byte) []byte {
+	size, n, _ := readVarint(buf)
+	return buf[:n+int(size)]
 }

@@ -85,6 +85,8 @@ func (t *table) size(rows int) int {
 	return size
 }
 
+func varintSize(v uint32) int { return (bits.Len32(v|1) + 6) / 7 }
+
 // fit measures as many of the rows that are left as fit in room, and returns at least the bytes that they take.
 func (t *table) fit(room int) int {
 	if t.measure(t.left()); t.size(t.measured) > room {

@@ -93,6 +93,13 @@ func (m *Drive) code(c *coder) {
 	c.u32(&m.Time)
 }
 
+const (
+	// DoorReach is how far from a vehicle a player may get in or out, in metres beyond half its length.
+	DoorReach = 3.0
+	// HarmlessSpeed is the closing speed up to which a collision does no harm and needs no [Crash], in m/s.
+	HarmlessSpeed = 6.0
+)
+
 // AnySeat in [Board] asks for the first that is free.
 const AnySeat = 255
 

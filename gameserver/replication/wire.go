@@ -5,7 +5,7 @@ import (
 	"dlmp/gameserver/world"
 )
 
-// Point returns a position as clients get it. One that the rules have put just past the edge of the world is held to it.
+// Point returns a position as clients get it. One past the edge of the world, like a size that only a map can hold, is held to that edge.
 func Point(v world.Vec) (p protocol.Point) {
 	for i := range v {
 		p[i] = float32(min(max(v[i], -protocol.MaxCoordinate), protocol.MaxCoordinate))

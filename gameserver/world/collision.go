@@ -8,9 +8,7 @@ import (
 )
 
 const (
-	// harmlessSpeed is the metres a second at which a collision starts to hurt.
-	harmlessSpeed = 6
-	// The damage for each metre a second above that: to a vehicle that crashes, and to a player who is run over.
+	// The damage for each metre a second above the harmless speed: to a vehicle that crashes, and to a player who is run over.
 	crashDamage, ramDamage = 15, 7
 
 	crashInterval = 150 * time.Millisecond
@@ -30,11 +28,11 @@ func (w *World) Crash(p *Player, life LifeID, epoch Epoch, speed float64, with E
 	if other := w.met(p, v, with); other != nil {
 		most += w.topSpeed(other)
 		// A driver who was standing still did not attack.
-		if driver := other.Occupants[0]; driver != nil && w.topSpeed(other) > harmlessSpeed/2 {
+		if driver := other.Occupants[0]; driver != nil && w.topSpeed(other) > protocol.HarmlessSpeed/2 {
 			d.Attacker = driver.ID
 		}
 	}
-	d.Amount = whole((min(speed, most) - harmlessSpeed) * crashDamage)
+	d.Amount = whole((min(speed, most) - protocol.HarmlessSpeed) * crashDamage)
 	w.proposeToVehicle(v, d)
 }
 
@@ -77,7 +75,7 @@ func (w *World) met(p *Player, v *Vehicle, id EntityID) *Vehicle {
 // runOver hurts the players on foot whom a vehicle has passed through since the last step.
 func (w *World) runOver(v *Vehicle) {
 	speed, now := w.Speed(v), v.track.last()
-	if speed <= harmlessSpeed || v.swept == now.position {
+	if speed <= protocol.HarmlessSpeed || v.swept == now.position {
 		return
 	}
 	from, scope, driver := v.swept, v.Scope, v.Occupants[0].ID
@@ -90,7 +88,7 @@ func (w *World) runOver(v *Vehicle) {
 		passing := sample{position: from.towards(now.position, p.Pose.Position.shareAlong(from, now.position)), yaw: now.yaw}
 		if v.Model.distanceFrom(hips, passing) <= bodyRadius/2 {
 			p.rammable = w.now + ramInterval
-			w.propose(p, Damage{Harm: protocol.HarmCollision, Attacker: driver, Amount: whole((speed - harmlessSpeed) * ramDamage)})
+			w.propose(p, Damage{Harm: protocol.HarmCollision, Attacker: driver, Amount: whole((speed - protocol.HarmlessSpeed) * ramDamage)})
 		}
 	}
 }

@@ -1,6 +1,10 @@
 package world
 
-import "math"
+import (
+	"math"
+
+	"dlmp/gameserver/protocol"
+)
 
 // Vec is a point in metres, with Z up.
 type Vec [3]float64
@@ -57,9 +61,9 @@ type Pose struct {
 
 // The size of a player's body, an upright cylinder, in metres.
 const (
-	bodyRadius   = 0.4
-	bodyHeight   = 1.8
-	chestHeight  = 1.45 // where shots leave, and where the head starts
+	bodyRadius   = protocol.BodyRadius
+	bodyHeight   = protocol.BodyHeight
+	chestHeight  = protocol.MuzzleHeight
 	middleHeight = bodyHeight / 2
 )
 

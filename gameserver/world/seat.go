@@ -3,14 +3,15 @@ package world
 import (
 	"slices"
 	"time"
+
+	"dlmp/gameserver/protocol"
 )
 
 const (
 	// AnySeat stands for the first seat that is free.
 	AnySeat = -1
 
-	doorReach     = 3.0 // metres beyond half a vehicle's length
-	doorPlay      = 1.5 // what the server adds, since a request may be ahead of the player's poses
+	doorPlay      = 1.5 // metres that the server adds to the reach of a door, since a request may be ahead of the player's poses
 	boardInterval = 300 * time.Millisecond
 )
 
@@ -29,7 +30,7 @@ func (v *Vehicle) freeSeat(seat int) (int, bool) {
 // doorway returns how far a point is beyond the reach of a vehicle's doors, anywhere on its recent path.
 // Where it was before the server moved it does not count, or its doors would lead there and back.
 func (w *World) doorway(v *Vehicle, point Vec) float64 {
-	return point.distance(v.track.sinceJump().nearest(point, w.now-maxRewind)) - v.Model.Size[1]/2 - doorReach
+	return point.distance(v.track.sinceJump().nearest(point, w.now-maxRewind)) - v.Model.Size[1]/2 - protocol.DoorReach
 }
 
 // Board takes a client's request for a seat. Of two requests for one seat, the first to arrive has it.

@@ -14,7 +14,7 @@ const (
 	originLag   = 300 * time.Millisecond // the most that a shot may be ahead of the shooter's poses
 	rangePlay   = 0.5
 
-	// The margins in metres around a body. A client's, 0.6, lies between the first two: an honest victim confirms
+	// The margins in metres around a body. A client's, [protocol.HitMargin], lies between the first two: an honest victim confirms
 	// all that the server can corroborate.
 	corroborateMargin = 0.3
 	plausibleMargin   = 2.5
