@@ -145,9 +145,9 @@ func TestAGoClientComesBackFromADropWithNothingLostOrRepeated(t *testing.T) {
 			}()
 			s.Console("kick", "Bo", "Behave.")
 			poll(t, "the drop to be noticed", func() bool { return ada.State().Reconnecting && bo.State().Reconnecting })
-			before := ada.Pose()
-			if err := ada.Move(func(p client.Pose) client.Pose { p.Position[0]++; return p }); err != nil || ada.Pose() != before {
-				t.Errorf("a move during the drop ended with %v at %v", err, ada.Pose())
+			before := ada.State().Pose
+			if err := ada.Move(func(p client.Pose) client.Pose { p.Position[0]++; return p }); err != nil || ada.State().Pose != before {
+				t.Errorf("a move during the drop ended with %v at %v", err, ada.State().Pose)
 			}
 			s.cable.Plug(true)
 			s.relay.Cut(false)

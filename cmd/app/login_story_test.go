@@ -1,7 +1,6 @@
 package app_test
 
 import (
-	"crypto/ed25519"
 	"encoding/hex"
 	"errors"
 	"io"
@@ -100,12 +99,12 @@ func TestTheGoClientLogsInEveryWay(t *testing.T) {
 	valve := steamtest.New(t)
 	s := startServer(t, nil, "DLMP_STEAM_URL="+valve.Options.URL, "DLMP_STEAM_API_KEY="+valve.Options.Key, "DLMP_STEAM_APP_ID=480")
 	db := dbtest.Open(t, database.Source{Path: filepath.Join(s.Dir, "data", "site.db")})
-	dial := func(keys func(ed25519.PublicKey) (ed25519.PrivateKey, error)) *client.Client {
-		c := must(client.Dial(patience(t), s.URL, client.Options{HTTPClient: s.HTTP, DeviceKey: keys}))
+	dial := func(keyDir string) *client.Client {
+		c := must(client.Dial(patience(t), s.URL, client.Options{HTTPClient: s.HTTP, KeyDir: keyDir}))
 		t.Cleanup(c.Close)
 		return c
 	}
-	laptop := client.KeysIn(t.TempDir())
+	laptop := t.TempDir()
 	playsAs := func(name string, c *client.Client, proof client.Proof) {
 		t.Helper()
 		if err := c.Login(patience(t), proof); err != nil || c.State().Name != name {
@@ -128,7 +127,7 @@ func TestTheGoClientLogsInEveryWay(t *testing.T) {
 	// Sam's link logs a browser in, which then confirms another device's code.
 	browser := newFormClient(s)
 	browser.submit(must(c.ManageURL(patience(t))), "/login/manage")
-	playsAs("Sam", dial(nil), client.ShortCode{Show: func(_, _, link string) { browser.submit(link, "/code", "answer", "confirm") }})
+	playsAs("Sam", dial(""), client.ShortCode{Show: func(_, _, link string) { browser.submit(link, "/code", "answer", "confirm") }})
 	if err := dial(laptop).Forget(patience(t)); err != nil {
 		t.Fatal(err)
 	}
@@ -136,8 +135,8 @@ func TestTheGoClientLogsInEveryWay(t *testing.T) {
 
 	ada := client.Credentials{Name: "Ada", Password: password}
 	codes := []string{"wrong", enableTOTP(t, db, s.Join("Ada").State().Name)[0]}
-	refused(&client.SiteError{Code: "second_factor_required"}, dial(nil), ada)
-	playsAs("Ada", dial(nil), client.Steam{Ticket: ticket("76561197960287931"), Name: ada.Name, Password: ada.Password,
+	refused(&client.SiteError{Code: "second_factor_required"}, dial(""), ada)
+	playsAs("Ada", dial(""), client.Steam{Ticket: ticket("76561197960287931"), Name: ada.Name, Password: ada.Password,
 		SecondFactor: func(string) (code string, _ error) {
 			code, codes = codes[0], codes[1:]
 			return code, nil

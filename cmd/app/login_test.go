@@ -4,9 +4,7 @@ import (
 	"crypto/ed25519"
 	"encoding/base64"
 	"errors"
-	"os"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"testing"
 	"time"
@@ -85,17 +83,9 @@ func TestABadTokenAdmitsNobody(t *testing.T) {
 	}
 }
 
-func TestTheGoClientKeepsAKeyForEachServerAndItsPasswordForOneSite(t *testing.T) {
-	dir := filepath.Join(t.TempDir(), "keys")
-	keys := client.KeysIn(dir)
-	if first := must(keys([]byte("a"))); !first.Equal(must(client.KeysIn(dir)([]byte("a")))) || first.Equal(must(keys([]byte("b")))) {
-		t.Error("keys are not kept by server")
-	}
-	if mode := must(os.Stat(filepath.Join(dir, "61.key"))).Mode(); mode&0o077 != 0 && runtime.GOOS != "windows" {
-		t.Errorf("a key has the mode %v", mode)
-	}
+func TestTheGoClientSendsAPasswordOnlyToItsOwnSite(t *testing.T) {
 	s := startServer(t, nil)
-	c := must(client.Dial(patience(t), s.URL, client.Options{HTTPClient: s.HTTP, DeviceKey: keys, Site: "https://accounts.invalid"}))
+	c := must(client.Dial(patience(t), s.URL, client.Options{HTTPClient: s.HTTP, Site: "https://accounts.invalid"}))
 	defer c.Close()
 	if err := c.Login(patience(t), client.Credentials{Name: "Ada", Password: password, Register: true}); err == nil || !strings.Contains(err.Error(), "set Options.Site") {
 		t.Errorf("got %v", err)

@@ -99,11 +99,11 @@ type Client struct {
 
 // Dial connects to the server at an origin such as "https://play.example.com". The session is then in PreAuth.
 func Dial(ctx context.Context, origin string, o Options) (*Client, error) {
-	base, err := url.Parse(origin)
+	base, err := parseOrigin(origin)
 	if err != nil {
 		return nil, err
 	}
-	site, err := url.Parse(cmp.Or(o.Site, origin))
+	site, err := parseOrigin(cmp.Or(o.Site, origin))
 	if err != nil {
 		return nil, err
 	}
@@ -134,6 +134,14 @@ func Dial(ctx context.Context, origin string, o Options) (*Client, error) {
 	c.ticker = time.AfterFunc(math.MaxInt64, func() { _ = c.Play(func(*Game) {}) })
 	go c.read()
 	return c, nil
+}
+
+func parseOrigin(text string) (*url.URL, error) {
+	u, err := url.Parse(text)
+	if err != nil || (u.Scheme != "https" && u.Scheme != "http") || u.Host == "" {
+		return nil, fmt.Errorf("%q is not an origin, such as https://play.example.com", text)
+	}
+	return u, nil
 }
 
 func (c *Client) resolve(path string) *url.URL { return c.base.ResolveReference(&url.URL{Path: path}) }

@@ -69,9 +69,6 @@ func (g *Game) Now() time.Duration { return g.now }
 // Tally returns the session's counts.
 func (g *Game) Tally() Tally { return g.tally }
 
-// Solids returns the solid part of the map, and false while the map is loading. With no map it is nil, which is empty.
-func (g *Game) Solids() (*maps.Solids, bool) { return g.solids, !g.loading }
-
 // Command sends a command, without its slash: one line of at most 1,024 bytes.
 func (g *Game) Command(line string) bool {
 	if g.self.Player == 0 || protocol.Line(line, protocol.MaxText) != line {

@@ -24,7 +24,7 @@ type Assignment struct {
 	Route     Route  `json:"route"`
 }
 
-// Route is how a match server is reached. Each way may be absent.
+// Route is how a match server is reached, as the matchmaking API spells it. Each way may be absent.
 type Route struct {
 	Direct *DirectRoute `json:"direct,omitempty"`
 	// WebSocket is a wss:// origin.

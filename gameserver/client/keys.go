@@ -15,23 +15,20 @@ import (
 // maxKeptFile is far more than any file in the folder of keys holds.
 const maxKeptFile = 1024
 
-// KeysIn returns an [Options.DeviceKey] that keeps one key for each server, in private files in dir.
+// keyIn returns this device's key for a server, from a private file in dir that it makes the first time.
 // It refuses a key that other users can read, and a folder in which anyone can write.
-// [Options.KeyDir] does the same, and also pins each server's key.
-func KeysIn(dir string) func(serverKey ed25519.PublicKey) (ed25519.PrivateKey, error) {
-	return func(serverKey ed25519.PublicKey) (ed25519.PrivateKey, error) {
-		path := filepath.Join(dir, hex.EncodeToString(serverKey)+".key")
-		fresh := make([]byte, ed25519.SeedSize)
-		_, _ = rand.Read(fresh)
-		seed, err := keepFirst(path, fresh)
-		if err != nil {
-			return nil, err
-		}
-		if len(seed) != ed25519.SeedSize {
-			return nil, fmt.Errorf("the device key %s is damaged; delete it to get a new one", path)
-		}
-		return ed25519.NewKeyFromSeed(seed), nil
+func keyIn(dir string, serverKey ed25519.PublicKey) (ed25519.PrivateKey, error) {
+	path := filepath.Join(dir, hex.EncodeToString(serverKey)+".key")
+	fresh := make([]byte, ed25519.SeedSize)
+	_, _ = rand.Read(fresh)
+	seed, err := keepFirst(path, fresh)
+	if err != nil {
+		return nil, err
 	}
+	if len(seed) != ed25519.SeedSize {
+		return nil, fmt.Errorf("the device key %s is damaged; delete it to get a new one", path)
+	}
+	return ed25519.NewKeyFromSeed(seed), nil
 }
 
 // keepFirst returns what a private file holds, which is fresh if there was none.

@@ -66,13 +66,6 @@ func (c *Client) lend(act func(*Game)) ([]protocol.Message, error) {
 	return c.game.drain()
 }
 
-// Pose returns where the player is: as last moved, or as the server has placed it since.
-func (c *Client) Pose() Pose {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return c.game.Self().Pose
-}
-
 // Move is a [Client.Play] with one [Game.Move], to the pose that next makes of the present one.
 // A teleport cannot slip in between the two. It does nothing unless the player is alive and connected.
 func (c *Client) Move(next func(Pose) Pose) error {

@@ -48,7 +48,7 @@ func (t trust) deviceKey(serverKey ed25519.PublicKey) (ed25519.PrivateKey, error
 	case t.keys != nil:
 		return t.keys(serverKey)
 	case t.dir != "":
-		return KeysIn(t.dir)(serverKey)
+		return keyIn(t.dir, serverKey)
 	}
 	_, key, err := ed25519.GenerateKey(nil)
 	return key, err

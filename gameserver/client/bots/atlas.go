@@ -7,7 +7,6 @@ import (
 	"sync"
 
 	"dlmp/gameserver/client/internal/vec"
-	"dlmp/gameserver/maps"
 )
 
 const (
@@ -24,7 +23,7 @@ const (
 // need it. Any goroutine may search.
 type atlas struct {
 	mu       sync.Mutex
-	solids   *maps.Solids
+	solids   solids
 	places   map[[3]int32]*place
 	searches int
 }

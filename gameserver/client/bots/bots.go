@@ -1,5 +1,5 @@
 // Package bots runs a crowd of real clients against a server. They log in as any player does, and walk,
-// drive and fight. It knows the server only through the public client, and imports that and maps.
+// drive and fight. It knows the server only through the public client.
 package bots
 
 import (

@@ -4,9 +4,18 @@ import (
 	"math"
 	"testing"
 
+	"dlmp/gameserver/client"
 	"dlmp/gameserver/client/internal/vec"
 	"dlmp/gameserver/maps"
 )
+
+// indexed is a map that no client has loaded.
+type indexed struct{ *maps.Solids }
+
+func (s indexed) Sweep(from, to vec.V, radius, halfHeight float64) (client.Contact, bool) {
+	hit, met := s.Solids.Sweep(from, to, radius, halfHeight)
+	return client.Contact{Fraction: hit.Fraction, Normal: hit.Normal}, met
+}
 
 func TestRoamersAreScatteredFarButOnlyOverOpenGround(t *testing.T) {
 	document, err := maps.Parse([]byte(`{"version": 1, "objects": [
@@ -15,7 +24,7 @@ func TestRoamersAreScatteredFarButOnlyOverOpenGround(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	ground, far := terrainOf(maps.NewSolids(document), 0), 0
+	ground, far := terrainOf(indexed{maps.NewSolids(document)}, 0), 0
 	for _, b := range New(Roam, 1000, 1) {
 		place, found := b.landing(ground, vec.V{})
 		if found && (place[0] > 100 || place[0] < -501 || math.Abs(place[1]) > 501 || math.Abs(place[2]) > 0.01) {

@@ -1,8 +1,8 @@
 package bots
 
 import (
+	"dlmp/gameserver/client"
 	"dlmp/gameserver/client/internal/vec"
-	"dlmp/gameserver/maps"
 )
 
 // A body has the measures of the browser's (web/physics/motion.js), in metres.
@@ -20,14 +20,21 @@ const (
 	skin = 0.002
 )
 
+// solids is what bots ask of a [client.Solids].
+type solids interface {
+	Lowest() (z float64, ok bool)
+	Obstructed(from, to vec.V, margin float64) bool
+	Sweep(from, to vec.V, radius, halfHeight float64) (client.Contact, bool)
+}
+
 // terrain is the map as bots meet it. A map with nothing solid is a level floor.
 type terrain struct {
-	solids *maps.Solids
+	solids solids
 	empty  bool
 	level  float64
 }
 
-func terrainOf(solids *maps.Solids, level float64) terrain {
+func terrainOf(solids solids, level float64) terrain {
 	_, filled := solids.Lowest()
 	return terrain{solids, !filled, level}
 }
@@ -48,7 +55,7 @@ func (t terrain) lower(base vec.V, depth, radius, halfHeight float64) (footing, 
 	}
 	centre := vec.Raise(base, halfHeight)
 	hit, met := t.solids.Sweep(centre, vec.Raise(centre, -depth), radius, halfHeight)
-	return footing{vec.Raise(base, -depth*hit.Fraction), hit.Normal, hit.Material == maps.MaterialRoad}, met
+	return footing{vec.Raise(base, -depth*hit.Fraction), hit.Normal, hit.Material == "road"}, met
 }
 
 // underfoot finds the ground for a body, from a step above its feet to a safe drop below.
