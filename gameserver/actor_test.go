@@ -93,6 +93,9 @@ func TestEachCheatOfAnActorRaisesItsKindAndNoOther(t *testing.T) {
 			g.Advance(5 * time.Second)
 			g.succeed(ada.Cheat(kind, uint32(bo.ID)))
 			g.wantPrinted("1 " + kind)
+			if g.Advance(time.Second); ada.Ended != nil || !ada.Alive {
+				t.Errorf("the core punished the cheat: its session's end is %v, and alive is %v", ada.Ended, ada.Alive)
+			}
 		})
 	}
 }

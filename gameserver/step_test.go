@@ -10,6 +10,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"dlmp/authsite/link"
 	"dlmp/authsite/token"
 	"dlmp/gameserver"
 	"dlmp/gameserver/protocol"
@@ -131,8 +132,11 @@ func TestCommandsAreParsedCheckedAndAnsweredOnlyToTheirSender(t *testing.T) {
 
 func TestEveryWayOutFreesThePlayer(t *testing.T) {
 	for cause, leave := range map[string]func(*game, *gameserver.Actor){
-		"quit":      func(_ *game, a *gameserver.Actor) { a.Quit() },
-		"kicked":    func(g *game, _ *gameserver.Actor) { g.console("kick ada go away") },
+		"quit":   func(_ *game, a *gameserver.Actor) { a.Quit() },
+		"kicked": func(g *game, _ *gameserver.Actor) { g.console("kick ada go away") },
+		"banned": func(g *game, a *gameserver.Actor) {
+			g.Queue(func() { g.Core.Obey(link.Ruling{Player: uint32(a.ID), End: &link.End{Cause: link.EndBanned}}) })
+		},
 		"timeout":   func(g *game, a *gameserver.Actor) { a.Deaf = true; g.Advance(31 * time.Second) },
 		"malformed": func(_ *game, a *gameserver.Actor) { a.Do(&protocol.Login{}) },
 	} {
@@ -155,6 +159,17 @@ func TestEveryWayOutFreesThePlayer(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestAShutdownRemovesPlayersBeforeItStopsResources(t *testing.T) {
+	g := play(t, files{"r/server.lua": `
+		dlmp.events.on("player_left", function(_, cause) print(cause) end)
+		dlmp.events.on("stop", function() print(#dlmp.players.all()) end)`})
+	ada, waiting := g.join("Ada"), g.Connect()
+	g.succeed(g.Close())
+	g.wantPrinted("shutdown", "0")
+	wantEnded(t, ada, protocol.CauseShutdown, "shutting down")
+	wantEnded(t, waiting, protocol.CauseShutdown, "shutting down")
 }
 
 func TestPlayersSeeEachOtherOnlyInOneScopeAndInRange(t *testing.T) {

@@ -131,6 +131,10 @@ func TestNoVictimIsInvulnerableAndNoHonestOneIsFramed(t *testing.T) {
 			y.fire("pistol", 1)
 			answer(y, 0xffff)
 		}), health, "80", ""},
+		{"a confirmation of a friend's shot", `P.set_group(ann, 1) P.set_group(bob, 1)`, answering(gameserver.AnswerNever, func(y *yard) {
+			y.fire("pistol", 1)
+			answer(y, 1)
+		}), health, "100", ""},
 		{"a confirmation for an old life", "", answering(gameserver.AnswerNever, func(y *yard) {
 			y.fire("pistol", 1)
 			y.lua(`P.spawn(bob, at(10))`)
