@@ -15,8 +15,10 @@ import (
 const (
 	// Past busyRate packets a second a reader comes by after a pause, and is not woken for each.
 	busyRate, busyWindow = 400, 100 * time.Millisecond
-	// LongPause is the pause, unless there is a hurry.
-	LongPause = 10 * time.Millisecond
+	// LongPause is the longest pause. It shrinks as far as briskPause, so that about batch packets gather in one:
+	// what a pause leaves to the step must be read within [MaxDrain].
+	LongPause         = 25 * time.Millisecond
+	briskPause, batch = 10 * time.Millisecond, 128
 	// shortPause is the pause for a while after [Pacer.Hurry].
 	shortPause, hurryFor = 2 * time.Millisecond, 250 * time.Millisecond
 
@@ -61,7 +63,7 @@ func (p *Pacer) Run(read Reader, longest time.Duration) {
 	timer := time.NewTimer(longest)
 	defer timer.Stop()
 	var (
-		busy                    bool
+		rate                    float64 // packets a second
 		windowBegan, hurryUntil time.Time
 	)
 	for {
@@ -70,29 +72,34 @@ func (p *Pacer) Run(read Reader, longest time.Duration) {
 			more = p.once(read)
 			p.reading.Unlock()
 		}
-		now, pause := time.Now(), longest
+		now := time.Now()
 		if age := now.Sub(windowBegan); age >= busyWindow {
-			busy, windowBegan = float64(p.packets.Swap(0)) >= busyRate*age.Seconds(), now
+			rate, windowBegan = float64(p.packets.Swap(0))/age.Seconds(), now
 		}
 		if p.hurried.Swap(false) {
 			hurryUntil = now.Add(hurryFor)
 		}
-		if now.Before(hurryUntil) {
-			pause = min(shortPause, longest)
-		}
-		if !busy {
+		if rate < busyRate {
 			if !p.awaitReadable() {
 				return
 			}
 			continue
 		}
-		timer.Reset(pause)
+		timer.Reset(min(pause(rate, now.Before(hurryUntil)), longest))
 		select {
 		case <-timer.C:
 		case <-p.stopped:
 			return
 		}
 	}
+}
+
+// pause is how long a reader of so many packets a second stays away.
+func pause(rate float64, hurried bool) time.Duration {
+	if hurried {
+		return shortPause
+	}
+	return min(max(time.Duration(batch*float64(time.Second)/rate), briskPause), LongPause)
 }
 
 // Drain reads now what a pause has left waiting. It waits for nothing, and gives up on a flood after [MaxDrain].
