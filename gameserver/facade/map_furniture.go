@@ -22,9 +22,15 @@ const (
 type furniture struct {
 	stale    bool
 	vehicles map[string]placedVehicle // by their ids in the map
-	pickups  map[string]placedPickup
+	pickups  map[scopedID]placedPickup
 	entries  map[world.EntityID]string // the reverse of both
 	warnings []string
+}
+
+// scopedID is one copy of an entry of the map.
+type scopedID struct {
+	scope world.Scope
+	id    string
 }
 
 type placedVehicle struct {
@@ -55,7 +61,7 @@ func (c *Core) furnish() {
 	if c.level.edition != nil && !c.level.ownerAway {
 		doc = c.level.edition.Document
 	}
-	c.furniture = furniture{vehicles: map[string]placedVehicle{}, pickups: map[string]placedPickup{}, entries: map[world.EntityID]string{}}
+	c.furniture = furniture{vehicles: map[string]placedVehicle{}, pickups: map[scopedID]placedPickup{}, entries: map[world.EntityID]string{}}
 	c.keepFurniture(old, doc)
 	var gone []world.EntityID
 	for entity := range old.entries {
@@ -77,11 +83,24 @@ func (c *Core) keepFurniture(old furniture, doc *maps.Document) {
 			f.vehicles[v.ID], f.entries[was.entity] = was, v.ID
 		}
 	}
-	for _, p := range doc.Pickups {
-		if was := old.pickups[p.ID]; was.Pickup == p {
-			f.pickups[p.ID], f.entries[was.entity] = was, p.ID
+	for _, scope := range c.pickupScopes() {
+		for _, p := range doc.Pickups {
+			if key := (scopedID{scope, p.ID}); old.pickups[key].Pickup == p {
+				f.pickups[key], f.entries[old.pickups[key].entity] = old.pickups[key], p.ID
+			}
 		}
 	}
+}
+
+// pickupScopes returns where the map's pickups stand: in the town, and in each session whose plan has them.
+func (c *Core) pickupScopes() []world.Scope {
+	scopes := []world.Scope{0}
+	for _, r := range c.missions.rounds {
+		if r.Plan().Pickups {
+			scopes = append(scopes, r.scope)
+		}
+	}
+	return scopes
 }
 
 func (c *Core) addFurniture(doc *maps.Document) {
@@ -103,17 +122,24 @@ func (c *Core) addFurniture(doc *maps.Document) {
 			f.vehicles[v.ID], f.entries[entity] = placedVehicle{entity, c.modelNamed(v.Model), placingOf(v)}, v.ID
 		}
 	}
-	for i, p := range doc.Pickups {
-		if _, kept := f.pickups[p.ID]; kept {
-			continue
-		}
-		prop := world.Prop{Kind: world.Pickup, Position: p.Position, Radius: 1, Height: 1, Look: p.Kind, Respawn: time.Duration(p.Respawn * float64(time.Second))}
-		if entity, err := c.CreateProp(owner, prop); err != nil {
-			warn("pickups", i, p.ID, err)
-		} else {
-			f.pickups[p.ID], f.entries[entity] = placedPickup{entity, p}, p.ID
+	for _, scope := range c.pickupScopes() {
+		for i, p := range doc.Pickups {
+			key := scopedID{scope, p.ID}
+			if _, kept := f.pickups[key]; kept {
+				continue
+			}
+			if entity, err := c.CreateProp(owner, propOf(p, scope)); err != nil {
+				warn("pickups", i, p.ID, err)
+			} else {
+				f.pickups[key], f.entries[entity] = placedPickup{entity, p}, p.ID
+			}
 		}
 	}
+}
+
+func propOf(p maps.Pickup, scope world.Scope) world.Prop {
+	respawn := max(time.Duration(p.Respawn*float64(time.Second)), time.Millisecond) // to the world, 0 is never
+	return world.Prop{Kind: world.Pickup, Position: p.Position, Scope: scope, Radius: 1, Height: 1, Look: p.Kind, Respawn: respawn}
 }
 
 func (c *Core) modelNamed(name string) *world.Model {

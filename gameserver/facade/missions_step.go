@@ -65,6 +65,7 @@ func (r *round) Happened(s *mission.Session, e mission.Event) {
 	case mission.Progressed, mission.Recovered:
 		told = []games.Player{e.Player}
 	case mission.PhaseChanged:
+		c.furniture.stale = c.furniture.stale || s.Plan().Pickups
 		if s.Phase() == mission.Idle {
 			c.missions.rounds = slices.DeleteFunc(c.missions.rounds, func(other *round) bool { return other == r })
 		}

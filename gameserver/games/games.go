@@ -3,6 +3,8 @@
 // It knows no clock, socket, SQL or Lua, and of ours imports only spelling.
 package games
 
+import "time"
+
 // Definition is one mission of a map.
 type Definition struct {
 	ID     string
@@ -33,10 +35,17 @@ type Option struct {
 	Key, Label string
 	Default    any     // a float64, a string or a bool, which gives its type too
 	Min, Max   float64 // of a number
+	Whole      bool    // the number may have no fraction
 }
 
 // Layout is a payload that fits its form.
 type Layout struct {
 	Places  map[string][]Cylinder // by slot
 	Options map[string]any        // every one, with the defaults filled in
+}
+
+// Seconds returns an option that is a number of seconds.
+func (l Layout) Seconds(key string) time.Duration {
+	n, _ := l.Options[key].(float64)
+	return time.Duration(n * float64(time.Second))
 }

@@ -135,7 +135,11 @@ func (o Option) read(value any) (any, error) {
 	}
 	switch o.Default.(type) {
 	case float64:
-		if n, ok := value.(float64); !ok || !(n >= o.Min && n <= o.Max) {
+		n, ok := value.(float64)
+		ok = ok && n >= o.Min && n <= o.Max
+		if o.Whole && (!ok || n != math.Trunc(n)) {
+			return nil, faultf(o.Key, "must be a whole number from %g to %g", o.Min, o.Max)
+		} else if !ok {
 			return nil, faultf(o.Key, "must be a number from %g to %g", o.Min, o.Max)
 		}
 	case string:

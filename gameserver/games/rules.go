@@ -25,6 +25,7 @@ type Plan struct {
 	Starts    []Spot // one for each player
 	Vehicle   string // the model that each drives, or "" for on foot
 	Armed     bool   // players bring their weapons, and cannot ask to be put back
+	Pickups   bool   // the session has its own copy of each of the map's pickups
 	TimeLimit time.Duration
 }
 

@@ -87,6 +87,7 @@ func TestAnMTAMapLoadsAlikeFromItsFileItsFolderAndItsMeta(t *testing.T) {
 	expect(t, "credits", []string{doc.Name, doc.Author, doc.Games[0].Name}, []string{"Harbour Eight", "Downlink", "Harbour Eight"})
 	expect(t, "spawn point", doc.SpawnPoints[1], maps.SpawnPoint{ID: "s1", Position: [3]float64{25, -30, 27}, Yaw: 90, Vehicle: "522"})
 	expect(t, "pickups", doc.Pickups, []maps.Pickup{{ID: "p0", Kind: "nitro", Position: [3]float64{0, 50, 21}, Respawn: 2.5}})
+	expect(t, "the race has them", doc.Games[0].Payload[race.Pickups], true)
 	expect(t, "object", []any{doc.Objects[0].Model, doc.Objects[0].Rotation, doc.Objects[0].Solid}, []any{"980", [3]float64{0, 10, -90}, false})
 	gates := course(t, doc)
 	expect(t, "ends", []any{len(gates), gates[0].Center, gates[7].Center}, []any{8, [3]float64{0, 0, 20.5}, [3]float64{18, 110, 60}})
@@ -187,6 +188,7 @@ var faults = []struct{ input, want string }{
 	{`{"fog":` + strings.Repeat("[", 1000), "line 1: fog[0][0]"},
 	{`{"games":{"definitions":[{"id":"a"}]}}`, "line 1: games.definitions[0].type: is required"},
 	{withGame("race", `{"start":`+cylinder+`,"checkpoints":[1]}`), "games.definitions[0].payload.checkpoints[0]: must be a cylinder"},
+	{withGame("race", `{"start":`+cylinder+`,"finish":`+cylinder+`,"laps":2.5}`), "games.definitions[0].payload.laps: must be a whole number from 1 to 100"},
 	{withGame("hill", `{"hil":1}`), "games.definitions[0].payload.hil: unknown key (did you mean hill?)"},
 	{withGame("x", `{"a":1,"a":2}`), "line 1: games.definitions[0].payload.a: the key is given twice"},
 	{withGame("x", `{"a":[1e999]}`), "line 1: games.definitions[0].payload.a[0]: the number is too large"},

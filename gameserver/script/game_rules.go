@@ -40,7 +40,9 @@ func newLuaRules(r *instance, form games.Form, spec record, setup games.Setup) (
 			l.payload[slot.Key] = places[0]
 		}
 	}
-	plan := games.Plan{Vehicle: or(spec, "vehicle", ""), Armed: or(spec, "armed", false), TimeLimit: spec.seconds("time_limit", 300)}
+	plan := games.Plan{
+		Vehicle: or(spec, "vehicle", ""), Armed: or(spec, "armed", false), Pickups: or(spec, "pickups", false), TimeLimit: spec.seconds("time_limit", 300),
+	}
 	room := 0.3 // metres of radius that each player adds to the circle on which they start
 	if plan.Vehicle != "" {
 		room = 1

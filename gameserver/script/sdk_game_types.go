@@ -23,7 +23,7 @@ var (
 
 	gameOptionType = binding.Record("dlmp.GameOption", "A key of a payload that may be left out.",
 		need("key", binding.String, ""), labelOption, need("default", binding.Raw, "A number, a string or a boolean, which gives its type too."),
-		option("min", binding.Number, ""), option("max", binding.Number, ""))
+		option("min", binding.Number, ""), option("max", binding.Number, ""), option("whole", binding.Boolean, "The number may have no fraction."))
 
 	scoreType = binding.Record("dlmp.Score", "How a player is doing. Finishers rank by time, and the rest by progress.",
 		need("player", playerType, ""), option("progress", amountType, "A rise is shown as a checkpoint."), option("goal", amountType, ""),
@@ -36,6 +36,7 @@ var (
 		labelOption, option("description", binding.String, ""),
 		option("slots", binding.List(slotType), "At most nine, in the order of the editor's keys."), option("options", binding.List(gameOptionType), ""),
 		option("vehicle", binding.String, "The model that each player drives."), option("armed", binding.Boolean, "Players bring their weapons."),
+		option("pickups", binding.Boolean, "Each session has its own copy of the map's pickups."),
 		option("timed", binding.Boolean, "Its times are worth a record."), option("time_limit", binding.Between(1, 6*3600), "Seconds; 300 by default."),
 		need("rules", binding.Callback(
 			"fun(payload: table<string, any>, players: dlmp.Player[]): (fun(moves: dlmp.GameMove[], seconds: number): dlmp.Score[]?, boolean?)", gameMoveType, scoreType),
@@ -88,19 +89,20 @@ func formOf(name string, spec record) (games.Form, error) {
 	}
 	for _, item := range or[[]any](spec, "options", nil) {
 		given := recordOf(gameOptionType, item)
-		o := games.Option{Min: or(given, "min", -math.MaxFloat64), Max: or(given, "max", math.MaxFloat64)}
+		o := games.Option{Min: or(given, "min", -math.MaxFloat64), Max: or(given, "max", math.MaxFloat64), Whole: or(given, "whole", false)}
 		o.Key, o.Label = names(given)
 		switch v := given["default"].(type) {
 		case lua.LNumber:
-			if o.Default = float64(v); !(float64(v) >= o.Min && float64(v) <= o.Max) {
-				return form, fmt.Errorf("the default of %q is not between its min and max", o.Key)
-			}
+			o.Default = float64(v)
 		case lua.LString:
 			o.Default = string(v)
 		case lua.LBool:
 			o.Default = bool(v)
 		default:
 			return form, fmt.Errorf("the default of %q must be a number, a string or a boolean", o.Key)
+		}
+		if _, err := (games.Form{Options: []games.Option{o}}).Read(map[string]any{o.Key: o.Default}); err != nil {
+			return form, fmt.Errorf("a default does not fit its option: %w", err)
 		}
 		form.Options = append(form.Options, o)
 	}

@@ -8,6 +8,7 @@ const (
 	Hill      = "hill"
 	Hold      = "hold"
 	TimeLimit = "time_limit"
+	Pickups   = "pickups"
 )
 
 // Form describes the payload.
@@ -18,6 +19,7 @@ func Form() games.Form {
 		Options: []games.Option{
 			{Key: Hold, Label: "Seconds to win", Default: 30.0, Min: 1, Max: 3600},
 			{Key: TimeLimit, Label: "Time limit in seconds", Default: 180.0, Min: 5, Max: 6 * 3600},
+			{Key: Pickups, Label: "With the map's pickups", Default: false},
 		},
 	}
 }

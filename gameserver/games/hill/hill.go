@@ -21,19 +21,16 @@ type hill struct {
 }
 
 func begin(setup games.Setup) (games.Rules, games.Plan) {
-	seconds := func(key string) time.Duration {
-		n, _ := setup.Layout.Options[key].(float64)
-		return time.Duration(n * float64(time.Second))
-	}
+	pickups, _ := setup.Layout.Options[Pickups].(bool)
 	h := &hill{
-		area: setup.Layout.Places[Hill][0], goal: seconds(Hold),
+		area: setup.Layout.Places[Hill][0], goal: setup.Layout.Seconds(Hold),
 		starts: map[games.Player]games.Spot{}, held: map[games.Player]time.Duration{},
 	}
 	starts := h.area.Around(setup.Terrain, h.area.Radius+approach, len(setup.Players))
 	for i, p := range setup.Players {
 		h.starts[p] = starts[i]
 	}
-	return h, games.Plan{Starts: starts, Armed: true, TimeLimit: seconds(TimeLimit)}
+	return h, games.Plan{Starts: starts, Armed: true, Pickups: pickups, TimeLimit: setup.Layout.Seconds(TimeLimit)}
 }
 
 func (*hill) Moved(games.Player, games.Move) {}

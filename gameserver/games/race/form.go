@@ -11,6 +11,7 @@ const (
 	Vehicle     = "vehicle"
 	Laps        = "laps"
 	TimeLimit   = "time_limit"
+	Pickups     = "pickups"
 )
 
 // Form describes a race's payload.
@@ -24,8 +25,9 @@ func Form() games.Form {
 		},
 		Options: []games.Option{
 			{Key: Vehicle, Label: "Vehicle", Default: ""},
-			{Key: Laps, Label: "Laps", Default: 1.0, Min: 1, Max: 100},
+			{Key: Laps, Label: "Laps", Default: 1.0, Min: 1, Max: 100, Whole: true},
 			{Key: TimeLimit, Label: "Time limit in seconds", Default: 1800.0, Min: 5, Max: 6 * 3600},
+			{Key: Pickups, Label: "With the map's pickups", Default: false},
 		},
 	}
 }

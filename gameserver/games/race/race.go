@@ -38,7 +38,7 @@ func begin(setup games.Setup) (games.Rules, games.Plan) {
 	places, options := setup.Layout.Places, setup.Layout.Options
 	vehicle, _ := options[Vehicle].(string)
 	laps, _ := options[Laps].(float64)
-	limit, _ := options[TimeLimit].(float64)
+	pickups, _ := options[Pickups].(bool)
 	r := &race{
 		gates: slices.Concat(places[Checkpoints], places[Finish]), laps: int(laps), driven: vehicle != "",
 		terrain: setup.Terrain, racers: map[games.Player]*racer{},
@@ -48,7 +48,7 @@ func begin(setup games.Setup) (games.Rules, games.Plan) {
 		at := starts[i].Position
 		r.racers[p] = &racer{start: starts[i], at: at, blocked: len(r.gates) == 1 && r.gates[0].ForFeet().Contains(at)}
 	}
-	return r, games.Plan{Starts: starts, Vehicle: vehicle, TimeLimit: time.Duration(limit * float64(time.Second))}
+	return r, games.Plan{Starts: starts, Vehicle: vehicle, Pickups: pickups, TimeLimit: setup.Layout.Seconds(TimeLimit)}
 }
 
 func (r *race) goal() int { return len(r.gates) * r.laps }

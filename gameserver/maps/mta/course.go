@@ -109,6 +109,9 @@ func (im *importer) addRace() error {
 	if seconds := math.Ceil(length / slowPace); seconds > usualSeconds {
 		payload["time_limit"] = min(seconds, mostSeconds)
 	}
+	if len(im.doc.Pickups) > 0 {
+		payload["pickups"] = true
+	}
 	id := "race_001"
 	for n := 2; im.idLines[id] > 0; n++ {
 		id = fmt.Sprintf("race_%03d", n)

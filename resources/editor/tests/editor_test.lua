@@ -42,7 +42,7 @@ test.case("a race is laid out with the keys, kept while incomplete, and publishe
   press(ada, "toggle")
   test.contains(test.text(ada, "help"), "Start placed slot_1 Checkpoint 2 slot_2 Finish missing")
   local form = { name = "<b>Dash</b>", option_1 = "car", option_2 = "many", option_3 = "60" }
-  test.equal(pick(ada, "configure", form), { option_2 = "This must be a number from 1 to 100." })
+  test.equal(pick(ada, "configure", form), { option_2 = "This must be a whole number from 1 to 100." })
   form.option_2 = "3"
   test.equal(pick(ada, "configure", form), nil)
   press(ada, "slot_3", "toggle")
