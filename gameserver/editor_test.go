@@ -135,7 +135,7 @@ func TestACourseIsPublishedWhereItsTypeWasChosen(t *testing.T) {
 	course := y.document().Games[0]
 	same(y, "course", fmt.Sprintf("%s %.0f %d", course.Type, course.Marker.Center, len(course.Payload["checkpoints"].([]any))), "race [5 0 0] 2")
 
-	y.edit(`for _, p in ipairs({ ann, bob }) do E.open(p) E.reopen(p, E.catalog().courses[1].id) E.configure(p, names[p], { laps = 2 }) end E.close(ann) E.close(bob)`)
+	y.edit(`for _, p in ipairs({ ann, bob }) do E.open(p) E.reopen(p, E.catalog().games[1].id) E.configure(p, names[p], { laps = 2 }) end E.close(ann) E.close(bob)`)
 	y.told(y.bob, "publishing it again replaces that change")
 	same(y, "name", y.document().Games[0].Name, "ann")
 	y.edit(`E.open(bob) E.close(bob)`)

@@ -185,6 +185,7 @@ func TestAWrongArgumentSaysWhatAndWhere(t *testing.T) {
 	g := newGame(t, files{"r/server.lua": attempts(
 		`dlmp.players.name("Ada")`, `dlmp.players.name(1.5)`, `dlmp.players.name(7)`, `dlmp.chat.tell_all()`, `dlmp.chat.tell_all("x", "eror")`,
 		`dlmp.players.spawn(1, { x = 0, y = 0, z = 0, yaww = 1 })`, `dlmp.time:now()`, `dlmp.events.on("player_join", print)`, `dlmp.db.query("SELECT 1")`,
+		`dlmp.commands.add("x", { help = "", args = { name = "who" } }, print)`,
 	) + "\ndlmp.timers.after(-1, print)"})
 	_ = g.Start("r")
 	g.wantPrinted(
@@ -196,8 +197,9 @@ func TestAWrongArgumentSaysWhatAndWhere(t *testing.T) {
 		`dlmp.players.spawn: argument 2 (pose): unknown key "yaww" (did you mean yaw?); the keys are x, y, z, yaw`,
 		"dlmp.time.now: takes at most 0 arguments, and got 1",
 		`dlmp.events.on: unknown event "player_join" (did you mean player_joined?); a custom one is named resource:name`,
-		"dlmp.db.query: this resource has no database; give it one with a file in migrations/sqlite")
-	g.wantError("r/server.lua:11: dlmp.timers.after: seconds must be from 0")
+		"dlmp.db.query: this resource has no database; give it one with a file in migrations/sqlite",
+		"dlmp.commands.add: argument 2 (description): args: expected a list, got a table with the key name and no item 1")
+	g.wantError("r/server.lua:12: dlmp.timers.after: seconds must be from 0")
 }
 
 //ci:norace

@@ -35,7 +35,6 @@ func editorModule() module {
 			return nil
 		})
 	}
-	courseParam := need("course", binding.String, "The id of one of the map's games.")
 	return module{
 		Name: "editor",
 		Doc: "[The map editor](editor.md). The core keeps each author's draft, selection and history, checks the permission at every act, " +
@@ -54,8 +53,8 @@ func editorModule() module {
 			{
 				Name: "catalog", Doc: "Returns what an author can choose from.", Results: returns("catalog", editorCatalogType), Cost: 2000,
 				Run: func(r *instance, _ args) (any, error) {
-					doc, _ := r.host.core.Map()
-					return luaEditorCatalog(doc, r.host.core.GameForms()), nil
+					definitions, _, _ := r.host.core.Games()
+					return luaEditorCatalog(definitions), nil
 				},
 			},
 			plain("act", "Does what one of [the editor's keys](editor.md#keys) does, where the player aims.", need("act", binding.OneOf(editor.Acts()...), ""),
@@ -66,9 +65,9 @@ func editorModule() module {
 				func(author *editor.Author, aim editor.Aim, a args) { author.Mark(count(a, 1)-1, aim) }),
 			act("configure", "Names the draft and sets its options. When a value does not fit, nothing changes, and it returns the problem under `name` or the option's key.",
 				fields{nameParam, option("options", binding.Object, "")}, configureDraft, option("errors", binding.Object, "")),
-			plain("reopen", "Makes a draft of a published course.", courseParam,
+			plain("reopen", "Makes a draft of a published game.", gameParam,
 				func(author *editor.Author, _ editor.Aim, a args) { author.Reopen(text(a, 1)) }),
-			plain("delete_course", "Takes a course out of the map.", courseParam,
+			plain("delete_game", "Takes a game out of the map.", gameParam,
 				func(author *editor.Author, _ editor.Aim, a args) { author.DeleteCourse(text(a, 1)) }),
 			act("hold", "Puts something new in the player's hand, to be placed with the act `use`.",
 				fields{need("kind", binding.OneOf(editor.KindNames()[editor.Object:editor.Ring]...), ""), option("properties", thingChangesType, "")}, holdThing),

@@ -25,8 +25,8 @@ var (
 		append(fields{need("kind", binding.OneOf(editor.KindNames()[editor.Object:]...), ""), option("id", binding.String, "Nil for what is not in the map.")},
 			thingProperties...)...)
 
-	draftType = binding.Record("dlmp.Draft", "A course that is being made or changed.",
-		option("id", binding.String, "Of the published course that it would replace."),
+	draftType = binding.Record("dlmp.Draft", "A game that is being made or changed.",
+		option("id", binding.String, "Of the published game that it would replace."),
 		need("type", binding.String, ""), need("label", binding.String, "The type's."), need("name", binding.String, ""),
 		need("slots", binding.List(binding.Object), "Each has `key`, `label`, `many` and the `count` of its places."),
 		need("options", binding.List(binding.Object), "Each has `key`, `label` and `value`, and a number has `min` and `max`."),
@@ -37,10 +37,9 @@ var (
 		option("held", thingType, ""), option("selected", thingType, ""), option("draft", draftType, ""),
 		need("can_undo", binding.Boolean, ""), need("can_redo", binding.Boolean, ""), need("saving", binding.Boolean, "An edit awaits its answer."))
 
-	editorCatalogType = binding.Record("dlmp.EditorCatalog", "What an author can choose from.",
+	editorCatalogType = binding.Record("dlmp.EditorCatalog", "What an author can choose from, beside `dlmp.games.types`.",
 		need("shapes", binding.List(binding.String), ""), need("materials", binding.List(binding.String), ""),
-		need("types", binding.List(binding.Object), "Of game. Each has `type`, `label` and `description`."),
-		need("courses", binding.List(binding.Object), "Of the map. Each has `id`, `type` and `name`."))
+		need("games", binding.List(binding.Object), "All of the map's, also those that are not on offer. Each has `id`, `type` and `name`."))
 )
 
 func asStrings[T ~string](values []T) (names []string) {
@@ -95,15 +94,9 @@ func luaDraft(d *editor.Draft) any {
 	}
 }
 
-func luaEditorCatalog(doc *maps.Document, forms []games.Form) map[string]any {
-	var types, courses []any
-	for _, form := range forms {
-		types = append(types, map[string]any{"type": form.Type, "label": form.Label, "description": form.Description})
+func luaEditorCatalog(definitions []games.Definition) map[string]any {
+	return map[string]any{
+		"shapes": asStrings(maps.Shapes()), "materials": asStrings(maps.Materials()),
+		"games": luaList(definitions, func(d games.Definition) map[string]any { return map[string]any{"id": d.ID, "type": d.Type, "name": d.Name} }),
 	}
-	if doc != nil {
-		for _, course := range doc.Games {
-			courses = append(courses, map[string]any{"id": course.ID, "type": course.Type, "name": course.Name})
-		}
-	}
-	return map[string]any{"shapes": asStrings(maps.Shapes()), "materials": asStrings(maps.Materials()), "types": types, "courses": courses}
 }

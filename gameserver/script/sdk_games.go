@@ -18,7 +18,7 @@ var (
 
 	gameType = binding.Record("dlmp.Game", "A mission of the map.",
 		need("id", binding.String, ""), need("type", binding.String, ""), need("name", binding.String, "Its own, or else its type's label."),
-		need("label", binding.String, "Of its type."), need("marker", cylinderType, "Its ring."),
+		need("label", binding.String, "Of its type."), need("marker", cylinderType, "Its ring."), need("timed", binding.Boolean, "Its times are worth a record."),
 		need("course", binding.String, "A digest of its type and payload, which changes when they do."))
 
 	entrantType = binding.Record("dlmp.Entrant", "A player's part in a session.",
@@ -31,7 +31,7 @@ var (
 		need("id", integerType, "Never reused while the server runs."), need("game", gameType, "As it was when the lobby opened."),
 		need("phase", binding.OneOf("lobby", "intro", "countdown", "running", "finished", "idle"), ""), option("starter", playerType, "In the lobby."),
 		need("ends", binding.Number, "When the phase is over at the latest, by `dlmp.time.now`."), option("go", binding.Number, "When the timer starts."),
-		need("scope", scopeType, "Where it is played."), need("timed", binding.Boolean, "Its times are worth a record."),
+		need("scope", scopeType, "Where it is played."),
 		option("reason", binding.String, "Why it was called off."), need("players", binding.List(entrantType), "By place; in the lobby, in the order of joining."))
 
 	gameParam    = need("game", binding.String, "A game's id.")
@@ -154,13 +154,13 @@ func luaCylinder(c games.Cylinder) map[string]any {
 }
 
 func luaGame(g facade.Game) map[string]any {
-	return map[string]any{"id": g.ID, "type": g.Type, "name": g.Title(), "label": g.Label, "marker": luaCylinder(g.Marker), "course": g.Course}
+	return map[string]any{"id": g.ID, "type": g.Type, "name": g.Title(), "label": g.Label, "marker": luaCylinder(g.Marker), "timed": g.Timed, "course": g.Course}
 }
 
 func luaSession(m facade.Mission) map[string]any {
 	return map[string]any{
 		"id": m.ID, "game": luaGame(m.Game), "phase": m.Phase.String(), "starter": unlessZero(m.Starter), "ends": m.Ends.Seconds(),
-		"go": unlessZero(m.Go.Seconds()), "scope": m.Scope, "timed": m.Game.Timed, "reason": unlessZero(m.Reason),
+		"go": unlessZero(m.Go.Seconds()), "scope": m.Scope, "reason": unlessZero(m.Reason),
 		"players": luaList(m.Entrants, func(e facade.Entrant) map[string]any {
 			return map[string]any{
 				"player": e.Player, "name": e.Name, "account": e.Account, "bot": e.Bot, "present": e.Present, "place": e.Place,

@@ -23,7 +23,7 @@ local function show(player)
   if not state then
     return
   end
-  local catalog, fields = dlmp.editor.catalog(), {}
+  local fields = {}
   for i, option in ipairs(state.draft and state.draft.options or {}) do
     fields[i] = i <= MOST_OPTIONS and {
       name = "option_" .. i, label = option.label, value = tostring(option.value),
@@ -31,7 +31,7 @@ local function show(player)
     } or nil
   end
   dlmp.views.open(player, "picker", {
-    types = catalog.types, courses = catalog.courses, draft = state.draft, fields = fields,
+    types = dlmp.games.types(), courses = dlmp.editor.catalog().games, draft = state.draft, fields = fields,
   })
 end
 
@@ -49,7 +49,7 @@ dlmp.views.on("picker", "begin", function(player, form)
 end)
 
 dlmp.views.on("picker", "reopen", function(player, form) dlmp.editor.reopen(player, form.id) end)
-dlmp.views.on("picker", "delete", function(player, form) dlmp.editor.delete_course(player, form.id) end)
+dlmp.views.on("picker", "delete", function(player, form) dlmp.editor.delete_game(player, form.id) end)
 dlmp.views.on("picker", "discard", function(player) dlmp.editor.act(player, "discard") end)
 
 ---Returns what was typed as the type that an option has. What is no number stays text, for the core to refuse.

@@ -1,5 +1,5 @@
 -- The keys and the help. The core keeps each author's work, and checks the permission at every act.
-local SLOTS = 6
+local SLOTS = 9
 local ONCE = { "use", "cancel", "grab", "copy", "delete", "axis", "snap", "undo", "redo" }
 local REPEATING = { "turn_left", "turn_right", "grow", "shrink", "push", "pull", "left", "right", "raise", "lower" }
 local REPEAT_AFTER, REPEAT_EVERY = 0.4, 0.1

@@ -4,7 +4,6 @@ local times = require("times")
 local TOP = 10
 local FIGHT_SECONDS = 5
 local TRAVEL = dlmp.setting("travel")
-assert(type(TRAVEL) == "boolean", "travel must be true or false")
 
 ---@type table<dlmp.Player, number>
 local fought_at = {}
@@ -54,7 +53,11 @@ end
 
 ---@param player dlmp.Player
 ---@param game dlmp.Game
+---@return string? problem
 local function show_times(player, game)
+  if not game.timed then
+    return game.name .. " goes by points, so it has no times."
+  end
   local account, rows = dlmp.players.account(player), {}
   for rank, row in ipairs(times.top(game, TOP)) do
     rows[rank] = { rank, row.name, times.text(row.millis) }
@@ -72,13 +75,12 @@ dlmp.commands.add("missions", { help = "List the races and other missions." }, f
   local items = {}
   for i, game in ipairs(dlmp.games.list()) do
     local session = dlmp.games.session(game.id)
+    local buttons = { game.timed and { label = "Times", action = "times", value = game.id } or nil }
+    buttons[#buttons + 1] = TRAVEL and { label = "Go", action = "go", value = game.id, style = "primary" } or nil
     items[i] = {
       id = game.id, title = game.name, text = game.label,
       badge = session and (session.phase == "lobby" and #session.players .. " waiting" or "Under way"),
-      buttons = {
-        { label = "Times", action = "times", value = game.id },
-        TRAVEL and { label = "Go", action = "go", value = game.id, style = "primary" } or nil,
-      },
+      buttons = buttons,
     }
   end
   dlmp.views.open(player, "list", { items = items, empty = "This map has no missions yet." })

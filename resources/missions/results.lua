@@ -22,7 +22,7 @@ local function outcome_of(session, entry)
   local first = session.players[1]
   if entry.status == "left" then
     return "Left"
-  elseif not session.timed then
+  elseif not session.game.timed then
     return tostring(entry.progress)
   elseif not entry.time then
     return "Did not finish"
@@ -45,7 +45,7 @@ local function state_for(session, viewer, honours)
       }
     end
   end
-  local won = first.status == "finished" or not session.timed and first.progress > 0
+  local won = first.status == "finished" or not session.game.timed and first.progress > 0
   local verdict = not won and "Nobody wins" or first == viewer and "You win" or first.name .. " wins"
   return { name = session.game.name, verdict = verdict, rows = rows }
 end
@@ -65,7 +65,7 @@ local function show(board, put)
 end
 
 dlmp.events.on("game_finished", function(player, session, seconds)
-  if not session.timed or dlmp.players.is_bot(player) then
+  if not session.game.timed or dlmp.players.is_bot(player) then
     return
   end
   local board, account = board_of(session), dlmp.players.account(player)

@@ -58,7 +58,7 @@ end
 
 ---@param session dlmp.Session
 local function follow(session)
-  if session.phase == "running" and not session.timed then
+  if session.phase == "running" and not session.game.timed then
     local watch = { scores = {}, scored_at = 0 }
     watches[session.id] = watch
     watch.timer = dlmp.timers.every(POLL_SECONDS, function()

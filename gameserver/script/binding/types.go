@@ -122,7 +122,7 @@ func OneOf(choices ...string) Type {
 	}}
 }
 
-// List is a []any of items.
+// List is a []any of items. A table with any key but 1 to n is an error, since that value would be lost in silence.
 func List(item Type) Type {
 	return Type{Name: item.Name + "[]", uses: []Type{item}, Read: func(vm *VM, v lua.LValue) (any, error) {
 		table, ok := v.(*lua.LTable)
@@ -130,11 +130,15 @@ func List(item Type) Type {
 			return nil, mismatch("a list", v)
 		}
 		var items []any
-		for i := 1; table.RawGetInt(i) != lua.LNil; i++ {
+		entries := sandbox.Walk(table)
+		for key, entry, ok := entries.Next(); ok; key, entry, ok = entries.Next() {
 			vm.Charge(nil, valueCost, 0)
-			value, err := item.Read(vm, table.RawGetInt(i))
+			if key != lua.LNumber(len(items)+1) {
+				return nil, fmt.Errorf("expected a list, got a table with the key %.40s and no item %d", key.String(), len(items)+1)
+			}
+			value, err := item.Read(vm, entry)
 			if err != nil {
-				return nil, fmt.Errorf("item %d: %w", i, err)
+				return nil, fmt.Errorf("item %d: %w", len(items)+1, err)
 			}
 			items = append(items, value)
 		}
