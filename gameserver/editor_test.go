@@ -179,3 +179,13 @@ func TestOfTwoAuthorsWhoChangeOneThingTheLaterIsTold(t *testing.T) {
 	y.edit(`for _, p in ipairs({ ann, bob }) do E.hold(p, "object") E.act(p, "use") end`)
 	same(y, "objects", len(y.document().Objects), 5)
 }
+
+func TestUndoPutsWhatWasDeletedBackInItsPlace(t *testing.T) {
+	y := studio(t)
+	before := y.document()
+	y.ann.Do(&protocol.Aim{Target: before.SpawnPoints[0].ID}) // an imported race's grid depends on which is first
+	y.edit(`E.act(ann, "use") E.act(ann, "delete")`)
+	same(y, "spawn points", len(y.document().SpawnPoints), len(before.SpawnPoints)-1)
+	y.edit(`E.act(ann, "undo")`)
+	same(y, "undone", string(y.document().Encode()), string(before.Encode()))
+}

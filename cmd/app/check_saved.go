@@ -6,7 +6,6 @@ import (
 	"dlmp/cmd/app/savedmaps"
 	"dlmp/gameserver/facade"
 	"dlmp/gameserver/games/builtin"
-	"dlmp/gameserver/maps"
 	"dlmp/gameserver/script/resource"
 )
 
@@ -26,7 +25,7 @@ func checkSavedMaps(dir string, catalog *resource.Catalog) (warnings []string, f
 			faults = append(faults, err)
 		case def == nil || def.Map == nil:
 			warnings = append(warnings, fmt.Sprintf("%s is not used, since no resource %s with a map could be read", file, owner))
-		case base != "" && base != maps.NewEdition(def.Map.Document, nil).Digest():
+		case base != "" && base != def.Map.Digest():
 			warnings = append(warnings, facade.OwnMapChanged(owner))
 		}
 	}

@@ -35,7 +35,7 @@ type desk struct {
 	rings    []protocol.Ring
 }
 
-func (d *desk) Map() (*maps.Document, editor.Revision) { return d.core.Map() }
+func (d *desk) Map() (*maps.Edition, editor.Revision) { return d.core.level.edition, d.core.level.revision }
 func (d *desk) Forms() []games.Form                    { return d.core.GameForms() }
 func (d *desk) Changed()                               { d.changed = true }
 
@@ -43,8 +43,8 @@ func (d *desk) Changed()                               { d.changed = true }
 func (d *desk) Tell(text string)   { _ = d.core.Tell(d.player, protocol.ToneInfo, text) }
 func (d *desk) Refuse(text string) { _ = d.core.Tell(d.player, protocol.ToneError, text) }
 
-func (d *desk) Propose(against editor.Revision, edit maps.Edit, done func(editor.Revision, error)) {
-	d.core.ProposeEdit(d.player, against, edit, func(revision editor.Revision, _ maps.Edit, err error) { done(revision, err) })
+func (d *desk) Propose(against editor.Revision, edit maps.Edit, done EditDone) {
+	d.core.ProposeEdit(d.player, against, edit, done)
 }
 
 // deskOf returns the desk at which a session sits or has sat, or nil.

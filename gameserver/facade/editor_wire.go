@@ -67,7 +67,7 @@ func (d *desk) ringsOf(draft *editor.Draft) (rings []protocol.Ring) {
 	for _, place := range draft.Places() {
 		add(place.ID, place.Label, uint8(place.Role), place.Cylinder)
 	}
-	if doc, _ := d.Map(); doc != nil {
+	if doc, _ := d.core.Map(); doc != nil {
 		for _, course := range doc.Games {
 			if draft == nil || draft.ID() != course.ID {
 				add(course.ID, cmp.Or(course.Name, course.ID), publishedRing, course.Marker)

@@ -35,8 +35,7 @@ type mapSource struct {
 func (c *Core) LoadMap(owner string, own *maps.Edition, done func()) {
 	c.queueMapJob(func(next func()) {
 		c.options.Offload(func() func() {
-			source := mapSource{owner: owner, own: maps.NewEdition(own.Document, own)}
-			edition := source.own
+			source, edition := mapSource{owner: owner, own: own}, own
 			doc, base, err := c.options.Maps.Load(owner)
 			if doc != nil && err == nil {
 				edition, source.saved, source.base = maps.NewEdition(doc, nil), true, base
@@ -105,11 +104,11 @@ func (c *Core) saveReplacement(was mapSource, doc *maps.Document, forms []games.
 
 // save runs off the step's goroutine.
 func (c *Core) save(source mapSource, doc *maps.Document, like *maps.Edition, write func(string, []byte, string) error) (*maps.Edition, error) {
-	data := doc.Encode()
+	edition := maps.NewEdition(doc, like)
+	data := edition.Encode()
 	if len(data) > maps.MaxBytes { // it could not be read again
 		return nil, fmt.Errorf("with its defaults written out, the map would be larger than %d MiB", maps.MaxBytes>>20)
 	}
-	edition := maps.NewEdition(doc, like)
 	return edition, c.saveError(write(source.owner, data, source.base))
 }
 

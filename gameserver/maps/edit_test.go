@@ -36,7 +36,7 @@ func TestAnEditLeavesAValidMapAndItsUndoTheVeryOneBefore(t *testing.T) {
 		if back, _, err := next.Apply(undo); err != nil || next.Validate() != nil || !bytes.Equal(back.Encode(), before) {
 			t.Fatalf("%v was not undone by %v: %v, %v", edit, undo, err, next.Validate())
 		}
-		if maps.NewEdition(next, maps.NewEdition(doc, nil)).Digest() != maps.NewEdition(next, nil).Digest() {
+		if e := maps.NewEdition(next, maps.NewEdition(doc, nil)); e.Digest() != maps.NewEdition(next, nil).Digest() || !bytes.Equal(e.Encode(), next.Encode()) {
 			t.Fatalf("after %v, an edition took over what had changed", edit)
 		}
 		doc, applied = next, applied+1
@@ -59,5 +59,27 @@ func TestABadEditNamesItsFault(t *testing.T) {
 		if _, _, err := doc.Apply(edit); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)
 		}
+	}
+}
+
+// BenchmarkEdit does all that the server does to move one object, but for writing the file.
+func BenchmarkEdit(b *testing.B) {
+	for _, count := range []int{1000, 10_000, maps.MaxObjects} {
+		b.Run(strconv.Itoa(count), func(b *testing.B) {
+			random, doc := rand.New(rand.NewPCG(1, 2)), &maps.Document{}
+			for i := range count {
+				crate, _ := putCrate(strconv.Itoa(i), float64(random.IntN(2e6))/1000).Entry.(maps.Object)
+				crate.Position[1], crate.Solid = float64(random.IntN(2e6))/1000, true
+				doc.Objects = append(doc.Objects, crate)
+			}
+			edition := maps.NewEdition(doc, nil)
+			for b.Loop() {
+				next, _, err := doc.Apply(maps.Edit{putCrate("7", 1)})
+				if err != nil {
+					b.Fatal(err)
+				}
+				b.ReportMetric(float64(len(maps.NewEdition(next, edition).Encode()))/1e6, "MB")
+			}
+		})
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"dlmp/gameserver/games"
@@ -66,9 +65,3 @@ func ParseEntry(kind string, entry []byte) (Change, error) {
 	}
 	return Change{}, &Error{Path: kind, Problem: "must be one entry"}
 }
-
-// Count returns how many entries the document has of one of [Kinds].
-func (d *Document) Count(kind string) int { return d.lists()[slices.Index(Kinds(), kind)].count() }
-
-// At returns an entry by its place among those of its kind.
-func (d *Document) At(kind string, i int) any { return d.lists()[slices.Index(Kinds(), kind)].at(i) }

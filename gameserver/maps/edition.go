@@ -48,16 +48,25 @@ func NewEdition(doc *Document, like *Edition) *Edition {
 		e.Games = downloadOf(EncodeGames(doc.Games))
 	}
 	for _, list := range doc.lists() {
-		list.each(func(id string, entry any) { e.byID[id] = entry })
+		for i := range list.count() {
+			entry := list.address(i)
+			e.byID[idOf(entry)] = entry
+		}
 	}
 	return e
 }
 
+// Encode is [Document.Encode], without writing the world out again.
+func (e *Edition) Encode() []byte { return withGames(e.World.Content, e.Document.Games) }
+
 // Digest is the same for two editions exactly when their documents are equal.
 func (e *Edition) Digest() string { return e.World.Hash + e.Games.Hash }
 
-// Find returns the entry with an id, as one of the types of [Entry], or nil.
+// Find returns the entry with an id, as one of the types of [Entry], or nil. A nil Edition has none.
 func (e *Edition) Find(id string) any {
+	if e == nil {
+		return nil
+	}
 	switch entry := e.byID[id].(type) {
 	case *Object:
 		return *entry

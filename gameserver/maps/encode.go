@@ -3,29 +3,35 @@ package maps
 import (
 	"encoding/hex"
 	"fmt"
+	"slices"
 	"strconv"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"dlmp/gameserver/games"
 )
 
 // Encode returns the canonical JSON of the document: keys in a fixed order, with the defaults filled in, one entry a line.
 // Equal documents give equal bytes, so a hash of them names the map.
-func (d *Document) Encode() []byte {
-	b := appendGames(append(d.appendWorld(), ",\n\"games\":"...), d.Games)
-	return append(b, "\n}\n"...)
+func (d *Document) Encode() []byte { return withGames(d.EncodeWorld(), d.Games) }
+
+const documentEnd = "\n}\n"
+
+// withGames adds the games to a copy of what [Document.EncodeWorld] gave.
+func withGames(world []byte, definitions []games.Definition) []byte {
+	return slices.Concat(world[:len(world)-len(documentEnd)], []byte(",\n\"games\":"), appendGames(nil, definitions), []byte(documentEnd))
 }
 
 // EncodeWorld is [Document.Encode] without the games: what clients download as the map.
-func (d *Document) EncodeWorld() []byte { return append(d.appendWorld(), "\n}\n"...) }
-
-func (d *Document) appendWorld() []byte {
+func (d *Document) EncodeWorld() []byte {
 	b := fmt.Appendf(nil, "{\n\"version\":%d,\n\"name\":", Version)
 	b = appendText(b, d.Name)
 	b = appendUnlessEmpty(b, ",\n\"author\":", d.Author)
 	b = appendList(append(b, ",\n\"objects\":"...), d.Objects, appendObject)
 	b = appendList(append(b, ",\n\"spawn_points\":"...), d.SpawnPoints, appendSpawnPoint)
 	b = appendList(append(b, ",\n\"pickups\":"...), d.Pickups, appendPickup)
-	return appendList(append(b, ",\n\"vehicles\":"...), d.Vehicles, appendVehicle)
+	b = appendList(append(b, ",\n\"vehicles\":"...), d.Vehicles, appendVehicle)
+	return append(b, documentEnd...)
 }
 
 func appendObject(b []byte, o Object) []byte {

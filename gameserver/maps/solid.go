@@ -30,25 +30,38 @@ type solid struct {
 	material Material
 }
 
-func place(o *Object) solid {
+// axes returns the object's own X, Y and Z as directions in the world.
+func (o *Object) axes() [3]vector {
 	sx, cx := math.Sincos(o.Rotation[0] * math.Pi / 180)
 	sy, cy := math.Sincos(o.Rotation[1] * math.Pi / 180)
 	sz, cz := math.Sincos(o.Rotation[2] * math.Pi / 180)
-	axes := [3]vector{
+	return [3]vector{
 		{cz*cy - sz*sx*sy, sz*cy + cz*sx*sy, -cx * sy},
 		{-sz * cx, cz * cx, sx},
 		{cz*sy + sz*sx*cy, sz*sy - cz*sx*cy, cx * cy},
 	}
+}
+
+// Reach returns how far the object's box extends from its position along each of the world's axes.
+func (o *Object) Reach() [3]float64 { return o.reach(o.axes()) }
+
+func (o *Object) reach(axes [3]vector) (half vector) {
+	for i, axis := range axes {
+		half = along(half, vector{math.Abs(axis[0]), math.Abs(axis[1]), math.Abs(axis[2])}, max(o.Size[i], minSize)/2)
+	}
+	return half
+}
+
+func place(o *Object) solid {
 	s := solid{centre: o.Position, faces: facesOf[o.Shape], material: o.Material}
 	if s.faces == nil {
 		s.faces = facesOf[ShapeBox]
 	}
-	var half vector
+	axes := o.axes()
 	for i, axis := range axes {
-		size := max(o.Size[i], minSize)
-		s.toUnit[i] = along(vector{}, axis, 1/size)
-		half = along(half, vector{math.Abs(axis[0]), math.Abs(axis[1]), math.Abs(axis[2])}, size/2)
+		s.toUnit[i] = along(vector{}, axis, 1/max(o.Size[i], minSize))
 	}
+	half := o.reach(axes)
 	s.bounds = bounds{along(o.Position, half, -1), along(o.Position, half, 1)}
 	return s
 }

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"dlmp/gameserver/facade"
-	"dlmp/gameserver/maps"
 	"dlmp/gameserver/protocol"
 	"dlmp/gameserver/script/binding"
 	"dlmp/gameserver/script/resource"
@@ -40,12 +39,11 @@ func (h *Host) loadMap(def *resource.Resource, then func()) {
 		then()
 		return
 	}
-	content, _ := def.Map.File.Content()
 	h.mapWarnings = nil
 	for _, note := range def.Map.Notes {
 		h.options.Log.Warn("map: "+note, "resource", def.Name)
 	}
-	h.core.LoadMap(def.Name, &maps.Edition{Document: def.Map.Document, Solids: def.Map.Solids, World: maps.Download{Hash: def.Map.Hash, Content: content}}, then)
+	h.core.LoadMap(def.Name, def.Map.Edition, then)
 }
 
 // syncMap drops a map whose owner has stopped. It is not called in the middle of a restart, so players keep the ground under their feet.

@@ -87,8 +87,7 @@ func (a *Author) use(aim Aim) {
 	if from.id != "" {
 		a.cancel()
 	} else {
-		doc, _ := a.host.Map()
-		from = a.sight(a.ids.next(doc, t.Kind.String()))
+		from = a.vacancy(t.Kind.String())
 	}
 	a.put(from, t)
 }
@@ -98,7 +97,7 @@ func (a *Author) put(from sighting, t Thing) {
 	t.ID = from.id
 	selectIt := func() { a.selected = a.sight(t.ID) }
 	if t.Kind != Ring {
-		a.commit(step{from: from, to: t.value()}, selectIt)
+		a.commit(from.becomes(t.value()), selectIt)
 	} else if d, err := a.draft.withRing(t.ID, &games.Cylinder{Center: t.Position, Radius: t.Size[0] / 2, HalfZ: t.Size[2] / 2}); err != nil {
 		a.refuse("Nothing was changed: %s", sentence(err))
 	} else {
@@ -140,7 +139,7 @@ func (a *Author) pickUp(aim Aim, move bool) {
 }
 
 func (a *Author) remove() {
-	doc, _ := a.host.Map()
+	edition, _ := a.host.Map()
 	switch t := a.chosen(); {
 	case t == nil:
 	case t.Kind == Ring:
@@ -149,13 +148,13 @@ func (a *Author) remove() {
 		} else {
 			a.setDraft(d)
 		}
-	case t.Kind == SpawnPoint && doc != nil && len(doc.SpawnPoints) == 1:
+	case t.Kind == SpawnPoint && edition != nil && len(edition.Document.SpawnPoints) == 1:
 		a.refuse("That is the last spawn point. Place another first.")
 	default:
 		if a.source.id == t.ID {
 			a.cancel()
 		}
-		a.commit(step{from: a.selected}, func() { a.selected = sighting{} })
+		a.commit(a.selected.becomes(nil), func() { a.selected = sighting{} })
 	}
 }
 

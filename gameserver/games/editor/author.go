@@ -13,14 +13,18 @@ import (
 // maxWaiting is how many acts may wait for an edit to be saved. One more is refused.
 const maxWaiting = 32
 
+// Revision numbers the states of the map in use.
+type Revision = uint32
+
 // Host is the game around one author.
 type Host interface {
 	// Map returns the map in use, which may be nil, and its revision.
-	Map() (*maps.Document, Revision)
+	Map() (*maps.Edition, Revision)
 	// Forms describes the types of game.
 	Forms() []games.Form
-	// Propose calls done exactly once, now or later, with the revision that the edit made or a refusal that is fit for players.
-	Propose(against Revision, edit maps.Edit, done func(Revision, error))
+	// Propose calls done exactly once, now or later, with the revision that the edit made and the edit that undoes it,
+	// or with a refusal that is fit for players.
+	Propose(against Revision, edit maps.Edit, done func(Revision, maps.Edit, error))
 	// Tell gives the author news, and Refuse the reason why an act did nothing.
 	Tell(text string)
 	Refuse(text string)

@@ -51,7 +51,7 @@ func (a *Author) reopen(id string) {
 func (a *Author) DeleteCourse(id string) {
 	a.enqueue(func() {
 		if seen, course, ok := a.course(id); ok {
-			a.commit(step{from: seen}, func() {
+			a.commit(seen.becomes(nil), func() {
 				a.tell("Deleted %s. Undo brings it back.", cmp.Or(course.Name, course.ID))
 				if a.draft != nil && a.draft.ID() == id && !a.draft.touched {
 					a.forgetDraft()
@@ -132,11 +132,10 @@ func (a *Author) publish() {
 	}
 	from := d.base
 	if from.id == "" {
-		doc, _ := a.host.Map()
-		from = a.sight(a.ids.next(doc, d.Form.Type))
+		from = a.vacancy(d.Form.Type)
 	}
 	course := games.Definition{ID: from.id, Type: d.Form.Type, Name: d.Name, Marker: d.Marker, Payload: d.Form.Payload(d.Layout)}
-	a.apply(step{from: from, to: course}, func(back step, err error) {
+	a.apply(from.becomes(course), func(back step, err error) {
 		switch now := a.sight(from.id); {
 		case err == nil:
 			a.forgetDraft()
@@ -169,11 +168,13 @@ func (a *Author) mayReplaceDraft() bool {
 }
 
 func (a *Author) form(typeName string) (games.Form, bool) {
-	form, ok := first(a.host.Forms(), func(f *games.Form) bool { return f.Type == typeName }).(games.Form)
-	if !ok {
-		a.refuse("This server has no type of game called %q.", typeName)
+	for _, form := range a.host.Forms() {
+		if form.Type == typeName {
+			return form, true
+		}
 	}
-	return form, ok
+	a.refuse("This server has no type of game called %q.", typeName)
+	return games.Form{}, false
 }
 
 func (a *Author) course(id string) (sighting, games.Definition, bool) {

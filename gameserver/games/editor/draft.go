@@ -91,7 +91,12 @@ func (d *Draft) Missing() (labels []string) {
 
 // ring returns the [Place] with an id, or nil.
 func (d *Draft) ring(id string) any {
-	return first(d.Places(), func(p *Place) bool { return p.ID == id })
+	for _, place := range d.Places() {
+		if place.ID == id {
+			return place
+		}
+	}
+	return nil
 }
 
 // edited returns a copy whose maps, but not whose lists of places, may be written to.

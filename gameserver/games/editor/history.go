@@ -19,18 +19,29 @@ type sighting struct {
 }
 
 func (a *Author) sight(id string) sighting {
-	doc, revision := a.host.Map()
+	edition, revision := a.host.Map()
 	if isRing(id) {
 		return sighting{id, a.draft.ring(id), revision}
 	}
-	return sighting{id, find(doc, id), revision}
+	return sighting{id, edition.Find(id), revision}
+}
+
+// vacancy returns an id that nothing has.
+func (a *Author) vacancy(prefix string) sighting {
+	edition, _ := a.host.Map()
+	return a.sight(a.ids.next(edition, prefix))
 }
 
 // step is a change that can be made: of one thing in the map or, without an id, of the draft.
 type step struct {
 	from  sighting
-	to    any
+	edit  maps.Edit
 	draft *Draft
+}
+
+// becomes returns the step that puts an entry, or with nil nothing, in place of what was seen.
+func (s sighting) becomes(entry any) step {
+	return step{from: s, edit: maps.Edit{{ID: s.id, Entry: entry}}}
 }
 
 // apply takes a step, and hands done the one that leads back.
@@ -52,14 +63,14 @@ func (a *Author) apply(s step, done func(back step, err error)) {
 		against = now.revision
 	}
 	a.saving = true
-	a.host.Propose(against, maps.Edit{{ID: s.from.id, Entry: s.to}}, func(revision Revision, err error) {
+	a.host.Propose(against, s.edit, func(revision Revision, undo maps.Edit, err error) {
 		a.saving = false
 		if a.selected.id == s.from.id {
 			a.selected = a.sight(s.from.id)
 		}
 		made := a.sight(s.from.id)
 		made.revision = revision
-		done(step{from: made, to: s.from.value}, err)
+		done(step{from: made, edit: undo}, err)
 		a.proceed()
 	})
 }

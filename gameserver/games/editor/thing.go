@@ -110,19 +110,11 @@ func (t Thing) restingAt(aim Aim, grid float64) (at Vec) {
 }
 
 // reach is how far the thing extends from its position along each of the world's axes.
-func (t Thing) reach() (half Vec) {
+func (t Thing) reach() Vec {
 	if t.Kind != Object {
 		return Vec{1, 1, 0}
 	}
-	sx, cx := math.Sincos(t.Rotation[0] * math.Pi / 180)
-	sy, cy := math.Sincos(t.Rotation[1] * math.Pi / 180)
-	sz, cz := math.Sincos(t.Rotation[2] * math.Pi / 180)
-	for i, axis := range [3]Vec{{cz*cy - sz*sx*sy, sz*cy + cz*sx*sy, -cx * sy}, {-sz * cx, cz * cx, sx}, {cz*sy + sz*sx*cy, sz*sy - cz*sx*cy, cx * cy}} {
-		for j := range half {
-			half[j] += math.Abs(axis[j]) * t.Size[i] / 2
-		}
-	}
-	return half
+	return (&maps.Object{Size: t.Size, Rotation: t.Rotation}).Reach()
 }
 
 // tidy rounds to a thousandth, and never to minus zero, so that a saved map stays readable.

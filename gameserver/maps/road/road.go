@@ -140,7 +140,10 @@ func (b *builder) settle(race games.Form, layouts map[int]games.Layout) (longest
 // build adds the slabs and rails to the map, and counts them.
 func (b *builder) build() (count int) {
 	const thickness, overlap, railHeight, railWidth = 1, 0.6, 1.6, 0.4
-	taken, serial := idsOf(b.doc), 0
+	taken, serial := map[string]bool{}, 0
+	for id := range b.doc.IDs {
+		taken[id] = true
+	}
 	add := func(o maps.Object) {
 		for o.ID == "" || taken[o.ID] {
 			serial++
@@ -181,23 +184,3 @@ func (b *builder) lay(o maps.Object, at point, heading [2]float64, above, overla
 }
 
 func rounded(n float64) float64 { return math.Round(n*1000) / 1000 }
-
-func idsOf(doc *maps.Document) map[string]bool {
-	ids := map[string]bool{}
-	for _, o := range doc.Objects {
-		ids[o.ID] = true
-	}
-	for _, s := range doc.SpawnPoints {
-		ids[s.ID] = true
-	}
-	for _, p := range doc.Pickups {
-		ids[p.ID] = true
-	}
-	for _, v := range doc.Vehicles {
-		ids[v.ID] = true
-	}
-	for _, g := range doc.Games {
-		ids[g.ID] = true
-	}
-	return ids
-}

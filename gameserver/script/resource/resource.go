@@ -1,10 +1,9 @@
 // Package resource reads a resource's folder into memory: its manifest, compiled scripts, views and map.
 // All file access and compiling happens here, off the step's goroutine, and `dlmp check` is no more than this.
+// It imports what a manifest declares things for (facade, bridge, storage, views and maps), and nothing of script but the sandbox.
 package resource
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -19,7 +18,6 @@ import (
 	"dlmp/gameserver/storage"
 	"dlmp/gameserver/stricttoml"
 	"dlmp/views"
-	"dlmp/web"
 )
 
 // TestFolder holds a resource's Lua tests, which the server does not load.
@@ -53,12 +51,9 @@ type Resource struct {
 	load func(file string) (*sandbox.Chunk, error) // finds modules on demand, for a resource made by FromFile
 }
 
-// Map is a resource's map, as the core and as clients need it.
+// Map is a resource's map.
 type Map struct {
-	Document *maps.Document
-	Solids   *maps.Solids
-	Hash     string
-	File     *web.File
+	*maps.Edition
 	// Notes say what a conversion left out, and which games need a type that is not built in. They are no mistakes.
 	Notes []string
 }
@@ -139,10 +134,7 @@ func (l *loader) loadMap(r *Resource) error {
 	if err != nil {
 		return mapfile.Named(l.label(name), err)
 	}
-	doc := loaded.Document
-	canonical := doc.EncodeWorld()
-	sum := sha256.Sum256(canonical)
-	r.Map = &Map{Document: doc, Solids: maps.NewSolids(doc), Hash: hex.EncodeToString(sum[:]), File: web.NewFile("map.json", canonical)}
+	r.Map = &Map{Edition: maps.NewEdition(loaded.Document, nil)}
 	for _, warning := range loaded.Warnings {
 		r.Map.Notes = append(r.Map.Notes, l.label(name)+": "+warning)
 	}
