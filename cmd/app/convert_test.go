@@ -42,5 +42,5 @@ func TestAMapIsImportedExportedAndCheckedAndAFaultLosesNothing(t *testing.T) {
 		t.Error("a refused command changed the map")
 	}
 	files{"resources/trial/run.json": strings.Replace(before, `"vehicle":"car"`, `"laps":0`, 1)}.writeTo(t, dir)
-	run(1, "trial/run.json: games.definitions[0].payload.laps: must be a number from 1 to 100", "check", "--dir", dir)
+	run(1, "trial/run.json: games.definitions[0].payload.laps: must be a whole number from 1 to 100", "check", "--dir", dir)
 }

@@ -35,9 +35,11 @@ type desk struct {
 	rings    []protocol.Ring
 }
 
-func (d *desk) Map() (*maps.Edition, editor.Revision) { return d.core.level.edition, d.core.level.revision }
-func (d *desk) Forms() []games.Form                    { return d.core.GameForms() }
-func (d *desk) Changed()                               { d.changed = true }
+func (d *desk) Map() (*maps.Edition, editor.Revision) {
+	return d.core.level.edition, d.core.level.revision
+}
+func (d *desk) Forms() []games.Form { return d.core.GameForms() }
+func (d *desk) Changed()            { d.changed = true }
 
 // Tell and Refuse are lost on a player who has left.
 func (d *desk) Tell(text string)   { _ = d.core.Tell(d.player, protocol.ToneInfo, text) }

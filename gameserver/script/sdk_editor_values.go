@@ -97,6 +97,8 @@ func luaDraft(d *editor.Draft) any {
 func luaEditorCatalog(definitions []games.Definition) map[string]any {
 	return map[string]any{
 		"shapes": asStrings(maps.Shapes()), "materials": asStrings(maps.Materials()),
-		"games": luaList(definitions, func(d games.Definition) map[string]any { return map[string]any{"id": d.ID, "type": d.Type, "name": d.Name} }),
+		"games": luaList(definitions, func(d games.Definition) map[string]any {
+			return map[string]any{"id": d.ID, "type": d.Type, "name": d.Name}
+		}),
 	}
 }

@@ -49,7 +49,9 @@ func mapsModule() module {
 		},
 	}, {
 		Name: "get", Doc: "Returns a copy of the entry with an id, and its kind, or nil.", Params: fields{need("id", binding.String, "")}, Results: entryResults, Cost: entryCost,
-		Run: func(r *instance, a args) (any, error) { return luaEntry(r.host.core.MapEdition().Find(text(a, 0))), nil },
+		Run: func(r *instance, a args) (any, error) {
+			return luaEntry(r.host.core.MapEdition().Find(text(a, 0))), nil
+		},
 	}, {
 		Name: "list", Doc: fmt.Sprintf("Returns copies of at most %d entries of a kind, in the map's order.", maxMapPage),
 		Params:  fields{need("kind", mapKindType, ""), option("first", binding.Whole[int64](1, math.MaxInt32), "The place of the first. 1 by default.")},
