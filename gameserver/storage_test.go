@@ -203,3 +203,35 @@ func restartTheShop(t *testing.T, restarts int) {
 		t.Fail()
 	}
 }
+
+func TestNoTransactionAndNoGlobalSpansResources(t *testing.T) {
+	const table, count = "CREATE TABLE marks (n BIGINT)", `dlmp.db.one("SELECT COUNT(*) AS n FROM marks").n`
+	g := play(t, files{
+		"bank/migrations/sqlite/001.sql": table, "shop/migrations/sqlite/001.sql": table, "shop/resource.toml": `depends = ["bank"]`,
+		"bank/server.lua": `secret, string.secret = 1, 2
+			dlmp.export("mark", function() dlmp.db.exec("INSERT INTO marks VALUES (1)") return ` + count + ` end)`,
+		"shop/server.lua": `local bank = dlmp.import("bank")
+			pcall(dlmp.db.transaction, function() dlmp.db.exec("INSERT INTO marks VALUES (1)") bank.mark() error("undo") end)
+			print(` + count + `, bank.mark(), secret, string.secret)`,
+	}, withStorage(t, ""))
+	g.wantPrinted("0 2 nil nil")
+}
+
+func TestTheGameGoesOnWhileAHandlerWaitsForItsDatabase(t *testing.T) {
+	var store *storage.Store
+	g := play(t, files{"r/migrations/sqlite/1.sql": "CREATE TABLE marks (n BIGINT)", "r/server.lua": `
+		dlmp.commands.add("save", { help = "" }, function() dlmp.db.exec("INSERT INTO marks VALUES (1)") return "saved" end)
+		dlmp.commands.add("ping", { help = "" }, function() return "pong" end)`,
+	}, withStorage(t, ""), func(r *gameserver.Rules) { store = r.Scripts.Storage })
+	ada := g.join("Ada")
+	_ = store.Hold(func() error { // no commit ends in here
+		for _, line := range []string{"save", "ping"} {
+			ada.Queue(&protocol.Command{Line: line})
+			g.StepOnce()
+		}
+		wantLines(t, ada, "pong")
+		return nil
+	})
+	g.Settle()
+	wantLines(t, ada, "saved")
+}
