@@ -1,5 +1,5 @@
 // Package resources holds the bundled resources. They use the public SDK alone, as anyone's do,
-// and a folder of the same name in a server's resources/ takes the place of one.
+// and a folder of the same name in a server's resources/ takes the place of one. Of ours it imports only views.
 package resources
 
 import (

@@ -3,8 +3,6 @@ package console
 import (
 	"cmp"
 	"fmt"
-	"strings"
-	"text/tabwriter"
 	"time"
 
 	"dlmp/authsite/link"
@@ -19,7 +17,7 @@ func (c *Console) builtIn() []Command {
 		Args: []Arg{{Name: "command", Kind: Word, Optional: true, Choices: func() []string { return c.names(Caller{Owner: true}) }}},
 		Run:  c.help,
 	}, {
-		Name: "status", Summary: "Show the server's name, players and uptime.", Permission: "players.view",
+		Name: "status", Summary: "Show the server's name, players and uptime.", Permission: link.PlayersView,
 		Run: func(call Call) {
 			s := c.core.Server()
 			text := fmt.Sprintf("%s: %d of %d players, up %v", s.Name, s.Players, s.MaxPlayers, c.core.Now().Truncate(time.Second))
@@ -28,17 +26,17 @@ func (c *Console) builtIn() []Command {
 			}}, nil)
 		},
 	}, {
-		Name: "players", Summary: "List the players who are online.", Permission: "players.view",
+		Name: "players", Summary: "List the players who are online.", Permission: link.PlayersView,
 		Run: c.players,
 	}, {
-		Name: "say", Summary: "Announce something to every player.", Permission: "server.announce",
+		Name: "say", Summary: "Announce something to every player.", Permission: link.ServerAnnounce,
 		Args: []Arg{{Name: "message", Kind: Text}},
 		Run: func(call Call) {
 			c.core.TellAll(protocol.ToneAnnouncement, Value[string](call, 0))
 			call.Done("Announced to %d online.", c.core.Server().Players)
 		},
 	}, {
-		Name: "kick", Summary: "Disconnect a player, who is shown the reason.", Permission: "players.kick",
+		Name: "kick", Summary: "Disconnect a player, who is shown the reason.", Permission: link.PlayersKick,
 		Args: []Arg{{Name: "player", Kind: Player}, {Name: "reason", Kind: Text, Optional: true}},
 		Run: func(call Call) {
 			id := Value[world.PlayerID](call, 0)
@@ -54,12 +52,6 @@ func (c *Console) builtIn() []Command {
 			call.Done("Kicked %s.", p.Name)
 		},
 	}}
-}
-
-// Value returns an argument, or the zero value of an optional one that is absent.
-func Value[T any](call Call, i int) T {
-	value, _ := call.Args[i].(T)
-	return value
 }
 
 func (c *Console) help(call Call) {
@@ -145,19 +137,4 @@ func lifeOf(p facade.Player) string {
 		life += ", frozen"
 	}
 	return life
-}
-
-// Table lines rows up in columns. No cell can break its row or steer the terminal.
-func Table(rows [][]any) string {
-	var text strings.Builder
-	w := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
-	for _, row := range rows {
-		cells := make([]string, len(row))
-		for i, cell := range row {
-			cells[i] = protocol.Line(fmt.Sprint(cell), protocol.MaxText)
-		}
-		fmt.Fprintln(w, strings.Join(cells, "\t"))
-	}
-	_ = w.Flush()
-	return strings.TrimRight(text.String(), "\n")
 }

@@ -1,7 +1,7 @@
 // Package console runs operators' commands against the facade. It knows no socket: the terminal, `dlmp console`
 // and the admin panel are thin callers. One [Command] gives parsing, help, completion and the permission check.
 //
-// A [Console] belongs to the step's goroutine.
+// A [Console] belongs to the step's goroutine. It imports facade and what lies beneath that, and nothing of script.
 package console
 
 import (
@@ -26,38 +26,6 @@ type Caller struct {
 // May reports whether the caller holds a permission. Everyone holds the empty one.
 func (c Caller) May(permission string) bool {
 	return c.Owner || permission == "" || slices.Contains(c.Permissions, permission)
-}
-
-// Result is a command's answer, for a person and for a program.
-type Result struct {
-	Text string `json:"text"`
-	Data any    `json:"data"` // encodes as JSON; nil when the text says it all
-}
-
-// Reply takes a command's outcome. It is called once, perhaps in a later step.
-type Reply func(Result, error)
-
-// Call is one use of a command.
-type Call struct {
-	Caller Caller
-	Args   []any // one for each [Arg], of the type that its kind names; nil when an optional one is absent
-	Reply  Reply
-}
-
-// Done answers with a sentence.
-func (c Call) Done(format string, args ...any) {
-	c.Reply(Result{Text: fmt.Sprintf(format, args...)}, nil)
-}
-
-// Fail answers with an error.
-func (c Call) Fail(err error) { c.Reply(Result{}, err) }
-
-// list answers with a table under its first row, or with a sentence if that is the only one.
-func (c Call) list(rows [][]any, data any, empty string) {
-	if len(rows) > 1 {
-		empty = Table(rows)
-	}
-	c.Reply(Result{Text: empty, Data: data}, nil)
 }
 
 // Command describes a command.

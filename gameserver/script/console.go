@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"dlmp/authsite/link"
 	"dlmp/gameserver/console"
 	"dlmp/gameserver/script/resource"
 )
@@ -22,25 +23,25 @@ func (h *Host) consoleCommands() []console.Command {
 		}
 	}
 	return []console.Command{{
-		Name: "resources", Summary: "List the resources and their states.", Permission: "resources.view",
+		Name: "resources", Summary: "List the resources and their states.", Permission: link.ResourcesView,
 		Run: func(call console.Call) { h.plan(nil, nil, func([]resource.Entry) { h.listResources(call) }) },
 	}, {
-		Name: "start", Summary: "Start a resource, after those that it depends on.", Args: name, Permission: "resources.control",
+		Name: "start", Summary: "Start a resource, after those that it depends on.", Args: name, Permission: link.ResourcesControl,
 		Run: func(call console.Call) {
 			h.Start([]string{console.Value[string](call, 0)}, answer(call, "%s is running."))
 		},
 	}, {
-		Name: "stop", Summary: "Stop a resource, after those that depend on it.", Args: name, Permission: "resources.control",
+		Name: "stop", Summary: "Stop a resource, after those that depend on it.", Args: name, Permission: link.ResourcesControl,
 		Run: func(call console.Call) {
 			h.Stop(console.Value[string](call, 0), func(stopped []string, err error) {
 				call.Reply(console.Result{Text: "Stopped " + strings.Join(stopped, ", ") + "."}, err)
 			})
 		},
 	}, {
-		Name: "restart", Summary: "Read a resource again, and restart it and those that depend on it.", Args: name, Permission: "resources.control",
+		Name: "restart", Summary: "Read a resource again, and restart it and those that depend on it.", Args: name, Permission: link.ResourcesControl,
 		Run: func(call console.Call) { h.Restart(console.Value[string](call, 0), answer(call, "Restarted %s.")) },
 	}, {
-		Name: "profile", Summary: "Show what each resource has cost since it started.", Permission: "resources.view",
+		Name: "profile", Summary: "Show what each resource has cost since it started.", Permission: link.ResourcesView,
 		Args: []console.Arg{{Name: "resource", Kind: console.Word, Optional: true, Choices: name[0].Choices}},
 		Run:  h.showProfile,
 	}}

@@ -154,9 +154,12 @@ func TestGoSeesTheSparseTablesOfLua(t *testing.T) {
 	entries := sandbox.Walk(table)
 	for key, value, ok := entries.Next(); ok; key, value, ok = entries.Next() {
 		bytes += sandbox.RawSet(duplicate, key, value)
-		seen += sandbox.RawGet(duplicate, key).String()
 	}
-	expect(t, seen, "abc")
+	entries = sandbox.Walk(duplicate)
+	for key, value, ok := entries.Next(); ok; key, value, ok = entries.Next() {
+		seen += key.String() + value.String() + " "
+	}
+	expect(t, seen, "7a 50000000b namec ")
 	expect(t, bytes < 2000, true)
 }
 

@@ -1,4 +1,4 @@
-// Package sandbox runs untrusted Lua 5.1 within an instruction and a memory budget.
+// Package sandbox runs Lua 5.1 within an instruction and a memory budget.
 //
 // gopher-lua supplies the parser, the values and the interpreter loop. This
 // package supplies what the library gets wrong or leaves unbounded: code

@@ -7,10 +7,6 @@ import (
 	"dlmp/gameserver/script/sandbox/internal/tables"
 )
 
-// RawGet returns table[key], without metamethods. Unlike LTable.RawGet and RawGetInt, it finds a whole key beyond
-// the table's length, such as an id. LTable's Len, ForEach and RawGetString work on every table.
-func RawGet(table *lua.LTable, key lua.LValue) lua.LValue { return tables.Get(table, key) }
-
 // RawSet assigns to table[key], without metamethods, and returns the bytes by which the table grew. The key is
 // neither nil nor NaN. Use it for every number that a script or a player chose, since LTable.RawSet and RawSetInt
 // allocate a slot for each whole number below the key, and for every table that a script or RawSet has written to,
@@ -20,7 +16,7 @@ func RawSet(table *lua.LTable, key, value lua.LValue) (bytes int64) {
 }
 
 // Walk returns a cursor over a table's entries, in the order of pairs. It takes the place of LTable.Next, which
-// needs the same index.
+// needs the same index, and of LTable.RawGet, which misses a whole key beyond the table's length.
 func Walk(table *lua.LTable) tables.Cursor { return tables.Walk(table) }
 
 // Shape returns how many keys of a table are strings and, for most tables with just the keys 1 to n, their values.
