@@ -140,8 +140,6 @@ func TestChatTakesEveryKindOfTypingAndTriggersNoAction(t *testing.T) {
 	box.Type("g t/")
 	r.rawKey(input.DispatchKeyEventParams{Key: "AltGraph", Code: "AltRight"})
 	r.rawKey(input.DispatchKeyEventParams{Key: "@", Code: "KeyG", Text: "@"})
-	// Keys typed while the focus moves reach the view by message, and an input method's text could overtake them.
-	box.Wait(`document.querySelector("input").value === "g t/@"`)
 	r.rawKey(input.DispatchKeyEventParams{Key: "Dead", Code: "Equal"})
 	r.compose("´")
 	r.commit("é")
@@ -172,6 +170,56 @@ func TestChatTakesEveryKindOfTypingAndTriggersNoAction(t *testing.T) {
 	if got := next[*protocol.Command](r).Line; got != "help me" {
 		t.Errorf("the command is %q", got)
 	}
+	r.expectNoErrors()
+}
+
+func TestAnInputMethodDoesNotOvertakeKeysThatAreOnTheirWay(t *testing.T) {
+	t.Parallel()
+	r, box := joinWithChat(t)
+	// The page is slow to pass on the key that follows T, until deliver is called.
+	r.Eval(`const post = MessagePort.prototype.postMessage, late = [];
+		MessagePort.prototype.postMessage = function (message) {
+			if (["typed", "handed"].includes(message.type)) late.push([this, message]);
+			else post.call(this, message);
+		};
+		window.deliver = () => { for (const [port, message] of late.splice(0)) post.call(port, message); };
+		window.handed = () => late.at(-1)?.[1].type === "handed";
+		window.typeAhead = () => {
+			for (const init of [{key: "t", code: "KeyT"}, {key: "a"}]) world.dispatchEvent(new KeyboardEvent("keydown", {...init, bubbles: true}));
+		};`, nil)
+	box.Eval(`import("/assets/bridge/channel.js").then(m => void m.listen(({type}) => { window.last = type }))`, nil)
+
+	r.Eval("typeAhead()", nil)
+	r.Wait("handed()")
+	box.Type("b")
+	r.compose("に")
+	r.commit("日本")
+	box.Type("c")
+	r.compose("ご")
+	r.Eval("deliver()", nil)
+	box.Wait("last === 'handed'")
+	r.commit("語")
+	box.Type("d\n")
+	r.expectChat("ab日本c語d")
+	r.expectNoErrors()
+}
+
+func TestAFullViewThatSwallowsEscapeStillHasAWayOut(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	r.serve("/map.html", `<!DOCTYPE html><script>addEventListener("keydown", e => e.stopImmediatePropagation(), true)</script>
+		<script type="module" src="/assets/bridge/bridge.js"></script><body style="background: #567">`)
+	r.join(protocol.ActionInfo{Name: "map.show", Context: "play", Key: "KeyM", Focuses: "map.sheet"})
+	r.send(&protocol.ViewOpen{View: 1, Name: "map.sheet", URL: "/map.html", Place: "full", Static: true}, &protocol.ViewState{View: 1, Content: "{}"})
+	r.Wait("document.querySelector('.view[data-shown]') && !document.querySelector('.view-close').checkVisibility()")
+
+	r.Press("KeyM")
+	r.Frame("/map.html").Wait("document.hasFocus()")
+	r.Press("Escape")
+	r.Screenshot("view-lent")
+	r.Click(".view[data-focused] .view-close")
+	r.waitForControls()
+	expectValue(t, r.Document, "frames.length", "1")
 	r.expectNoErrors()
 }
 

@@ -100,6 +100,18 @@ func TestFormsSendActionsAndShowTheirResults(t *testing.T) {
 	view.Click("#sell")
 	r.send(&protocol.ViewResult{View: 1, ID: r.expectViewAction("sell", `{"item":"cap"}`), Errors: []protocol.FieldError{{Message: "No"}}})
 	view.WaitText("#sell + .error", "No")
+
+	// A form's fields hide its members of the same names.
+	const hero = `<form data-action="rename" class="%s"><input name="matches"><input name="attributes"><input name="contains">
+		<input name="closest"><input name="append"><button data-close id="cancel">Cancel</button><button id="save">Save</button></form>`
+	r.patch("<hr>" + fmt.Sprintf(hero, "first"))
+	r.patch(fmt.Sprintf(hero, "second") + "<hr>")
+	view.Wait("document.querySelector('form.second + hr')")
+	view.Eval(`document.forms[0].click()`, nil)
+	view.Click("#save")
+	id = r.expectViewAction("rename", `{"matches":"","attributes":"","contains":"","closest":"","append":""}`)
+	r.send(&protocol.ViewResult{View: 1, ID: id, Errors: []protocol.FieldError{{Message: "Not now"}}})
+	view.WaitText("form > .error", "Not now")
 	view.Click("#cancel")
 	next[*protocol.ViewDismiss](r)
 	r.expectNoErrors()

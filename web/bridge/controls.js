@@ -24,7 +24,9 @@ export function controlsIn(parent) {
  * @returns {element is Control}
  */
 const isControl = (element) =>
-  element instanceof HTMLElement && element.matches("input:not([type=file]), select, textarea");
+  (element instanceof HTMLInputElement && element.type !== "file") ||
+  element instanceof HTMLSelectElement ||
+  element instanceof HTMLTextAreaElement;
 
 /**
  * @param {Control} control

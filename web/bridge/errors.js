@@ -39,7 +39,7 @@ export function showErrors(sender, errors, announce = true) {
     const slot = slotFor(name) ?? (last ? undefined : slotFor(""));
     if (slot) slot.append(note);
     else if (last) (last.closest("label") ?? last).after(note);
-    else if (isForm) sender.append(note);
+    else if (isForm) sender.appendChild(note);
     else sender.after(note);
   }
   shown.set(sender, { errors, undo });

@@ -65,7 +65,8 @@ addEventListener("submit", (event) => {
 
 addEventListener("click", (event) => {
   if (event.defaultPrevented || !(event.target instanceof Element)) return;
-  const button = event.target.closest(":is([data-action], [data-close]):not(form)");
+  // The target may be a form, whose fields hide its members of the same names.
+  const button = Element.prototype.closest.call(event.target, ":is([data-action], [data-close]):not(form)");
   if (!button) return;
   // In a form, a bare data-close is a way out, and must not submit on the way.
   const submits = button instanceof HTMLButtonElement && button.form && button.type === "submit";

@@ -4,11 +4,15 @@
 import { listen, post } from "./channel.js";
 import { isComposing, maxTypedKeys, typedKey } from "./messages.js";
 
+/** @import { Down } from "./messages.js" */
+
 const root = document.documentElement;
 const fields = ":is(input:not([type=hidden]), select, textarea):enabled";
 
 /** @type {string[] | undefined} keys typed here while earlier ones may still be coming from the host */
 let held;
+/** @type {Down[] | undefined} what the host has passed on since an input method began to compose among held keys */
+let postponed;
 /** Whether a repeating key is one that went down before the view had focus. */
 let inherited = false;
 /** @type {Element | null} */
@@ -20,7 +24,7 @@ export const hasFocus = () => root.hasAttribute("data-focused");
 export function loseFocus() {
   if (!hasFocus()) return;
   root.removeAttribute("data-focused");
-  held = undefined;
+  held = postponed = undefined;
   if (document.activeElement instanceof HTMLElement) document.activeElement.blur();
 }
 
@@ -54,8 +58,10 @@ function type(key) {
   else if (field instanceof HTMLButtonElement) field.click();
 }
 
-listen((message) => {
-  if (message.type === "focus") takeFocus(message.prefill);
+/** @param {Down} message */
+function receive(message) {
+  if (postponed && (message.type === "typed" || message.type === "handed")) postponed.push(message);
+  else if (message.type === "focus") takeFocus(message.prefill);
   else if (message.type === "blur") loseFocus();
   else if (message.type === "typed") {
     // Set aside, since some browsers announce this edit as they do the player's.
@@ -72,7 +78,9 @@ listen((message) => {
     held = undefined;
     for (const key of keys) type(key);
   }
-});
+}
+
+listen(receive);
 
 // The host sees nothing of the pointer over a frame in another process, and must tell a click from a grab of focus.
 for (const type of ["pointerdown", "pointerup"]) {
@@ -103,3 +111,29 @@ addEventListener("beforeinput", (event) => {
   event.preventDefault();
   held.push(...(event.data ?? ""));
 });
+
+// A composition cannot be held back, and any edit would break it. So earlier keys wait for its end, when its text is
+// taken out of the field again and held behind them.
+addEventListener("compositionstart", () => {
+  if (held) postponed = [];
+});
+
+addEventListener("compositionend", ({ target, data }) => {
+  const messages = postponed ?? [];
+  postponed = undefined;
+  if (held && held.length < maxTypedKeys && takeBack(target, data)) held.push(...data);
+  messages.forEach(receive);
+});
+
+/**
+ * Removes text from before a field's caret, and reports whether it was there.
+ * @param {EventTarget | null} field
+ * @param {string} text
+ */
+function takeBack(field, text) {
+  if (!(field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement)) return false;
+  const end = field.selectionEnd;
+  if (end === null || !field.value.endsWith(text, end)) return false;
+  field.setRangeText("", end - text.length, end, "end");
+  return true;
+}

@@ -1,4 +1,5 @@
 // Patches a tree to match new HTML, and keeps the nodes that it can, and with them focus, selection and scroll.
+// A form's fields hide its members of the same names, so none with a likely name, such as matches, is used here.
 /// <reference lib="es2024.collection" />
 
 /** @type {WeakMap<Element, Map<string, string>>} each element's attributes as the server last gave them */
@@ -30,7 +31,8 @@ function identity(node) {
   if (!(node instanceof Element)) return node.nodeName;
   const key = node.getAttribute("id") ?? node.getAttribute("data-key");
   if (key !== null) return `${node.tagName}#${key}`;
-  const choice = node.matches("option, [type=radio]") ? node.getAttribute("value") : "";
+  const isChoice = node instanceof HTMLOptionElement || (node instanceof HTMLInputElement && node.type === "radio");
+  const choice = isChoice ? node.getAttribute("value") : "";
   return [node.tagName, node.getAttribute("name"), node.getAttribute("data-action"), choice].join(" ");
 }
 
@@ -40,7 +42,7 @@ function identity(node) {
  */
 function likeness(node) {
   const field = node instanceof Element ? node.querySelector("[name]") : null;
-  const hiddenValue = field?.matches("[type=hidden]") ? field.getAttribute("value") : "";
+  const hiddenValue = field instanceof HTMLInputElement && field.type === "hidden" ? field.getAttribute("value") : "";
   return [identity(node), field?.getAttribute("name"), hiddenValue].join("\n");
 }
 
@@ -83,7 +85,7 @@ function patchChildren(parent, model) {
       continue;
     }
     // What has the focus stays put, and the nodes that it overtakes move instead.
-    if (kept === next || kept.contains(document.activeElement)) next = kept.nextSibling;
+    if (kept === next || Node.prototype.contains.call(kept, document.activeElement)) next = kept.nextSibling;
     else move(parent, kept, next);
     patch(kept, node);
   }
@@ -113,7 +115,7 @@ function patch(node, model) {
   }
   patchAttributes(node, model);
   if (node instanceof HTMLTemplateElement) node.innerHTML = model.innerHTML;
-  else if (!node.matches("[data-keep], [data-chat-log]")) patchChildren(node, model);
+  else if (!node.hasAttribute("data-keep") && !node.hasAttribute("data-chat-log")) patchChildren(node, model);
 }
 
 /**
@@ -127,9 +129,10 @@ function patchAttributes(element, model) {
   for (const name of before.keys()) {
     if (!after.has(name)) element.removeAttribute(name);
   }
-  for (const attribute of [...model.attributes]) {
+  for (const [name, value] of after) {
+    const attribute = before.get(name) !== value && model.getAttributeNode(name);
     // Moving the node allows every name that the parser does, which setAttribute does not.
-    if (before.get(attribute.name) !== attribute.value) element.setAttributeNode(model.removeAttributeNode(attribute));
+    if (attribute) element.setAttributeNode(model.removeAttributeNode(attribute));
   }
   served.set(element, after);
 }
