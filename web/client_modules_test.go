@@ -136,6 +136,24 @@ func TestOtherPlayersMoveSmoothly(t *testing.T) {
 	}
 }
 
+func TestEachServerHasADeviceKeyOfItsOwnThatNoScriptCanRead(t *testing.T) {
+	t.Parallel()
+	r := modules(t, "device")
+	r.Eval(`
+		window.keyOf = async (...server) => (await deviceFor(...server)).publicKey.join();
+		window.stored = query => new Promise(got => {
+			indexedDB.open("dlmp").onsuccess = ({target}) => {
+				target.result.transaction("devices").objectStore("devices")[query]().onsuccess = ({target}) => got(target.result);
+			};
+		});`, nil)
+
+	expectValue(t, r.Document, `Promise.all([["A"], ["A"], ["B"], ["match", false], ["match", false]].map(server => keyOf(...server)))
+		.then(keys => keys.map(key => keys.indexOf(key)))`, `[0, 0, 2, 3, 4]`)
+	expectValue(t, r.Document, `stored("getAllKeys")`, `["A", "B"]`)
+	expectValue(t, r.Document, `stored("getAll").then(pairs => Promise.all(pairs.map(({privateKey}) =>
+		crypto.subtle.exportKey("pkcs8", privateKey).then(() => "read", error => error.name))))`, `["InvalidAccessError", "InvalidAccessError"]`)
+}
+
 func TestBindingsDecideWhichActionTakesAKey(t *testing.T) {
 	t.Parallel()
 	r := modules(t, "bindings")

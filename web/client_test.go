@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"net/url"
+	"strings"
 	"testing"
 
 	"github.com/chromedp/cdproto/input"
@@ -16,6 +17,7 @@ import (
 	"github.com/coder/websocket"
 
 	"dlmp/gameserver/protocol"
+	"dlmp/web/browsertest"
 )
 
 var (
@@ -103,6 +105,85 @@ func TestTheClientPlaysInTheWorldThatItIsGiven(t *testing.T) {
 	r.WaitText("[data-screen=failed] #screen-reason", "The map could not be loaded: it was damaged on the way")
 }
 
+func TestAClientThatDrawsNoFrameStillConfirmsAndKeepsAlive(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	r.join()
+	r.Eval("new Promise(hidden => { window.requestAnimationFrame = hidden }).then(() => {})", nil)
+
+	r.send(&protocol.Ping{Time: 77}, &protocol.Incoming{ID: 3, Life: 1, Shooter: 2, Origin: protocol.Point{0, -9, 1}, Ends: []protocol.Point{{5, 0, 1}, {0, -0.4, 1}}})
+	if got, want := *next[*protocol.Confirm](r), (protocol.Confirm{ID: 3, Life: 1, Hits: 0b10}); got != want {
+		t.Errorf("the client confirmed %+v, want %+v", got, want)
+	}
+	if echo := next[*protocol.Pong](r).Echo; echo != 77 {
+		t.Errorf("the pong echoes %d", echo)
+	}
+	r.expectNoErrors()
+}
+
+func TestTheClientsPagesWorkByKeyboardOnAPhoneInLightAndDark(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	r.Resize(360, 640)
+	r.join(protocol.ActionInfo{Name: "test.wave", Label: strings.Repeat("Wave to everyone ", 5), Context: "play", Key: "KeyB"})
+	look := func(name, selector string) {
+		t.Helper()
+		for scheme, light := range map[string]string{"light": "true", "dark": "false"} {
+			r.ColorScheme(scheme)
+			r.Screenshot("phone-" + name + "-" + scheme)
+			expectValue(t, r.Document, `(page => {
+				const box = page.getBoundingClientRect(), style = getComputedStyle(page), red = color => parseInt(color.slice(4));
+				return {fits: box.left >= 0 && box.right <= innerWidth && box.top >= 0 && box.bottom <= innerHeight && page.scrollWidth === page.clientWidth,
+					light: red(style.backgroundColor) > red(style.color)};
+			})(document.querySelector(`+browsertest.Quote(selector)+`))`, `{fits: true, light: `+light+`}`)
+		}
+	}
+	pressButton := func(selector string) {
+		t.Helper()
+		for tabs, reached := 0, false; ; tabs++ {
+			if r.Eval("document.activeElement.matches("+browsertest.Quote(selector)+")", &reached); reached {
+				break
+			} else if tabs == 50 {
+				t.Fatalf("Tab does not reach %s", selector)
+			}
+			r.Press("Tab")
+		}
+		r.Press("Enter")
+	}
+
+	shop := r.openView(protocol.ViewOpen{View: 1, Name: "shop", Title: strings.Repeat("Shop ", 20), Width: 900, Focus: true}, strings.Repeat("<p>Hat</p>", 50))
+	shop.Wait("document.hasFocus()")
+	look("view", "[data-view=shop]")
+	r.Press("Escape")
+	r.expectDismiss(1)
+	r.waitForControls()
+
+	r.send(&protocol.Warning{ID: 7, Text: strings.Repeat("Behave", 30)})
+	r.Wait("warning.open")
+	look("warning", "#warning")
+	pressButton("#warning button")
+	next[*protocol.Acknowledge](r)
+	r.waitForControls()
+
+	r.Press("Escape")
+	r.Wait("menu.open")
+	look("menu", "#menu")
+	pressButton("#open-keys")
+	r.KeyDown("ShiftLeft")
+	r.Press("Tab")
+	r.Press("Tab")
+	r.KeyUp("ShiftLeft")
+	pressButton(`[data-binding="test.wave"]`)
+	r.Press("KeyW")
+	r.WaitText(`[data-binding="test.wave"] + .conflict`, "Takes this key from")
+	look("keys", "#menu")
+	r.Press("Escape")
+	pressButton("#leave")
+	r.WaitText("#screen-title", "You left")
+	look("left", "#screen > .card")
+	r.expectNoErrors()
+}
+
 func TestEveryEndingIsExplained(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
@@ -135,7 +216,7 @@ func TestEveryEndingIsExplained(t *testing.T) {
 	r.WaitText("[data-screen=revision] #screen-reason", "revision 1 and the server revisions 2 to 3")
 	r.Screenshot("revision")
 
-	r.serve("/assets/client/device.js", `export const generateKeys = () => Promise.reject(), base64url = 0, deviceFor = 0, verify = 0;`)
+	r.serve("/assets/client/device.js", `export const generateKeys = () => Promise.reject(), deviceFor = 0, verify = 0;`)
 	r.Reload()
 	r.WaitText("[data-screen=unsupported] #screen-reason", "too old")
 	r.Screenshot("unsupported")

@@ -29,6 +29,3 @@ func Sandbox(w http.ResponseWriter, r *http.Request, sources []string, bundle bo
 	}
 	return true
 }
-
-// Content returns the file's bytes, which the caller must not change, and a digest of them.
-func (f *File) Content() (content []byte, digest string) { return f.content, f.etag }

@@ -18,7 +18,7 @@ const stageSetUp = `
 	window.other = (id, position, name = "Player " + id) => ({id, name, ...poseAt(position)});
 	window.start = (...objects) => {
 		stage.loadMap({objects: [floor, ...objects], spawn_points: []});
-		stage.place(1, "Me", poseAt([0, 0, 0]));
+		stage.place(1, poseAt([0, 0, 0]));
 	};
 	window.step = (seconds, controls, others = []) =>
 		stage.frame(seconds, {forward: 0, right: 0, jump: false, sprint: false, lookX: 0, lookY: 0, zoom: 0, ...controls}, others);
@@ -49,13 +49,13 @@ func checkSceneCases(t *testing.T, b *browsertest.Browser, cases []sceneCase) {
 func TestStagePlaysAndNamesPlayers(t *testing.T) {
 	checkSceneCases(t, openScenePage(t, stageSetUp), []sceneCase{
 		{"there is a pose only between place and remove", `const before = stage.pose();
-			stage.place(1, "Me", {position: [1, 2, 3], yaw: 0.5, pitch: 0.25, flags: 0});
+			stage.place(1, {position: [1, 2, 3], yaw: 0.5, pitch: 0.25, flags: 0});
 			const {position, yaw, pitch} = stage.pose();
 			stage.remove(); step(0.1);
 			return [before, position.map(Math.round), yaw, pitch, stage.pose()]`, `[null,[1,2,3],0.5,0.25,null]`},
 		{"forward and right follow the camera, and the body turns", `return [{forward: 1}, {right: 1}, {forward: 1, lookX: Math.PI / 2}].map(controls => {
 				stage.loadMap(null);
-				stage.place(1, "Me", poseAt([0, 0, 0], Math.PI / 2));
+				stage.place(1, poseAt([0, 0, 0], Math.PI / 2));
 				step(1, controls);
 				return [...stage.pose().position, stage.pose().yaw].map(value => Math.round(value) + 0);
 			})`, `[[-4,0,0,2],[0,4,0,0],[0,4,0,0]]`},
@@ -105,7 +105,7 @@ func TestStageDraws(t *testing.T) {
 				return redShare() < 0.05;
 			})`, `[]`},
 		{"every material of the format but one", `const {MATERIALS} = await import("/assets/scene/shaders/materials.js");
-			start({...redWall, material: "invisible"}); stage.place(2, "Me", poseAt([0, 0, 0])); step(0);
+			start({...redWall, material: "invisible"}); stage.place(2, poseAt([0, 0, 0])); step(0);
 			return [redShare(), ` + string(materials) + `.filter(name => !MATERIALS.includes(name))]`, `[0,["invisible"]]`},
 		{"other players", `start(); step(0); const alone = pixels();
 			step(0, {}, [other(2, [2, 0, 0])]);
@@ -118,7 +118,7 @@ func TestStageDraws(t *testing.T) {
 			await after("webglcontextrestored", () => extension.restoreContext());
 			step(0);
 			return [stage.pose().position[1] > 1, redShare() > 0.4]`, `[true,true]`},
-		{"the town under a blue sky, at each setting", `stage.loadMap(town); stage.place(1, "Me", poseAt(town.spawn_points[0].position));
+		{"the town under a blue sky, at each setting", `stage.loadMap(town); stage.place(1, poseAt(town.spawn_points[0].position));
 			return ["low", "high", "auto"].map(setting => {
 				stage.setQuality(setting); step(0);
 				const all = pixels(), sky = all.slice(-10 * canvas.width).filter(([r, , b]) => b > r + 40);

@@ -18,7 +18,7 @@ import (
 // Prefix is the URL path under which [Handler] must be mounted.
 const Prefix = "/assets/"
 
-//go:embed */*
+//go:embed bridge client css host physics preview ranked scene site sound voice
 var embedded embed.FS
 
 // contentTypes is fixed here because the system's table can be wrong, and browsers refuse a module of the wrong type.
@@ -58,6 +58,9 @@ func NewFile(name string, content []byte) *File {
 	sum := sha256.Sum256(content)
 	return &File{contentType: ContentType(name), etag: `"` + hex.EncodeToString(sum[:12]) + `"`, content: content}
 }
+
+// Content returns the file's bytes, which the caller must not change, and a digest of them.
+func (f *File) Content() (content []byte, digest string) { return f.content, f.etag }
 
 // ServeHTTP sends the file. Any origin may read it, because views have an opaque origin
 // and browsers load their modules and fonts only with CORS.

@@ -2,7 +2,7 @@
 // for what it needs and fails the test, saying what the page showed, when that
 // does not come. Call the methods from the test's goroutine.
 //
-// It imports nothing else of Downlink, and only tests import it.
+// Of ours it imports only testtool, and only tests import it.
 package browsertest
 
 import (

@@ -1,11 +1,9 @@
 // What the radar may show. Only friends give themselves away: a vehicle that is being driven would show its driver.
 
+import { PROP } from "../scene/flags.js";
 import { propColor } from "../scene/props.js";
 
 /** @import { Vec3 } from "../physics/vector.js" */
-
-/** The kind of Prop that is a marker. */
-const marker = 1;
 
 /**
  * @param {{position: Vec3, friend: boolean}[]} figures
@@ -21,7 +19,7 @@ export function blipsOf(figures, vehicles, props, { markers, playing }) {
       .filter(({ driven, health }) => !driven && health > 0)
       .map(({ pose: { position } }) => ({ position, color: "#dfe6f2", size: 4.5, square: true })),
     ...props
-      .filter(({ kind }) => kind === marker)
+      .filter(({ kind }) => kind === PROP.marker)
       .map((prop) => ({ position: prop.position, color: propColor(prop), size: 6 })),
     ...figures.filter(({ friend }) => friend).map(({ position }) => ({ position, color: "#5fdc98", size: 6 })),
     ...rings

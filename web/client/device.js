@@ -4,13 +4,6 @@
 
 const algorithm = "Ed25519";
 
-/** @param {Uint8Array} bytes */
-export const base64url = (bytes) =>
-  btoa(String.fromCharCode(...bytes))
-    .replaceAll("+", "-")
-    .replaceAll("/", "_")
-    .replaceAll("=", "");
-
 /** Makes a key pair. It fails in a browser that lacks Ed25519. */
 export const generateKeys = async () =>
   /** @type {CryptoKeyPair} */ (await crypto.subtle.generateKey(algorithm, false, ["sign", "verify"]));

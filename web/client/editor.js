@@ -3,6 +3,7 @@
 
 import { placementOf } from "../physics/placement.js";
 import { addScaled, clamp, distance, normalize, raise, subtract } from "../physics/vector.js";
+import { PROP } from "../scene/flags.js";
 import { wireColor } from "../scene/gl.js";
 import { Overlay } from "../scene/overlay.js";
 import { BODY, CAR, PICKUP, postOf, restingAt, standing, Targets } from "./aim.js";
@@ -22,7 +23,6 @@ import { byID } from "./dom.js";
  */
 
 const kinds = /** @type {const} */ (["nothing", "object", "spawn", "pickup", "vehicle", "ring"]);
-const propKinds = { pickup: 0, marker: 1 };
 /** By a ring's role: the mission ring, the first place, one between, the last, and another course's mission ring. */
 const ringColors = ["#4cc2ff", "#ffffff", "#ffc93c", "#5fdc98", "#c9a4ff"];
 const firstPlace = 1;
@@ -163,7 +163,7 @@ export class Editor {
       case "spawn":
         return showSpawn(overlay, standing("", position, BODY, rotation[2]), styles.held);
       case "pickup":
-        sketch.props.push({ id: 0, kind: propKinds.pickup, look, label: "", position, radius: 1, height: 1, color: 0 });
+        sketch.props.push({ id: 0, kind: PROP.pickup, look, label: "", position, radius: 1, height: 1, color: 0 });
         return overlay.outline(standing("", position, PICKUP), styles.held);
       case "vehicle": {
         const model = this.#models.find(({ name }) => name === look);
@@ -180,7 +180,7 @@ export class Editor {
 /** @type {(position: Vec3, radius: number, height: number, color: string) => Prop} */
 function markerAt(position, radius, height, color) {
   const onWire = Number.parseInt(`ff${color.slice(1)}`, 16);
-  return { id: 0, kind: propKinds.marker, look: "cylinder", label: "", position, radius, height, color: onWire };
+  return { id: 0, kind: PROP.marker, look: "cylinder", label: "", position, radius, height, color: onWire };
 }
 
 /** @type {<T>(all: T[], placeOf: (item: T) => Vec3, eye: Vec3) => T[]} */

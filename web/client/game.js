@@ -5,7 +5,7 @@ import { showPing } from "./hud.js";
 import { Input } from "./input.js";
 import { depart, signOffer } from "./journey.js";
 import { fetchMap } from "./map.js";
-import { MapLoader } from "./map_loader.js";
+import { MapLoader } from "./map-loader.js";
 import { Menu } from "./menu.js";
 import { Overlay } from "./overlay.js";
 import { despiteDrops, Reconnecting } from "./reconnecting.js";

@@ -1,7 +1,7 @@
 // A browser's way from a game to its ranked match, and back.
 
+import { toBase64url } from "./base64url.js";
 import { revision } from "./codec.js";
-import { base64url } from "./device.js";
 import { rejoinOnce } from "./login.js";
 import { exportSettings, note, noted } from "./settings.js";
 
@@ -15,7 +15,7 @@ import { exportSettings, note, noted } from "./settings.js";
  */
 export async function signOffer({ url, visit, action, open }, { serverKey, device }) {
   const signature = await device.sign(new TextEncoder().encode(`dlmp ranked v1\n${serverKey}\n${visit}`));
-  const proof = { device: base64url(device.publicKey), signature: base64url(signature) };
+  const proof = { device: toBase64url(device.publicKey), signature: toBase64url(signature) };
   return { url, visit, action, open, audience: serverKey, ...proof, revision, native: false, routes: ["websocket"] };
 }
 

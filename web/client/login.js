@@ -1,7 +1,7 @@
 // Frames the site's login form. The password goes from that frame to the site; this page sees only the token.
 
+import { toBase64url } from "./base64url.js";
 import { limits } from "./codec.js";
-import { base64url } from "./device.js";
 import { byID } from "./dom.js";
 import { note, noted } from "./settings.js";
 
@@ -32,7 +32,7 @@ export class LoginForm {
     const signal = this.#restart();
     const signature = await device.sign(new TextEncoder().encode(`dlmp login v1\n${serverKey}\n${nonce}`));
     if (signal.aborted) return;
-    const proof = { device: base64url(device.publicKey), signature: base64url(signature) };
+    const proof = { device: toBase64url(device.publicKey), signature: toBase64url(signature) };
     this.showSigned({ url, nonce, audience: serverKey, ...proof, ...takeRejoin() }, onToken);
   }
 

@@ -2,6 +2,7 @@
 
 import { POINT } from "../physics/space.js";
 import { clamp, distance, raise } from "../physics/vector.js";
+import { PROP } from "../scene/flags.js";
 import { PHASE, TARGET } from "./mission-state.js";
 
 /** @import { Space } from "../physics/space.js" */
@@ -22,7 +23,7 @@ const ringRange = 300;
  * An imported gate can reach from far underground to the sky, so its own ends say nothing.
  * @type {(cylinder: Cylinder, space: Space) => Vec3}
  */
-export function footOf({ center, halfZ }, space) {
+function footOf({ center, halfZ }, space) {
   const [up, down] = [Math.min(halfZ, headroom), Math.min(halfZ + 0.5, legroom)];
   const hit = space.sweep(POINT, raise(center, up), [0, 0, -up - down]);
   return raise(center, hit ? up - hit.fraction * (up + down) : -Math.min(halfZ, 1));
@@ -32,7 +33,7 @@ export function footOf({ center, halfZ }, space) {
 function marker(id, look, position, radius, height, rgb, label = "") {
   const css = `#${rgb.toString(16).padStart(6, "0")}`;
   // Negative, since the server's props have the other ids.
-  return { id: -id, kind: 1, look, label, position, radius, height, color: 0xff000000 + rgb, css };
+  return { id: -id, kind: PROP.marker, look, label, position, radius, height, color: 0xff000000 + rgb, css };
 }
 
 /**

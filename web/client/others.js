@@ -1,5 +1,6 @@
 // The other players in view: their names, how they appear, and where they are to be drawn.
 
+import { addScaled, subtract, wrapAngle } from "../physics/vector.js";
 import { Track } from "./track.js";
 
 /** @import { Messages, Pose } from "./codec.js" */
@@ -17,12 +18,10 @@ export const plainStatus = { dead: false, weapon: 0, vehicle: 0, seat: 0, group:
  * @returns {Pose}
  */
 function blend(from, to, share) {
-  /** @param {0 | 1 | 2} axis */
-  const along = (axis) => from.position[axis] + (to.position[axis] - from.position[axis]) * share;
   /** @type {(a: number, b: number) => number} */
-  const turn = (a, b) => a + Math.atan2(Math.sin(b - a), Math.cos(b - a)) * share;
+  const turn = (a, b) => a + wrapAngle(b - a) * share;
   return {
-    position: [along(0), along(1), along(2)],
+    position: addScaled(from.position, subtract(to.position, from.position), share),
     yaw: turn(from.yaw, to.yaw),
     pitch: turn(from.pitch, to.pitch),
     flags: share < 0.5 ? from.flags : to.flags,

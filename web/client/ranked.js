@@ -3,6 +3,7 @@
 // for the game could decline it, and earn a penalty.
 
 import { stack } from "../bridge/stack.js";
+import { clock } from "../ranked/words.js";
 import { element } from "./dom.js";
 import { keyLabel } from "./keys.js";
 import { RankedFrame } from "./ranked-frame.js";
@@ -19,12 +20,6 @@ const badges = new Map([
   ["allocating", "Starting your match"],
   ["assigned", "Your match is on"],
 ]);
-
-/** @param {number} milliseconds */
-function clock(milliseconds) {
-  const seconds = Math.max(0, Math.floor(milliseconds / 1000));
-  return `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;
-}
 
 export class RankedQueue {
   #layer;
@@ -110,7 +105,7 @@ export class RankedQueue {
 
     const words = open || asks ? undefined : badges.get(phase);
     if (this.#words.textContent !== (words ?? "")) this.#words.textContent = words ?? "";
-    this.#clock.textContent = phase === "queued" ? clock(performance.now() - since) : "";
+    this.#clock.textContent = phase === "queued" ? clock(Math.floor((performance.now() - since) / 1000)) : "";
     this.#key.textContent = key;
     clearTimeout(this.#ticker);
     if (words && phase === "queued") this.#ticker = setTimeout(() => this.draw(), 500);

@@ -4,7 +4,7 @@ import { Chassis } from "../physics/chassis.js";
 import { wayOut } from "../physics/doors.js";
 import { clamp, groundDistance, length } from "../physics/vector.js";
 import { ChaseCamera } from "../scene/chase.js";
-import { BRAKING, HORN, SKIDDING } from "./vehicle.js";
+import { BRAKING, HORN, SKIDDING } from "../scene/flags.js";
 
 /** @import { Space } from "../physics/space.js" */
 /** @import { View } from "../scene/matrix.js" */

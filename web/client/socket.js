@@ -1,7 +1,8 @@
 // One WebSocket of a session: its handshake, its packets' numbers, and the watch for its silence.
 
+import { toBase64url } from "./base64url.js";
 import { causes, decodePacket, encodeMessage, encodePacket, RevisionError } from "./codec.js";
-import { base64url, deviceFor, verify } from "./device.js";
+import { deviceFor, verify } from "./device.js";
 import { Timer } from "./timer.js";
 import { concat, WireError } from "./wire.js";
 
@@ -192,7 +193,7 @@ export class Socket {
       this.#giveUp({ cause: "unreachable", reason: "The server could not prove that it is the one at this address." });
       return;
     }
-    const key = base64url(serverKey);
+    const key = toBase64url(serverKey);
     if (this.#earlier && key !== this.#earlier.serverKey) {
       this.#giveUp({ cause: "lost", reason: "A different server now answers at this address." });
       return;

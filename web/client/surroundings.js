@@ -2,11 +2,10 @@
 
 import { POINT } from "../physics/space.js";
 import { blocksView } from "../scene/camera.js";
+import { PROP } from "../scene/flags.js";
 
 /** @import { Message, Messages } from "./codec.js" */
 
-/** The kind of Prop that burns. */
-const fire = 2;
 /** A roof this many metres overhead, or nearer, muffles the rain. */
 const roofReach = 12;
 
@@ -58,7 +57,7 @@ export class Surroundings {
         }),
     );
     sound.fires([
-      ...this.props.filter(({ kind }) => kind === fire),
+      ...this.props.filter(({ kind }) => kind === PROP.fire),
       ...wrecks.map(({ id, pose: { position } }) => ({ id, position })),
     ]);
     sound.ambience(stage.sky, seated || stage.space.sweep(POINT, view.eye, [0, 0, roofReach], blocksView) !== null);

@@ -15,6 +15,7 @@ import {
   subtract,
   wrapAngle,
 } from "../physics/vector.js";
+import { BRAKING, HORN, SKIDDING } from "../scene/flags.js";
 import { Gearbox } from "./gearbox.js";
 import { Track } from "./track.js";
 
@@ -22,11 +23,6 @@ import { Track } from "./track.js";
 /** @import { Space } from "../physics/space.js" */
 /** @import { Vec3 } from "../physics/vector.js" */
 /** @import { Messages, ModelInfo, VehiclePose } from "./codec.js" */
-
-/** The bits of a vehicle's flags. */
-export const BRAKING = 1;
-export const SKIDDING = 2;
-export const HORN = 4;
 
 /** One whose track plays slower than this is late, if it goes fast enough for that to matter. */
 const lateTempo = 0.88;

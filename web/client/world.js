@@ -1,13 +1,13 @@
 // The player's part in the world. It takes the server's messages about it, runs the stage frame by frame, and tells
 // the server where the player is.
 
-import { AIMING } from "../scene/avatar.js";
+import { AIMING } from "../scene/flags.js";
 import { Voice } from "../voice/voice.js";
 import { blipsOf } from "./blips.js";
 import { Combat } from "./combat.js";
 import { Editor } from "./editor.js";
 import { Fleet } from "./fleet.js";
-import { KeyHint } from "./hud.js";
+import { KeyHint } from "./key-hint.js";
 import { Life } from "./life.js";
 import { Missions } from "./missions.js";
 import { Others } from "./others.js";
@@ -154,7 +154,7 @@ export class World {
       case "Teleport":
         life.place(message, now);
         if (message.type === "Teleport") stage.move(message.pose, message.keepCamera || message.vehicle !== 0);
-        else stage.place(session.player, "", message.pose);
+        else stage.place(session.player, message.pose);
         document.body.toggleAttribute("data-spawned", true);
         break;
       case "Despawn":

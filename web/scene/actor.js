@@ -4,6 +4,7 @@ import { POINT } from "../physics/space.js";
 import { clamp, ease, groundDistance, raise, subtract, wrapAngle } from "../physics/vector.js";
 import { designOf, SEATED_SIZE } from "./designs.js";
 import { JOINT } from "./figure.js";
+import { AIRBORNE } from "./flags.js";
 import { linearColor, wireColor } from "./gl.js";
 import { afoot, collapse, mix, seated, wield } from "./posture.js";
 import { facing, locate, nest, TRANSFORM_LAYOUT, transformOf, writeTransform } from "./transform.js";
@@ -17,10 +18,6 @@ import { weaponOf } from "./weapons.js";
 /** @import { Posture } from "./posture.js" */
 /** @import { Transform } from "./transform.js" */
 /** @import { DrawnVehicle } from "./vehicles.js" */
-
-/** The bits of a pose's flags. */
-export const AIRBORNE = 1;
-export const SPRINTING = 2;
 
 /** Transform, upper joints, lower joints, posture, turns, and the colours of shirt, skin and hair. */
 export const ACTOR_LAYOUT = [...TRANSFORM_LAYOUT, 4, 4, 4, 4, 3, 3, 3];

@@ -3,8 +3,9 @@
 import { Flyer } from "../physics/flyer.js";
 import { clamp, direction, ease, groundDistance, raise, subtract, wrapAngle } from "../physics/vector.js";
 import { Walker } from "../physics/walker.js";
-import { Actor, AIRBORNE, SPRINTING } from "./actor.js";
-import { anglesOf } from "./viewpoint.js";
+import { Actor } from "./actor.js";
+import { AIMING, AIRBORNE, SPRINTING } from "./flags.js";
+import { facing } from "./transform.js";
 
 /** @import { Space } from "../physics/space.js" */
 /** @import { Vec3 } from "../physics/vector.js" */
@@ -24,9 +25,6 @@ import { anglesOf } from "./viewpoint.js";
  * @property {{view?: View, seat?: {position: Vec3, yaw: number}}} [ride] Stands in for the walker. A driver's has a view.
  * @property {Parameters<Walker["advance"]>[3]} [obstacles] What is solid besides the map.
  */
-
-/** The bit of a pose's flags that says that the weapon is raised. */
-export const AIMING = 4;
 
 /** With the camera nearer than this, the player would fill the screen and is not drawn. */
 const CLOSEST_BOOM = 0.75;
@@ -141,7 +139,7 @@ export class Avatar {
   #sit({ view, seat }) {
     if (!seat) return;
     // A driver who gets out goes on looking the same way. A passenger turns with the vehicle, except to hold an aim.
-    if (view) this.#camera.goBehind({ position: seat.position, yaw: anglesOf(view.forward).yaw, pitch: 0 });
+    if (view) this.#camera.goBehind({ position: seat.position, yaw: facing(view.forward).yaw, pitch: 0 });
     else if (!this.#self.facesAim) this.#camera.yaw += wrapAngle(seat.yaw - (this.#seatYaw ?? seat.yaw));
     this.#seatYaw = seat.yaw;
   }
@@ -174,7 +172,7 @@ export class Avatar {
     const camera = this.#camera;
     const { killer } = this.#self;
     const { position } = this.#walker;
-    const seen = killer && groundDistance(killer, position) > 1 && anglesOf(subtract(raise(killer, 1), position));
+    const seen = killer && groundDistance(killer, position) > 1 && facing(subtract(raise(killer, 1), position));
     camera.yaw += seen ? ease(0, wrapAngle(seen.yaw - camera.yaw), 3, seconds) : 0.2 * seconds;
     camera.pitch = ease(camera.pitch, seen ? clamp(seen.pitch - 0.2, -0.7, 0.1) : -0.4, 2, seconds);
   }

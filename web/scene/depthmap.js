@@ -8,7 +8,7 @@ import { basis, orthographic } from "./matrix.js";
 /** @import { Matrix } from "./matrix.js" */
 
 /** Metres that a map sees before and behind its centre. */
-export const DEPTH_RANGE = 250;
+const DEPTH_RANGE = 250;
 
 export class DepthMap {
   #gl;

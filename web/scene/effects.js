@@ -3,11 +3,12 @@
 
 import { add, addScaled, clamp, distance, dot, normalize, raise, scale, subtract, UP } from "../physics/vector.js";
 import { designOf } from "./designs.js";
+import { SKIDDING } from "./flags.js";
 import { linearColor, wireColor } from "./gl.js";
 import { KINDS, Pool, spriteOf } from "./particles.js";
 import { SHAPE } from "./shaders/sprite.js";
 import { facing, locate, transformOf } from "./transform.js";
-import { chassisOf, SKIDDING } from "./vehicles.js";
+import { chassisOf } from "./vehicles.js";
 import { ROCKET, weaponOf } from "./weapons.js";
 
 /** @import { Vec3 } from "../physics/vector.js" */
@@ -18,7 +19,7 @@ import { ROCKET, weaponOf } from "./weapons.js";
 /** @typedef {{id: number | string, position: Vec3, velocity: Vec3}} Projectile */
 
 /** Past each of these limits the oldest goes. Marks have a pool of their own, so that a fight does not wipe them. */
-export const MOST = { particles: 1200, marks: 400, tracers: 128, lights: 8 };
+const MOST = { particles: 1200, marks: 400, tracers: 128, lights: 8 };
 
 const TRACER_SPEED = 260;
 const TRACER_LENGTH = 9;

@@ -3,6 +3,7 @@
 import { POINT } from "../physics/space.js";
 import { clamp, distance, raise, subtract } from "../physics/vector.js";
 import { blocksView } from "./camera.js";
+import { PROP } from "./flags.js";
 import { transform } from "./matrix.js";
 import { propColor, propTop } from "./props.js";
 
@@ -11,7 +12,7 @@ import { propColor, propTop } from "./props.js";
 /** @import { Screen } from "./tags.js" */
 
 /** Metres within which a label shows, by the kind of prop: a pickup's is read from nearby, a marker's from afar. */
-const RANGES = [18, 70, 18];
+const RANGES = { [PROP.pickup]: 18, [PROP.marker]: 70, [PROP.fire]: 18 };
 const MOST_SHOWN = 12;
 
 export class PropLabels {

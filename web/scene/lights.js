@@ -2,6 +2,7 @@
 
 import { addScaled, direction, distance, raise, scale, subtract } from "../physics/vector.js";
 import { smoothstep } from "./atmosphere.js";
+import { PROP } from "./flags.js";
 
 /** @import { Vec3 } from "../physics/vector.js" */
 /** @import { Uniforms } from "./gl.js" */
@@ -25,7 +26,6 @@ import { smoothstep } from "./atmosphere.js";
 export const MOST_LIGHTS = 8;
 /** Each light costs a software renderer about as much as all else that it draws. */
 export const MOST_SKETCH_LIGHTS = 3;
-const FIRE_PROP = 2;
 /** Metres beyond its radius from which a light is seen. */
 const SEEN_FROM = 90;
 
@@ -45,7 +45,7 @@ export function lightsOf({ vehicles = [], props = [], time }, darkness) {
       beam: direction(yaw, pitch - 0.06),
     }));
   const fires = props
-    .filter(({ kind }) => kind === FIRE_PROP)
+    .filter(({ kind }) => kind === PROP.fire)
     .map(({ id, position, radius }) => ({
       position: raise(position, 1.1),
       color: scale([3, 1.1, 0.25], 1 + 0.14 * Math.sin(time * 11 + id) + 0.1 * Math.sin(time * 17.3 + 2 * id)),

@@ -1,6 +1,7 @@
 // Pickups, markers and fires as they are drawn. All their motion follows from the time, so they keep no state.
 
 import { add, clamp, distance, raise } from "../physics/vector.js";
+import { PROP } from "./flags.js";
 import { linearColor, wireColor } from "./gl.js";
 import { groundUnder, lyingOn } from "./ground.js";
 import { KINDS, spriteOf } from "./particles.js";
@@ -17,7 +18,6 @@ import { WEAPONS } from "./weapons.js";
 /** @typedef {Omit<Messages["Prop"], "type">} Prop */
 /** @typedef {(prop: Prop, frame: Frame, showing: Showing, away: number) => void} Show */
 
-const PICKUP = 0;
 const FLOAT_HEIGHT = 0.9;
 const PICKUP_RANGE = 120;
 const ARROW_LENGTH = 1.1;
@@ -31,7 +31,8 @@ const SUPPLIES = new Map([
 
 /** @type {(prop: Prop) => string} */
 export function propColor({ kind, look, color }) {
-  const own = kind === PICKUP ? (SUPPLIES.get(look)?.color ?? (WEAPONS.has(look) ? "#ff8a2b" : "#c07bff")) : "#ffc93c";
+  const own =
+    kind === PROP.pickup ? (SUPPLIES.get(look)?.color ?? (WEAPONS.has(look) ? "#ff8a2b" : "#c07bff")) : "#ffc93c";
   return wireColor(color) ?? own;
 }
 
@@ -40,7 +41,7 @@ const arrowSize = ({ radius }) => clamp(radius, 0.3, 4);
 
 /** How far above its position a prop's label floats. @type {(prop: Prop) => number} */
 export function propTop(prop) {
-  if (prop.kind === PICKUP) return FLOAT_HEIGHT + 0.6;
+  if (prop.kind === PROP.pickup) return FLOAT_HEIGHT + 0.6;
   if (prop.look === "arrow") return prop.height + (ARROW_LENGTH + 0.25) * arrowSize(prop);
   return clamp(prop.height, 1, 4) + 0.3;
 }
@@ -121,7 +122,7 @@ function fire({ id, position, radius }, { time, space }, { sprites }, away) {
 }
 
 /** By the kind of prop. One of an unknown kind is not drawn. */
-const SHOWS = [pickup, marker, fire];
+const SHOWS = { [PROP.pickup]: pickup, [PROP.marker]: marker, [PROP.fire]: fire };
 
 /** @type {(props: Prop[], frame: Frame, showing: Showing) => void} */
 export function showProps(props, frame, showing) {

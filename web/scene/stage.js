@@ -128,10 +128,9 @@ export class Stage {
   /**
    * Spawns the local player, and puts the camera behind them.
    * @param {number} id
-   * @param {string} _name Players see no tag of their own.
    * @param {Pose} pose
    */
-  place(id, _name, pose) {
+  place(id, pose) {
     this.#player = { id, avatar: new Avatar(id, pose, this.#camera) };
     this.#camera.goBehind(pose);
     this.#viewpoint.cut();

@@ -31,7 +31,7 @@ export function transformOf(position, { yaw = 0, pitch = 0, roll = 0 } = {}, siz
 }
 
 /** Where one of a thing's own directions points. @type {(transform: Transform, direction: Vec3) => Vec3} */
-export const orient = ({ axes }, [x, y, z]) => addScaled(addScaled(scale(axes[0], x), axes[1], y), axes[2], z);
+const orient = ({ axes }, [x, y, z]) => addScaled(addScaled(scale(axes[0], x), axes[1], y), axes[2], z);
 
 /** Where one of a thing's own points is. @type {(transform: Transform, point: Vec3) => Vec3} */
 export const locate = (transform, point) => add(transform.position, orient(transform, point));

@@ -3,6 +3,7 @@
 import { clamp, dot, normalize, raise, scale, subtract, wrapAngle } from "../physics/vector.js";
 import { SIDES } from "./coachwork.js";
 import { designOf } from "./designs.js";
+import { BRAKING } from "./flags.js";
 import { linearColor, wireColor } from "./gl.js";
 import { groundUnder, lyingOn } from "./ground.js";
 import { SHAPE } from "./shaders/sprite.js";
@@ -25,10 +26,6 @@ import { BARE_RADIUS, BARE_WHEEL, FAR_WHEEL } from "./wheels.js";
  * @property {number} speed Metres a second.
  * @property {boolean} driven Whether it has a driver, who turns its lights on.
  */
-
-/** The bits of a pose's flags. */
-const BRAKING = 1;
-export const SKIDDING = 2;
 
 const PAINTS = "#e0452f #2f8fe0 #f2b134 #35a86b #f07f32 #7fcfd0 #8f62c9".split(" ");
 /** A wheel turns no more than this in a frame, or its five spokes would seem to stand still or run backwards. */

@@ -1,6 +1,7 @@
 // What lies between the cameras and the screen: it glides over a change of camera or a correction, and shakes.
 
 import { addScaled, direction, distance, ease, subtract, wrapAngle } from "../physics/vector.js";
+import { facing } from "./transform.js";
 
 /** @import { Vec3 } from "../physics/vector.js" */
 /** @import { View } from "./matrix.js" */
@@ -10,9 +11,6 @@ const LONGEST_GLIDE = 20;
 const GLIDE_RATE = 8;
 /** Radians, at full strength. */
 const SHAKE = 0.03;
-
-/** @type {(forward: Vec3) => {yaw: number, pitch: number}} */
-export const anglesOf = ([x, y, z]) => ({ yaw: Math.atan2(-x, y), pitch: Math.atan2(z, Math.hypot(x, y)) });
 
 export class Viewpoint {
   /** What was last shown. @type {View | undefined} */
@@ -47,9 +45,9 @@ export class Viewpoint {
    * @returns {View}
    */
   show(wanted, seconds) {
-    const { yaw, pitch } = anglesOf(wanted.forward);
+    const { yaw, pitch } = facing(wanted.forward);
     if (this.#gliding && this.view) {
-      const shown = anglesOf(this.view.forward);
+      const shown = facing(this.view.forward);
       this.#share = Number(distance(this.view.eye, wanted.eye) <= LONGEST_GLIDE);
       this.#lag = {
         eye: subtract(this.view.eye, wanted.eye),

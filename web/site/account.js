@@ -1,13 +1,12 @@
 // Runs on the pages of /account and /reset. All but passkeys works without it.
 
 import { takeOverForms } from "./account-forms.js";
-
-const localTime = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
+import { localTimes } from "./times.js";
 
 /** Fits what the server has drawn to this browser. */
 function adapt() {
   for (const element of document.querySelectorAll("[data-needs-script]")) element.removeAttribute("hidden");
-  for (const time of document.querySelectorAll("time")) time.textContent = localTime.format(new Date(time.dateTime));
+  localTimes(document);
 }
 
 /** @param {HTMLElement} source a list, or one piece of text */

@@ -1,18 +1,10 @@
 // The browser's half of a passkey ceremony. The site sends options as JSON, with bytes in base64url,
 // and takes the answer back the same way, in one form field.
 
-/** @param {string} text */
-const decode = (text) => Uint8Array.from(atob(text.replaceAll("-", "+").replaceAll("_", "/")), (c) => c.charCodeAt(0));
-
-/** @param {ArrayBuffer} bytes */
-const encode = (bytes) =>
-  btoa(String.fromCharCode(...new Uint8Array(bytes)))
-    .replaceAll("+", "-")
-    .replaceAll("/", "_")
-    .replaceAll("=", "");
+import { fromBase64url, toBase64url } from "../client/base64url.js";
 
 /** @param {{id: string, type: "public-key"}[]} [list] */
-const descriptors = (list = []) => list.map((descriptor) => ({ ...descriptor, id: decode(descriptor.id) }));
+const descriptors = (list = []) => list.map((descriptor) => ({ ...descriptor, id: fromBase64url(descriptor.id) }));
 
 /** Reports whether this browser or web view has passkeys at all. */
 export function hasPasskeys() {
@@ -27,14 +19,14 @@ export function hasPasskeys() {
 export async function createPasskey(options) {
   const publicKey = {
     ...options,
-    challenge: decode(options.challenge),
-    user: { ...options.user, id: decode(options.user.id) },
+    challenge: fromBase64url(options.challenge),
+    user: { ...options.user, id: fromBase64url(options.user.id) },
     excludeCredentials: descriptors(options.excludeCredentials),
   };
   const credential = /** @type {PublicKeyCredential} */ (await navigator.credentials.create({ publicKey }));
   const response = /** @type {AuthenticatorAttestationResponse} */ (credential.response);
   return answer(credential, {
-    attestationObject: encode(response.attestationObject),
+    attestationObject: toBase64url(response.attestationObject),
     transports: response.getTransports?.(),
   });
 }
@@ -42,21 +34,20 @@ export async function createPasskey(options) {
 /**
  * Has a passkey sign the site's challenge.
  * @param {any} options the site's passkeys.RequestOptions
- * @param {CredentialRequestOptions} [more] such as mediation and signal
  * @returns {Promise<string>} the answer for the site
  */
-export async function getPasskey(options, more = {}) {
+export async function getPasskey(options) {
   const publicKey = {
     ...options,
-    challenge: decode(options.challenge),
+    challenge: fromBase64url(options.challenge),
     allowCredentials: descriptors(options.allowCredentials),
   };
-  const credential = /** @type {PublicKeyCredential} */ (await navigator.credentials.get({ ...more, publicKey }));
+  const credential = /** @type {PublicKeyCredential} */ (await navigator.credentials.get({ publicKey }));
   const response = /** @type {AuthenticatorAssertionResponse} */ (credential.response);
   return answer(credential, {
-    authenticatorData: encode(response.authenticatorData),
-    signature: encode(response.signature),
-    userHandle: response.userHandle ? encode(response.userHandle) : undefined,
+    authenticatorData: toBase64url(response.authenticatorData),
+    signature: toBase64url(response.signature),
+    userHandle: response.userHandle ? toBase64url(response.userHandle) : undefined,
   });
 }
 
@@ -65,8 +56,8 @@ export async function getPasskey(options, more = {}) {
  * @param {object} parts
  */
 function answer(credential, parts) {
-  const id = encode(credential.rawId);
-  const response = { clientDataJSON: encode(credential.response.clientDataJSON), ...parts };
+  const id = toBase64url(credential.rawId);
+  const response = { clientDataJSON: toBase64url(credential.response.clientDataJSON), ...parts };
   return JSON.stringify({ id, rawId: id, type: credential.type, response });
 }
 

@@ -1,5 +1,5 @@
 // Runs on the pages of ranked play.
 
-import { localTimes } from "./admin/draw.js";
+import { localTimes } from "./times.js";
 
 localTimes(document);

@@ -1,7 +1,7 @@
 // Tells from how players move when their feet meet or leave the ground, and when they use a door or fall dead.
 
 import { distance, groundDistance } from "../physics/vector.js";
-import { AIRBORNE, SPRINTING } from "../scene/actor.js";
+import { AIRBORNE, SPRINTING } from "../scene/flags.js";
 
 /** @import { Vec3 } from "../physics/vector.js" */
 

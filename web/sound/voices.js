@@ -7,7 +7,7 @@ import { Channel } from "./mixer.js";
 /** @import { Layer, Recipe } from "./recipes.js" */
 
 /** With this many playing, a new sound takes the place of the faintest, or is dropped if it would be that. */
-export const MOST_VOICES = 24;
+const MOST_VOICES = 24;
 /** Of one sound, no more than two start within this many seconds. A shotgun's pellets land as one. */
 const TOGETHER = 0.02;
 const FAINTEST = 0.01;

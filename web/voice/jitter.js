@@ -4,7 +4,7 @@
 import { FRAME } from "./format.js";
 
 /** How long a frame waits between its arrival and its sound, on a steady network and at the very most. */
-export const LEAST_DELAY = 60;
+const LEAST_DELAY = 60;
 export const MOST_DELAY = 400;
 /** A frame must be handed out this long before its time, to be decoded. */
 const LEAD = 15;

@@ -42,7 +42,7 @@ export class Voice {
   /**
    * @param {object} parts
    * @param {import("../client/bindings.js").Bindings} parts.bindings
-   * @param {import("../client/hud.js").KeyHint} parts.hint
+   * @param {import("../client/key-hint.js").KeyHint} parts.hint
    * @param {import("../client/world.js").Session} parts.session
    */
   constructor({ bindings, hint, session }) {

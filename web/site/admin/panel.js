@@ -1,7 +1,8 @@
 // Runs on every page of the admin panel.
 
+import { localTimes } from "../times.js";
 import { takeOverForms } from "./acts.js";
-import { draw, localTimes } from "./draw.js";
+import { draw } from "./draw.js";
 import { listen } from "./stream.js";
 
 localTimes(document);

@@ -1,8 +1,9 @@
 // A chart of values over time. The pointer or the arrow keys pick a moment, and a table says the same in words.
 
+import { element } from "../../../client/dom.js";
 import { patchChildren } from "../patch.js";
 import { timeMarks, valueMarks } from "./axes.js";
-import { html, svg } from "./elements.js";
+import { svg } from "./elements.js";
 
 /**
  * @typedef {object} Line
@@ -48,10 +49,10 @@ export class Chart {
   #scale;
   #picture = svg("svg", { "aria-hidden": "true" });
   #marks = svg("g", {});
-  #tip = html("div", "tip");
-  #plot = html("div", "plot", this.#picture, this.#tip);
-  #legend = html("div", "legend");
-  #rows = html("tbody", "");
+  #tip = element("div", "tip");
+  #plot = element("div", "plot", this.#picture, this.#tip);
+  #legend = element("div", "legend");
+  #rows = element("tbody", "");
 
   /**
    * @param {HTMLElement} figure holds the caption
@@ -61,9 +62,13 @@ export class Chart {
     this.#scale = scale;
     const ariaLabel = `${figure.textContent?.trim()} over time. The arrow keys pick a moment.`;
     Object.assign(this.#plot, { tabIndex: 0, role: "group", ariaLabel });
-    const head = html("tr", "", ...["Line", "Least", "Mean", "Most"].map((name) => html("th", "", name)));
-    const table = html("table", "table", html("thead", "", head), this.#rows);
-    figure.append(this.#plot, this.#legend, html("details", "figures", html("summary", "hint", "As a table"), table));
+    const head = element("tr", "", ...["Line", "Least", "Mean", "Most"].map((name) => element("th", "", name)));
+    const table = element("table", "table", element("thead", "", head), this.#rows);
+    figure.append(
+      this.#plot,
+      this.#legend,
+      element("details", "figures", element("summary", "hint", "As a table"), table),
+    );
     this.#listen();
     new ResizeObserver(() => this.#draw()).observe(this.#plot);
   }
@@ -188,8 +193,8 @@ export class Chart {
       ...points.map(({ line, value }) => svg("circle", { class: classOf(line), cx: x, cy: this.#y(value), r: 3.5 })),
     );
     this.#tip.replaceChildren(
-      html("strong", "", (interval < 60 ? second : minute).format(times[i] * 1000)),
-      ...points.map(({ line, value }) => html("p", "", ...this.#entry(line, value))),
+      element("strong", "", (interval < 60 ? second : minute).format(times[i] * 1000)),
+      ...points.map(({ line, value }) => element("p", "", ...this.#entry(line, value))),
     );
     const left = x > this.#plot.clientWidth / 2 ? x - this.#tip.offsetWidth - 10 : x + 10;
     this.#tip.style.left = `${Math.max(0, left)}px`;
@@ -201,17 +206,17 @@ export class Chart {
    */
   #entry(line, value) {
     return [
-      html("i", classOf(line)),
-      html("span", "", `${line.name} `),
-      html("b", "", value === undefined ? "–" : this.#scale.format(value)),
+      element("i", classOf(line)),
+      element("span", "", `${line.name} `),
+      element("b", "", value === undefined ? "–" : this.#scale.format(value)),
     ];
   }
 
   /** Writes the legend, with each line's last value, and the table. */
   #describe() {
-    const [legend, rows] = [html("div", ""), html("tbody", "")];
+    const [legend, rows] = [element("div", ""), element("tbody", "")];
     for (const line of this.#data.lines) {
-      const button = html("button", "quiet", ...this.#entry(line, line.values.at(-1)));
+      const button = element("button", "quiet", ...this.#entry(line, line.values.at(-1)));
       const ariaPressed = String(line.name === this.#only);
       legend.append(
         Object.assign(button, { type: "button", value: line.name, title: `Show only ${line.name}`, ariaPressed }),
@@ -219,8 +224,8 @@ export class Chart {
       const values = known(line);
       if (values.length === 0) continue;
       const figures = [Math.min(...values), values.reduce((a, b) => a + b) / values.length, Math.max(...values)];
-      const name = Object.assign(html("th", "", line.name), { scope: "row" });
-      rows.append(html("tr", "", name, ...figures.map((figure) => html("td", "", this.#scale.format(figure)))));
+      const name = Object.assign(element("th", "", line.name), { scope: "row" });
+      rows.append(element("tr", "", name, ...figures.map((figure) => element("td", "", this.#scale.format(figure)))));
     }
     patchChildren(this.#legend, legend);
     patchChildren(this.#rows, rows);

@@ -1,9 +1,10 @@
 // The console: the server's log as it comes, and a command line with history and completion.
 
+import { element } from "../../../client/dom.js";
 import { send } from "../acts.js";
 import { draw } from "../draw.js";
 import { listen } from "../stream.js";
-import { find, html } from "./elements.js";
+import { find } from "./elements.js";
 import { add, follow, logRow, noteRow } from "./log.js";
 import { route } from "./server.js";
 
@@ -66,7 +67,7 @@ async function offer() {
   if (input.value !== line) return [];
   const buttons = lines.slice(0, MAX_OFFERS).map((value) => {
     const word = value.slice(line.lastIndexOf(" ") + 1);
-    return Object.assign(html("button", "small", html("bdi", "", word)), { type: "button", value });
+    return Object.assign(element("button", "small", element("bdi", "", word)), { type: "button", value });
   });
   offers.replaceChildren(...buttons);
   return lines;

@@ -1,4 +1,4 @@
-// Finding and making elements. Text always goes in as text.
+// Finds elements, and makes those of a picture. Text always goes in as text.
 
 /**
  * @template {Element} T
@@ -10,19 +10,6 @@ export function find(selector, type) {
   const found = document.querySelector(selector);
   if (!(found instanceof type)) throw new Error(`the page has no ${selector}`);
   return found;
-}
-
-/**
- * @template {keyof HTMLElementTagNameMap} Tag
- * @param {Tag} tag
- * @param {string} className
- * @param {(Node | string)[]} children
- */
-export function html(tag, className, ...children) {
-  const made = document.createElement(tag);
-  if (className) made.className = className;
-  made.append(...children);
-  return made;
 }
 
 /**

@@ -1,6 +1,7 @@
 // The console's lines: filtered, bounded, and standing still while the admin reads further up.
 
-import { find, html } from "./elements.js";
+import { element } from "../../../client/dom.js";
+import { find } from "./elements.js";
 
 /** @typedef {{number?: number, at: string, level: string, message: string, fields?: [string, string][]}} LogLine */
 
@@ -21,19 +22,19 @@ let following = true;
 /** @param {LogLine} line */
 export function logRow({ at, level, message, fields = [] }) {
   const when = new Date(at);
-  const time = Object.assign(html("span", "when", clock.format(when)), { title: when.toLocaleString() });
+  const time = Object.assign(element("span", "when", clock.format(when)), { title: when.toLocaleString() });
   const details = fields.flatMap(([name, value]) => [
     " ",
     value.includes("\n")
-      ? html("pre", "", value)
-      : html("span", "detail", html("span", "muted", `${name}=`), html("bdi", "", value)),
+      ? element("pre", "", value)
+      : element("span", "detail", element("span", "muted", `${name}=`), element("bdi", "", value)),
   ]);
-  const row = html(
+  const row = element(
     "div",
     "line",
     time,
-    html("span", "level", level),
-    html("span", "text", html("bdi", "", message), ...details),
+    element("span", "level", level),
+    element("span", "text", element("bdi", "", message), ...details),
   );
   row.dataset.level = level;
   return row;
@@ -45,7 +46,7 @@ export function logRow({ at, level, message, fields = [] }) {
  * @param {string} text
  */
 export function noteRow(kind, text) {
-  return html("pre", `note ${kind}`, text);
+  return element("pre", `note ${kind}`, text);
 }
 
 /** @param {HTMLElement} row */

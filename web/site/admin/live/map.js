@@ -1,10 +1,11 @@
 // The live map: the level on a canvas, the vehicles and a link for each player above it, and the same players as a list.
 
+import { element } from "../../../client/dom.js";
 import { draw } from "../draw.js";
 import { patchChildren } from "../patch.js";
 import { listen } from "../stream.js";
 import { roundUp } from "./axes.js";
-import { find, html } from "./elements.js";
+import { find } from "./elements.js";
 import { fetchLevel, paint } from "./level.js";
 import { route } from "./server.js";
 import { drawVehicles, placeMarker } from "./vehicles.js";
@@ -71,7 +72,7 @@ const found = (player) => player.name.toLowerCase().includes(search.value.trim()
 
 /** @type {(player: Player, className: string, ...children: Node[]) => HTMLAnchorElement} */
 const linkTo = (player, className, ...children) =>
-  Object.assign(html("a", className, ...children, html("bdi", "", player.name)), {
+  Object.assign(element("a", className, ...children, element("bdi", "", player.name)), {
     href: `/admin/players/${encodeURIComponent(player.account)}`,
   });
 
@@ -84,7 +85,7 @@ function drawMarkers() {
     marked.delete(id);
   }
   for (const player of shown.values()) {
-    const link = marked.get(player.id) ?? linkTo(player, "marker", html("i", ""));
+    const link = marked.get(player.id) ?? linkTo(player, "marker", element("i", ""));
     placeMarker(link, player);
     link.classList.toggle("dead", player.dead === true);
     link.classList.toggle("seated", player.vehicle !== undefined);
@@ -122,7 +123,7 @@ function drawList() {
     .sort((a, b) => a.name.localeCompare(b.name))
     .slice(0, MAX_LISTED)
     .map(rowOf);
-  patchChildren(people, html("ul", "", ...rows));
+  patchChildren(people, element("ul", "", ...rows));
   find("#count", HTMLElement).textContent =
     rows.length < all.length ? `${rows.length} of ${all.length}` : String(all.length);
   find("#nobody", HTMLElement).hidden = all.length > 0;
@@ -140,13 +141,18 @@ function stateOf(player) {
 function rowOf(player) {
   const place =
     [player.x, player.y, player.z].map(Math.round).join(", ") + (player.scope ? ` in scope ${player.scope}` : "");
-  const follow = Object.assign(html("button", "small", "Follow"), {
+  const follow = Object.assign(element("button", "small", "Follow"), {
     type: "button",
     value: String(player.id),
     ariaLabel: `Follow ${player.name}`,
     ariaPressed: String(player.id === followed),
   });
-  const row = html("li", "", html("div", "", linkTo(player, ""), html("p", "hint", place + stateOf(player))), follow);
+  const row = element(
+    "li",
+    "",
+    element("div", "", linkTo(player, ""), element("p", "hint", place + stateOf(player))),
+    follow,
+  );
   return Object.assign(row, { id: `player-${player.id}` });
 }
 
@@ -159,7 +165,7 @@ function drawScopes() {
     .map(([number, count]) =>
       Object.assign(new Option(`Scope ${number} (${count})`, String(number)), { id: `scope-${number}` }),
     );
-  patchChildren(scope, html("div", "", new Option("All scopes", ""), ...options));
+  patchChildren(scope, element("div", "", new Option("All scopes", ""), ...options));
 }
 
 function drawPlayers() {

@@ -1,6 +1,7 @@
 // The live map's vehicles, and how anything on that map is placed.
 
-import { find, html } from "./elements.js";
+import { element } from "../../../client/dom.js";
+import { find } from "./elements.js";
 
 /** @typedef {{id: number, label: string, scope: number, x: number, y: number, yaw: number, width: number, length: number, health: number}} Vehicle */
 
@@ -33,7 +34,7 @@ export function drawVehicles(vehicles) {
   }
   for (const vehicle of vehicles) {
     const { id, label, width, length, health } = vehicle;
-    const marker = marked.get(id) ?? layer.appendChild(html("div", "vehicle", html("i", "")));
+    const marker = marked.get(id) ?? layer.appendChild(element("div", "vehicle", element("i", "")));
     marked.set(id, marker);
     placeMarker(marker, vehicle);
     setNumbers(marker, { width, length });

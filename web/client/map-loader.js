@@ -1,5 +1,3 @@
-import { fetchMap } from "./map.js";
-
 /** The waits before each further try at a map, in milliseconds. */
 const RETRIES = [200, 1000];
 
@@ -10,7 +8,6 @@ const RETRIES = [200, 1000];
 export class MapLoader {
   #hooks;
   #fetch;
-  #retries;
   /** @type {string | undefined} undefined once stopped */
   #wanted;
   #busy = false;
@@ -20,13 +17,11 @@ export class MapLoader {
 
   /**
    * @param {{show: (map: any) => void, fail: (error: unknown) => void}} hooks `show` gets null when there is no map.
-   * @param {(hash: string) => Promise<unknown>} [fetch]
-   * @param {number[]} [retries]
+   * @param {(hash: string) => Promise<unknown>} fetch
    */
-  constructor(hooks, fetch = fetchMap, retries = RETRIES) {
+  constructor(hooks, fetch) {
     this.#hooks = hooks;
     this.#fetch = fetch;
-    this.#retries = retries;
   }
 
   /** Returns a test of whether the map that is named now, or a later one, has been shown. */
@@ -58,7 +53,7 @@ export class MapLoader {
         this.#hooks.show(map);
       } catch (error) {
         if (this.#wanted !== hash) continue;
-        const wait = this.#retries[failures++];
+        const wait = RETRIES[failures++];
         if (wait === undefined || this.#shown === named) {
           this.stop();
           this.#hooks.fail(error);
