@@ -2,10 +2,7 @@ package app
 
 import (
 	"fmt"
-	"os"
 	"strings"
-
-	"golang.org/x/term"
 
 	"dlmp/cmd/app/config"
 	"dlmp/cmd/app/lan"
@@ -36,8 +33,7 @@ func (s *server) invite(in *invocation, links map[string]any) string {
 	links["invite_url"], links["trust_url"], links["fingerprint"], links["issuer_fingerprint"] = here+"/play", here+lan.TrustPath, shown, offered
 
 	text := fmt.Sprintf("\nFriends on your network open the same link as you:\n\n  Invite  %s/play\n\n", here)
-	file, _ := in.Stdout.(*os.File)
-	if _, atPrompt := in.Stdout.(*terminal); atPrompt || (file != nil && term.IsTerminal(int(file.Fd()))) {
+	if _, atPrompt := in.Stdout.(*terminal); atPrompt || isTerminal(in.Stdout) {
 		text += lan.QR(here+"/play") + "\n"
 	}
 	ports := fmt.Sprint("TCP port ", s.web.local().Port())

@@ -28,21 +28,23 @@ type terminal struct {
 	release   func() // has the next interrupt end the process; may be nil
 }
 
+func isTerminal(stream any) bool {
+	file, ok := stream.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
+}
+
 // findTerminal returns nil unless a person is at the command's terminal. Otherwise it routes the command's output past the prompt.
 func findTerminal(in *invocation) *terminal {
-	isTerminal := func(stream any) bool {
-		file, ok := stream.(*os.File)
-		return ok && term.IsTerminal(int(file.Fd()))
-	}
 	keyboard, _ := in.Stdin.(*os.File)
-	if in.json || !isTerminal(in.Stdin) || !isTerminal(in.Stdout) || !inForeground(keyboard) {
+	screen, _ := in.Stdout.(*os.File)
+	if in.json || !isTerminal(in.Stdin) || !isTerminal(in.Stdout) || !canPrompt(keyboard, screen) {
 		return nil
 	}
 	t := &terminal{keyboard: keyboard, screen: in.Stdout, release: in.releaseSignals, Terminal: term.NewTerminal(struct {
 		io.Reader
 		io.Writer
 	}{keyboard, in.Stdout}, "dlmp> ")}
-	if width, height, err := term.GetSize(int(keyboard.Fd())); err == nil && width > 0 {
+	if width, height, err := term.GetSize(int(screen.Fd())); err == nil && width > 0 {
 		_ = t.SetSize(width, height)
 	}
 	if in.Stdout = t; isTerminal(in.Stderr) {

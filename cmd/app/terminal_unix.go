@@ -8,8 +8,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// inForeground is false for `dlmp serve &`, which the system would stop if it touched the keyboard.
-func inForeground(keyboard *os.File) bool {
+// canPrompt is false for `dlmp serve &`, which the system would stop if it touched the keyboard.
+func canPrompt(keyboard, _ *os.File) bool {
 	owner, err := unix.IoctlGetInt(int(keyboard.Fd()), unix.TIOCGPGRP)
 	ours, _ := unix.Getpgid(0)
 	return err == nil && owner == ours

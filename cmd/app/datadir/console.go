@@ -9,7 +9,6 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
-	"syscall"
 )
 
 const (
@@ -17,9 +16,6 @@ const (
 
 	// maxSocketPath is the longest socket address that every system takes.
 	maxSocketPath = 103
-
-	// errWinsockRefused is ECONNREFUSED as Windows reports it.
-	errWinsockRefused = syscall.Errno(10061)
 )
 
 // ErrNoServer is wrapped by the error of [DialConsole] when nothing listens.
@@ -73,7 +69,7 @@ func DialConsole(ctx context.Context, dir string) (net.Conn, error) {
 	switch {
 	case err == nil:
 		return conn, nil
-	case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ECONNREFUSED), errors.Is(err, errWinsockRefused):
+	case errors.Is(err, fs.ErrNotExist), errors.Is(err, errRefused):
 		return nil, fmt.Errorf("%w in %s", ErrNoServer, absolute(dir))
 	case errors.Is(err, fs.ErrPermission):
 		return nil, fmt.Errorf("cannot open %s: %w; run this as the user who runs the server", path, fs.ErrPermission)
@@ -95,11 +91,17 @@ func dial(ctx context.Context, path string) (net.Conn, error) {
 }
 
 // socketAddress returns a name for path that fits a socket address and lasts
-// until release. A long path is reached through a temporary link to its folder.
+// until release. A long path is reached from the working directory or, failing that,
+// through a temporary link to its folder, which few users of Windows may make.
 func socketAddress(path string) (address string, release func(), err error) {
 	path = absolute(path) // a name that starts with @ would not be a file
 	if len(path) <= maxSocketPath {
 		return path, func() {}, nil
+	}
+	if below, err := filepath.Rel(absolute("."), path); err == nil && filepath.IsLocal(below) {
+		if address = "." + string(filepath.Separator) + below; len(address) <= maxSocketPath {
+			return address, func() {}, nil
+		}
 	}
 	for _, temp := range []string{os.TempDir(), "/tmp"} {
 		private, err := os.MkdirTemp(temp, "dlmp")
@@ -114,5 +116,5 @@ func socketAddress(path string) (address string, release func(), err error) {
 		}
 		release()
 	}
-	return "", nil, errors.New("the path is too long for a socket and no link to it could be made; use a shorter --dir")
+	return "", nil, errors.New("the path is too long for a socket and no link to it could be made; use a shorter --dir, or run dlmp from inside it")
 }

@@ -1,7 +1,0 @@
-//go:build !unix
-
-package app
-
-import "os"
-
-func inForeground(*os.File) bool { return true }
