@@ -51,13 +51,9 @@ func listenWeb(cfg config.Config, dir *datadir.Dir, lease *control.Lease) (*webL
 
 // bindWeb takes the port, which is not fit to serve before [webListener.certify].
 func bindWeb(cfg config.Config, lease *control.Lease) (*webListener, error) {
-	socket, err := new(net.ListenConfig).Listen(context.Background(), "tcp", cfg.Web.Listen)
+	socket, err := listenTCP(cfg, "web.listen", cfg.Web.Listen)
 	if err != nil {
-		why := explainListen(err)
-		if strings.HasSuffix(why, "choose another") {
-			why += " with web.listen or DLMP_WEB_LISTEN"
-		}
-		return nil, cfg.Errorf([]string{"web", "listen"}, "cannot listen on %s: %s", cfg.Web.Listen, why)
+		return nil, err
 	}
 	limited := &fairListener{
 		Listener: netutil.LimitListener(transport.Tap(socket), maxSockets), limit: socketsPerAddress + 2*cfg.Limits.ConnectionsPerAddress,
@@ -85,9 +81,32 @@ func (w *webListener) certify(cfg config.Config, dir *datadir.Dir) (err error) {
 	return nil
 }
 
+// listenTCP opens the address that a key, such as "web.listen", has given.
+func listenTCP(cfg config.Config, key, address string) (net.Listener, error) {
+	listener, err := new(net.ListenConfig).Listen(context.Background(), "tcp", address)
+	if err == nil {
+		return listener, nil
+	}
+	why := explainListen(err)
+	if isPortInUse(err) {
+		why += " with " + key + " or " + config.Variable(key)
+	}
+	return nil, cfg.Errorf(strings.Split(key, "."), "cannot listen on %s: %s", address, why)
+}
+
+func isPortInUse(err error) bool {
+	const onWindows = syscall.Errno(10048) // WSAEADDRINUSE
+	return errors.Is(err, syscall.EADDRINUSE) || errors.Is(err, onWindows)
+}
+
+func portOf(address string) string {
+	_, port, _ := net.SplitHostPort(address)
+	return port
+}
+
 func explainListen(err error) string {
 	switch {
-	case errors.Is(err, syscall.EADDRINUSE), strings.Contains(err.Error(), "Only one usage"): // the latter is Windows
+	case isPortInUse(err):
 		return "the port is in use; stop what uses it, or choose another"
 	case errors.Is(err, os.ErrPermission):
 		return "permission denied; choose a port above 1023, or give dlmp the right to use a lower one (on Linux, CAP_NET_BIND_SERVICE)"

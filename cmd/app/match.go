@@ -146,7 +146,7 @@ func (r *roles) configure() (err error) {
 		{cfg.Site.URL == "" && (r.has(apiRole) || r.local), "site.url", "the site's public URL, which its tokens name"},
 	} {
 		if need.lacks {
-			return cfg.Errorf(strings.Split(need.key, "."), "dlmp match needs %s; set this, or DLMP_%s", need.what, strings.ToUpper(strings.ReplaceAll(need.key, ".", "_")))
+			return cfg.Errorf(strings.Split(need.key, "."), "dlmp match needs %s; set this, or %s", need.what, config.Variable(need.key))
 		}
 	}
 	if r.has(apiRole) {

@@ -1,10 +1,8 @@
 package app
 
 import (
-	"context"
 	"net"
 	"os"
-	"strings"
 
 	"dlmp/cmd/app/config"
 	"dlmp/cmd/app/datadir"
@@ -26,11 +24,11 @@ func (s *server) checkRestart() error {
 		}
 	}
 	next = s.withPorts(next)
-	for section, address := range map[string]string{"web": next.Web.Listen, "metrics": next.Metrics.Listen} {
+	for key, address := range map[string]string{"web.listen": next.Web.Listen, "metrics.listen": next.Metrics.Listen} {
 		if port := portOf(address); address == "" || port == portOf(s.web.Addr().String()) || port == portOf(s.metricsAddress) {
 			continue
 		}
-		trial, err := listenAt(next, section, address)
+		trial, err := listenTCP(next, key, address)
 		if err != nil {
 			return err
 		}
@@ -59,21 +57,6 @@ func (s *server) withPorts(cfg config.Config) config.Config {
 	keep(&cfg.Web.Listen, s.web.Addr().String())
 	keep(&cfg.Metrics.Listen, s.metricsAddress)
 	return cfg
-}
-
-func portOf(address string) string {
-	_, port, _ := net.SplitHostPort(address)
-	return port
-}
-
-// listenAt opens the port that a section's key listen names.
-func listenAt(cfg config.Config, section, address string) (net.Listener, error) {
-	listener, err := new(net.ListenConfig).Listen(context.Background(), "tcp", address)
-	if err != nil {
-		why, _, _ := strings.Cut(explainListen(err), " with web.listen") // the error names the key
-		return nil, cfg.Errorf([]string{section, "listen"}, "cannot listen on %s: %s", address, why)
-	}
-	return listener, nil
 }
 
 // successor returns the server that follows this one, with the given configuration.

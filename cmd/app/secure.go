@@ -2,7 +2,6 @@ package app
 
 import (
 	"context"
-	"net"
 	"net/http"
 	"net/netip"
 	"sync"
@@ -76,9 +75,9 @@ func (s *server) secure(ctx context.Context, failed chan<- error) error {
 		return nil
 	}
 	if address := s.cfg.TLS.HTTPListen; address != "" {
-		socket, err := new(net.ListenConfig).Listen(context.WithoutCancel(ctx), "tcp", address)
+		socket, err := listenTCP(s.cfg, "tls.http_listen", address)
 		if err != nil {
-			return s.cfg.Errorf([]string{"tls", "http_listen"}, "cannot listen on %s: %s", address, explainListen(err))
+			return err
 		}
 		s.serveHTTP(&fairListener{
 			Listener: netutil.LimitListener(socket, maxPlainSockets), limit: maxPlainSockets / 32, exempt: func(_, _ netip.Addr) bool { return false },

@@ -1,5 +1,5 @@
 // Package archive makes a backup of a server's directory and databases, and restores one. docs/backup.md has the format.
-// Of Downlink it imports config, datadir, the site's database, matchmaking and the resources' storage.
+// Of Downlink it imports config, datadir, savedmaps, migrations, the site's database, matchmaking and the resources' storage.
 package archive
 
 import (

@@ -172,6 +172,6 @@ func Default() Config {
 		Log:     Log{Level: "info", Format: "text"},
 
 		Matchmaking: defaultMatchmaking(),
-		Match:       DefaultMatch(),
+		Match:       defaultMatch(),
 	}
 }

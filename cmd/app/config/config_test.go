@@ -172,3 +172,14 @@ func TestThePublicURLFollowsTheListenerUnlessItIsSet(t *testing.T) {
 		}
 	}
 }
+
+func TestTheDefaultsStayOnLoopbackAndNeedNoOtherService(t *testing.T) {
+	c := mustLoad(t, "")
+	if c.Web.Listen != "127.0.0.1:8443" || c.PublicURL(nil).String() != "https://localhost:8443" || c.TLS.Mode != "generated" {
+		t.Errorf("the web port is %+v, with %+v", c.Web, c.TLS)
+	}
+	if others := c.Game.UDPListen + c.TLS.HTTPListen + c.Metrics.Listen + c.Site.URL + c.Site.PostgresURL + c.Storage.PostgresURL +
+		c.Matchmaking.APIURL + c.Matchmaking.RedisURL + c.Steam.APIKey; others != "" {
+		t.Errorf("the defaults name %s", others)
+	}
+}

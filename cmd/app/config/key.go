@@ -47,6 +47,9 @@ func (c *Config) keysOf(section string, table reflect.Value) (keys []key) {
 
 func (k key) path() []string { return append(strings.Split(k.section, "."), k.name) }
 
+// Variable returns the name of the variable that overrides a key such as "web.listen".
+func Variable(key string) string { return variableOf([]string{key}) }
+
 func variableOf(path []string) string {
 	return "DLMP_" + strings.ToUpper(strings.NewReplacer(".", "_", "-", "_").Replace(strings.Join(path, "_")))
 }

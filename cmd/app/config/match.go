@@ -24,8 +24,7 @@ type Match struct {
 	BindTimeout  Duration `toml:"bind_timeout" range:"1s to 10m" doc:"How long an allocated server may take to get its manifest and register before it ends itself."`
 }
 
-// DefaultMatch is the part of [Default] for match servers.
-func DefaultMatch() Match {
+func defaultMatch() Match {
 	return Match{
 		DirectHost: "{address}", PortName: "game", Resources: []string{"chat", "voice", "hud"},
 		AbsenceLimit: Duration(time.Minute), BindTimeout: Duration(time.Minute),

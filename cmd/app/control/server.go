@@ -1,5 +1,6 @@
 // Package control is the private channel between a running server and the dlmp commands of its directory:
 // HTTP over the socket in data/. Whoever can open that socket is the operator. Loopback alone confers nothing.
+// Of Downlink it imports datadir and the console.
 package control
 
 import (

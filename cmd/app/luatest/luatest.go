@@ -1,6 +1,7 @@
 // Package luatest runs a resource's Lua tests against the real core, with a stepped clock and scripted players.
 //
 // A test file runs in a Lua state of its own, outside the game, so each of its calls can step the game until it is at rest.
+// It may import the game server, and of the site only token and link.
 package luatest
 
 import (

@@ -1,5 +1,5 @@
 // Package preview shows the views of resources in a browser, with no game server and no Lua.
-// It uses the game's own loader, bridge and frames, and imports nothing else of the game server.
+// It uses the game's own loader, bridge and frames, with their messages, and imports nothing else of the game server.
 package preview
 
 import (

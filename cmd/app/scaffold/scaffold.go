@@ -1,4 +1,4 @@
-// Package scaffold writes new resources, and the files that teach an editor the SDK.
+// Package scaffold writes new resources, and the files that teach an editor the SDK. It imports nothing else of Downlink.
 package scaffold
 
 import (

@@ -1,4 +1,4 @@
-// Package watch tells which resources' files have changed on disk.
+// Package watch tells which resources' files have changed on disk. Of Downlink it imports only resource.
 package watch
 
 import (
