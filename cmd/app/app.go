@@ -8,16 +8,17 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"maps"
 	"os"
 	"os/signal"
 	"path/filepath"
-	"runtime/debug"
 	"slices"
 	"strings"
 	"syscall"
@@ -35,6 +36,8 @@ import (
 type Options struct {
 	// Components are compiled views that manifests may name, beside the bundled ones.
 	Components views.Components
+
+	bundled fs.FS // stands in for the embedded resources, for tests of an upgrade
 }
 
 // Process is what a command sees of its surroundings. Args leaves out the program's name.
@@ -54,9 +57,9 @@ func Main(o Options) {
 }
 
 type commandLine struct {
-	Dir     string           `default:"." placeholder:"DIR" help:"The server's directory, which holds server.toml, resources/ and data/."`
-	JSON    bool             `help:"Print one JSON value on standard output."`
-	Version kong.VersionFlag `help:"Print the version."`
+	Dir     string      `default:"." placeholder:"DIR" help:"The server's directory, which holds server.toml, resources/ and data/."`
+	JSON    bool        `help:"Print one JSON value on standard output."`
+	Version versionFlag `help:"Print the version."`
 
 	Serve   serveCommand   `cmd:"" help:"Run the game server and its site. Fills an empty directory with a working server."`
 	Game    gameCommand    `cmd:"" help:"Run only the game server, linked to the site that site.url names."`
@@ -102,10 +105,6 @@ func Run(ctx context.Context, o Options, p Process) (code int) {
 			panic(r)
 		}
 	}()
-	var line commandLine
-	parser := kong.Must(&line, kong.Name("dlmp"), kong.Writers(p.Stdout, p.Stderr), kong.Exit(func(code int) { panic(exit(code)) }),
-		kong.Description("Downlink: a multiplayer game server that you extend with Lua and HTML."),
-		kong.Vars{"version": "dlmp " + version()}, kong.ConfigureHelp(kong.HelpOptions{Compact: true}), kong.BindTo(ctx, (*context.Context)(nil)))
 	if len(p.Args) == 0 {
 		p.Args = []string{"--help"}
 	}
@@ -113,17 +112,14 @@ func Run(ctx context.Context, o Options, p Process) (code int) {
 		p.Stdin = strings.NewReader("")
 	}
 	in := &invocation{Options: o, Process: p, json: slices.Contains(p.Args, "--json")}
-	if in.json && slices.Contains(p.Args, "--version") {
-		in.print("", map[string]string{"version": version()})
-		return 0
-	}
-	parsed, err := parser.Parse(withConsoleWordsLast(withHelpAsFlag(p.Args)))
+	var line commandLine
+	parsed, err := in.parser(ctx, &line).Parse(withConsoleWordsLast(withWordsAsFlags(p.Args)))
 	if err != nil {
-		in.fail(fmt.Errorf("%w (see dlmp --help)", err))
+		in.fail(fmt.Errorf("%w (see %s)", err, helpFor(err)))
 		return 2
 	}
 	in.dir, in.json = line.Dir, line.JSON
-	if err := parsed.Run(in); err != nil {
+	if err := parsed.Run(); err != nil {
 		if errors.Is(err, datadir.ErrNoServer) {
 			err = fmt.Errorf("%w; %s", err, in.startAdvice())
 		}
@@ -133,19 +129,10 @@ func Run(ctx context.Context, o Options, p Process) (code int) {
 	return 0
 }
 
-// withHelpAsFlag turns "help" in the command's place into --help.
-func withHelpAsFlag(args []string) []string {
-	for i := 0; i < len(args); i++ {
-		switch {
-		case args[i] == "help":
-			return slices.Concat(args[:i], []string{"--help"}, args[i+1:])
-		case args[i] == "--dir":
-			i++
-		case !strings.HasPrefix(args[i], "-"):
-			return args
-		}
-	}
-	return args
+func (in *invocation) parser(ctx context.Context, into *commandLine) *kong.Kong {
+	return kong.Must(into, kong.Name("dlmp"), kong.Description("Downlink: a multiplayer game server that you extend with Lua and HTML."),
+		kong.Writers(in.Stdout, in.Stderr), kong.Exit(func(code int) { panic(exit(code)) }),
+		kong.Help(printHelp), kong.ConfigureHelp(kong.HelpOptions{Compact: true}), kong.Bind(in), kong.BindTo(ctx, (*context.Context)(nil)))
 }
 
 func (in *invocation) fail(err error) {
@@ -167,18 +154,25 @@ func (in *invocation) print(text string, data any) {
 	}
 }
 
+// printWarned adds warnings to both forms of a result.
+func (in *invocation) printWarned(text string, warnings []string, report map[string]any) {
+	report["warnings"] = append([]string{}, warnings...)
+	in.print(strings.Join(append([]string{text}, warnings...), "\nWarning: "), report)
+}
+
 func (in *invocation) catalog(cfg config.Config) *resource.Catalog {
 	components := resources.Components()
 	maps.Copy(components, in.Components)
 	return &resource.Catalog{
-		Dir: filepath.Join(in.dir, "resources"), Bundled: resources.Files(), Components: components, Settings: cfg.Settings,
+		Dir: filepath.Join(in.dir, "resources"), Bundled: cmp.Or(in.bundled, resources.Files()), Components: components, Settings: cfg.Settings,
 		SettingError: func(name, key string, err error) error { return cfg.Errorf([]string{"settings", name, key}, "%w", err) },
 	}
 }
 
-func version() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-		return info.Main.Version
+// needDirectory is for a command that only reads, to which a mistyped --dir would look like a server with the defaults.
+func (in *invocation) needDirectory() error {
+	if info, err := os.Stat(in.dir); err != nil || !info.IsDir() {
+		return fmt.Errorf("there is no directory %s", in.dir)
 	}
-	return "(devel)"
+	return nil
 }

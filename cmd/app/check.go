@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,8 +17,8 @@ import (
 type checkCommand struct{}
 
 func (checkCommand) Run(in *invocation) error {
-	if _, err := os.Stat(in.dir); err != nil {
-		return fmt.Errorf("there is no directory %s", in.dir)
+	if err := in.needDirectory(); err != nil {
+		return err
 	}
 	cfg, err := config.Load(in.dir, in.Environ)
 	if err != nil {
@@ -56,14 +55,24 @@ func (checkCommand) Run(in *invocation) error {
 			problems = append(problems, fault.Error())
 		}
 	}
-	report := map[string]any{"ok": len(problems) == 0, "resources": checked, "problems": problems, "warnings": append([]string{}, warnings...)}
+	replaced := replacedResources(catalog)
+	report := map[string]any{"ok": len(problems) == 0, "resources": checked, "replaced": replaced, "problems": problems, "warnings": append([]string{}, warnings...)}
 	if len(problems) > 0 {
 		in.print("", report)
 		return errors.New(strings.Join(problems, "\ndlmp: "))
 	}
 	text := fmt.Sprintf("The configuration is valid, and so are %d resources: %s.", len(checked), strings.Join(checked, ", "))
-	in.print(strings.Join(append([]string{text}, warnings...), "\nWarning: "), report)
+	if len(replaced) > 0 {
+		text += "\nYour own folders replace these bundled resources, so an upgrade leaves them as they are: " + strings.Join(replaced, ", ") + "."
+	}
+	in.printWarned(text, warnings, report)
 	return nil
+}
+
+// replacedResources names the bundled resources that have a namesake in resources/.
+func replacedResources(catalog *resource.Catalog) []string {
+	bundled := (&resource.Catalog{Bundled: catalog.Bundled}).Names()
+	return slices.DeleteFunc(append([]string{}, catalog.Expand([]string{resource.Own})...), func(own string) bool { return !slices.Contains(bundled, own) })
 }
 
 // checkNames finds a resource's name, or the name of one of its settings, that is misspelt in the configuration.

@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"dlmp/cmd/app/datadir"
 	"dlmp/gameserver/games/race"
@@ -106,13 +105,5 @@ func writeConverted(input, output string, data []byte) error {
 		}
 		perm = old.Mode().Perm()
 	}
-	if err := datadir.WriteFile(output, data, perm); err != nil {
-		return fmt.Errorf("writing %s: %w", output, err)
-	}
-	return nil
-}
-
-func (in *invocation) printWarned(text string, warnings []string, report map[string]any) {
-	report["warnings"] = append([]string{}, warnings...)
-	in.print(strings.Join(append([]string{text}, warnings...), "\nWarning: "), report)
+	return datadir.WriteFile(output, data, perm)
 }

@@ -8,7 +8,6 @@ import (
 	"net"
 	"net/http"
 	"net/netip"
-	"os"
 	"sync"
 	"time"
 
@@ -24,8 +23,8 @@ type previewCommand struct {
 }
 
 func (c previewCommand) Run(ctx context.Context, in *invocation) error {
-	if _, err := os.Stat(in.dir); err != nil {
-		return fmt.Errorf("there is no directory %s", in.dir)
+	if err := in.needDirectory(); err != nil {
+		return err
 	}
 	cfg := config.Default() // no setting reaches a view without Lua
 	catalog := in.catalog(cfg)

@@ -88,6 +88,12 @@ func serveDir(t *testing.T, dir string, options ...string) *testServer {
 // runServer starts serve, game or site.
 func runServer(t *testing.T, command, dir string, options ...string) *testServer {
 	t.Helper()
+	return runProgram(t, app.Options{}, command, dir, options...)
+}
+
+// runProgram is runServer for another build of dlmp.
+func runProgram(t *testing.T, build app.Options, command, dir string, options ...string) *testServer {
+	t.Helper()
 	s := &testServer{Dir: dir, t: t, log: &lockedBuffer{}}
 	out, printed := io.Pipe()
 	process := app.Process{
@@ -104,7 +110,7 @@ func runServer(t *testing.T, command, dir string, options ...string) *testServer
 	code := make(chan int, 1)
 	go func() {
 		defer printed.Close()
-		code <- app.Run(ctx, app.Options{}, process)
+		code <- app.Run(ctx, build, process)
 	}()
 	s.Stop = sync.OnceFunc(func() {
 		cancel()
