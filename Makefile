@@ -10,16 +10,19 @@ TESTFLAGS     ?=
 PACKAGES      ?= ./...
 # For each target. For example: make fuzz FUZZTIME=1m PACKAGES=./gameserver/...
 FUZZTIME      ?= 10s
+# What dlmp --version prints. For example: make dist VERSION=v1.0.0 TARGETS='linux/amd64 windows/amd64'
+VERSION       := $(shell git describe --tags --always --dirty --abbrev=12 2>/dev/null || echo devel)
+TARGETS       :=
 
 BINARY   := bin/dlmp$(shell $(GO) env GOEXE)
 NPM_BIN  := .ci/node_modules/.bin
 NPM_DONE := .ci/node_modules/.package-lock.json
 
-.PHONY: build run run-ranked bench bench-matchmaking test fuzz install generate format clean
-.PHONY: lint lint-go lint-js lint-lua check-generated check-tidy
+.PHONY: build run run-ranked bench bench-matchmaking test fuzz install dist generate format clean
+.PHONY: lint lint-go lint-js lint-lua check-generated check-tidy check-install
 
 build:
-	CGO_ENABLED=0 $(GO) build -trimpath -o $(BINARY) ./cmd/dlmp
+	CGO_ENABLED=0 $(GO) build -trimpath -ldflags '-X dlmp/cmd/app.release=$(VERSION)' -o $(BINARY) ./cmd/dlmp
 
 run: build
 	$(BINARY) serve --dir run
@@ -63,6 +66,10 @@ install: build
 	install -d "$(DESTDIR)$(PREFIX)/bin"
 	install -m 755 $(BINARY) "$(DESTDIR)$(PREFIX)/bin/"
 
+# Writes an archive for each system, and their checksums, to dist/.
+dist:
+	CGO_ENABLED=0 $(GO) run -trimpath ./cmd/dist -go '$(GO)' -version '$(VERSION)' $(TARGETS)
+
 generate:
 	$(GO) tool templ generate
 	$(GO) generate ./...
@@ -72,7 +79,7 @@ format: $(NPM_DONE)
 	$(NPM_BIN)/biome check --config-path=.ci/biome.config.json --write web resources
 
 clean:
-	rm -rf bin
+	rm -rf bin dist
 
 lint: lint-go lint-js lint-lua check-generated check-tidy
 
@@ -89,6 +96,10 @@ lint-lua: build
 
 check-generated:
 	GO="$(GO)" bash .ci/check-templ
+
+# Needs Linux and git, and checks what is committed.
+check-install:
+	GO="$(GO)" bash .ci/check-install
 
 check-tidy:
 	$(GO) mod tidy -diff
