@@ -25,7 +25,7 @@ func passGate(c echo.Context, kit *pages.Kit, keys *keyring.Ring, account accoun
 		return "", err
 	}
 	mute, err := moderation.Admit(ctx, kit.DB, moderation.Applicant{
-		AccountID: account.ID, Guest: account.Guest, Authority: authority, ServerID: g.server.ID, Device: g.device, Address: pages.ClientAddress(c),
+		AccountID: account.ID, Guest: account.Guest, Authority: authority, Device: g.device, Address: pages.ClientAddress(c),
 	}, now)
 	if err != nil {
 		return "", err

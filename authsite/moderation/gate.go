@@ -19,7 +19,6 @@ type Applicant struct {
 	AccountID string
 	Guest     bool
 	Authority roles.Authority
-	ServerID  string
 	Device    ed25519.PublicKey
 	Address   netip.Addr
 }
@@ -55,7 +54,7 @@ func Admit(ctx context.Context, db *database.DB, a Applicant, now time.Time) (*t
 		return rules.mutes[a.AccountID], nil
 	}
 	if refused.Code == CodeNotAllowed {
-		if err := recordRefusal(ctx, db, a, now); err != nil {
+		if err := recordRefusal(ctx, db, a.AccountID, now); err != nil {
 			return nil, fmt.Errorf("record a refusal: %w", err)
 		}
 	}
@@ -99,11 +98,11 @@ func deviceText(key ed25519.PublicKey) string { return base64.RawURLEncoding.Enc
 // MaxRefusals is how many of the accounts that the allow-list has turned away are kept for approval.
 const MaxRefusals = 100
 
-func recordRefusal(ctx context.Context, db *database.DB, a Applicant, now time.Time) error {
+func recordRefusal(ctx context.Context, db *database.DB, accountID string, now time.Time) error {
 	return database.Transact(ctx, db, func(tx *sql.Tx) error {
 		_, err := tx.ExecContext(ctx, `
-			INSERT INTO allow_list_refusals (account_id, server_id, refused_at) VALUES ($1, $2, $3)
-			ON CONFLICT (account_id) DO UPDATE SET server_id = $2, refused_at = $3`, a.AccountID, a.ServerID, now.UnixMilli())
+			INSERT INTO allow_list_refusals (account_id, refused_at) VALUES ($1, $2)
+			ON CONFLICT (account_id) DO UPDATE SET refused_at = $2`, accountID, now.UnixMilli())
 		if err != nil {
 			return err
 		}

@@ -49,7 +49,8 @@ CREATE TABLE tickets (
     queued_at  TIMESTAMPTZ NOT NULL,
     look_at    TIMESTAMPTZ NOT NULL, -- when a matcher should next consider it
     routes     TEXT[] NOT NULL, -- that its client can follow
-    setbacks   JSONB NOT NULL -- the regions that have failed it, and until when it avoids each
+    setbacks   JSONB NOT NULL, -- the regions that have failed it, and until when it avoids each
+    excused    BOOLEAN NOT NULL DEFAULT FALSE -- a match of its has failed, so turning down another brings no penalty
 );
 CREATE UNIQUE INDEX one_live_ticket_for_an_account ON tickets (account_id) WHERE state <> 'ended';
 CREATE INDEX tickets_due ON tickets (look_at) WHERE state = 'waiting';
@@ -118,3 +119,33 @@ CREATE TABLE audit (
     detail   TEXT NOT NULL
 );
 CREATE INDEX audit_by_match ON audit (match_id);
+
+-- A row outlasts its session's end until expires_at, so that its login token stays spent.
+CREATE TABLE sessions (
+    token_hash BYTEA PRIMARY KEY,
+    login_id   TEXT NOT NULL UNIQUE, -- the jti of the token that opened it
+    account_id TEXT NOT NULL,
+    grant_id   TEXT NOT NULL,        -- of a device, or the id of a browser session; it ends with that
+    device_key TEXT NOT NULL,        -- base64url
+    ended      BOOLEAN NOT NULL DEFAULT FALSE,
+    created_at TIMESTAMPTZ NOT NULL,
+    expires_at TIMESTAMPTZ NOT NULL
+);
+CREATE INDEX sessions_by_account ON sessions (account_id, created_at);
+CREATE INDEX sessions_by_expiry ON sessions (expires_at);
+
+-- When each process of the API could take an answer. It is written every second, so seen_at has no index.
+CREATE TABLE api_runs (
+    process     TEXT PRIMARY KEY,
+    started_at  TIMESTAMPTZ NOT NULL,
+    seen_at     TIMESTAMPTZ NOT NULL,
+    faltered_at TIMESTAMPTZ, -- the end of its latest outage
+    stopped     BOOLEAN NOT NULL -- in good order
+);
+
+-- These let maintenance find what is old, or a deleted account's, without reading what is neither.
+CREATE INDEX idempotency_keys_by_age ON idempotency_keys (created_at);
+CREATE INDEX ended_tickets_by_age ON tickets (queued_at) WHERE state = 'ended';
+CREATE INDEX ended_tickets_by_account ON tickets (account_id) WHERE state = 'ended';
+CREATE INDEX unplayed_matches_by_age ON matches (created_at) WHERE state IN ('dissolved', 'failed');
+CREATE INDEX stand_ins ON players (account_id) WHERE account_id LIKE 'deleted:%';

@@ -107,7 +107,7 @@ func (a *API) passGate(ctx context.Context, p player, address netip.Addr, now ti
 		return nil, err
 	}
 	return moderation.Admit(ctx, a.o.Site, moderation.Applicant{
-		AccountID: p.account, Authority: authority, ServerID: token.Matchmaking, Device: device, Address: address,
+		AccountID: p.account, Authority: authority, Device: device, Address: address,
 	}, now)
 }
 

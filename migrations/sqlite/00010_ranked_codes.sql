@@ -1,2 +1,0 @@
--- The twin of PostgreSQL's change, which lets a short code be for matchmaking. That needs PostgreSQL, so nothing changes here.
--- +goose Up
