@@ -28,7 +28,7 @@ func (s *Store) Due(ctx context.Context, limit int, now time.Time, lease time.Du
 	rows, _ := s.Pool.Query(ctx, `
 		UPDATE tickets SET look_at = $3
 		WHERE id = ANY (ARRAY(SELECT id FROM tickets WHERE state = 'waiting' AND look_at <= $2 ORDER BY look_at LIMIT $1 FOR UPDATE SKIP LOCKED)) AND `+unhurried+`
-		RETURNING id, account_id, playlist, rating, latencies, state, reason, queued_at, routes, setbacks, coalesce(match_id, ''), look_at, look_at`, limit, now, now.Add(lease))
+		RETURNING id, account_id, playlist, rating, latencies, state, reason, queued_at, routes, setbacks, excused, coalesce(match_id, ''), look_at, look_at`, limit, now, now.Add(lease))
 	return pgx.CollectRows(rows, pgx.RowToStructByPos[Look])
 }
 

@@ -200,6 +200,13 @@ func (m *Match) accounts() (accounts []string) {
 	return accounts
 }
 
+func (m *Match) tickets() (tickets []string) {
+	for _, p := range m.Participants {
+		tickets = append(tickets, p.Ticket)
+	}
+	return tickets
+}
+
 // become is the one way in which a match changes its state. A state with no timeout is an end.
 func (c *change) become(next MatchState, reason string, timeout time.Duration) error {
 	if !slices.Contains(transitions[c.State], next) {
@@ -216,6 +223,9 @@ func (c *change) become(next MatchState, reason string, timeout time.Duration) e
 	c.State, c.Reason = next, reason
 	c.writes.Queue(`UPDATE matches SET state = $2, reason = $3, deadline = $4, ended_at = $5 WHERE id = $1`, c.ID, next, reason, deadline, ended)
 	c.audit(string(next), reason)
+	if next == Failed {
+		c.writes.Queue(`UPDATE tickets SET excused = TRUE WHERE id = ANY (`+opaque("$1")+`)`, c.tickets())
+	}
 	return nil
 }
 

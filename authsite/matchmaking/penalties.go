@@ -32,7 +32,7 @@ type Penalty struct {
 	EndsAt    time.Time `json:"ends_at"`
 }
 
-// penalise spares whoever turns down a proposal with a ticket that a provider has already failed.
+// penalise spares whoever turns down a proposal with an excused ticket.
 func (c *change) penalise(p Participant, offence Offence) {
 	ladder := penaltySeconds
 	if offence == OffenceAbandoned {
@@ -42,8 +42,7 @@ func (c *change) penalise(p Participant, offence Offence) {
 		INSERT INTO penalties (account_id, match_id, offence, created_at, ends_at)
 		SELECT $1, $2, $3, $4::timestamptz, $4::timestamptz + ($5::int[])[least(count(*) + 1, cardinality($5::int[]))] * interval '1 second'
 		FROM penalties WHERE account_id = $1 AND created_at > $6 AND lifted_by IS NULL
-		HAVING $3 = 'abandoned' OR NOT EXISTS (
-			SELECT FROM participants p JOIN matches m ON m.id = p.match_id WHERE p.account_id = $1 AND p.ticket_id = $7 AND m.state = 'failed')`,
+		HAVING $3 = 'abandoned' OR NOT (SELECT excused FROM tickets WHERE id = $7)`,
 		p.Account, c.ID, offence, c.now, ladder, c.now.Add(-PenaltyMemory), p.Ticket)
 }
 

@@ -44,11 +44,7 @@ func validKinds(kinds []RouteKind) bool {
 // Those players' tickets leave the region, and so do the tickets like theirs that come in the next [RouteMemory].
 // Only what a server has registered is held against a region, so no client's claim can close one to other players.
 func (c *change) checkReach(ctx context.Context, offered []RouteKind) error {
-	var ids []string
-	for _, p := range c.Participants {
-		ids = append(ids, p.Ticket)
-	}
-	rows, _ := c.tx.Query(ctx, `SELECT to_json(t) FROM tickets t WHERE id = ANY (`+opaque("$1")+`) AND NOT routes && $2 ORDER BY array_position($1, id)`, ids, offered)
+	rows, _ := c.tx.Query(ctx, `SELECT to_json(t) FROM tickets t WHERE id = ANY (`+opaque("$1")+`) AND NOT routes && $2 ORDER BY array_position($1, id)`, c.tickets(), offered)
 	stranded, err := pgx.CollectRows(rows, pgx.RowTo[Ticket])
 	if err != nil {
 		return err

@@ -51,6 +51,8 @@ type Ticket struct {
 	Routes []RouteKind `json:"routes"`
 	// Setbacks are by region.
 	Setbacks map[string]Setback `json:"setbacks"`
+	// Excused says that one of its matches has failed. Its player may then turn down a proposal with no penalty.
+	Excused bool `json:"excused"`
 }
 
 const maxLatency = 10_000

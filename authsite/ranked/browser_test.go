@@ -167,7 +167,7 @@ func TestInABrowserAPlayerGoesThroughEveryStateOfTheQueue(t *testing.T) {
 	t.Log("a proposal draws attention, and hides the opponent")
 	m := propose()
 	b.Wait("document.title.includes('Match found') && document.activeElement.dataset.do === 'accept' && !document.body.innerText.includes('alert')")
-	see("proposed", "proposed", "0 of 2 accepted", "Europe")
+	see("proposed", "proposed", "0 of 2 accepted", "Europe", "keeps you out of the queue")
 	b.Press("Enter")
 	see("accepted", "proposed", "1 of 2 accepted")
 	b.Wait("!document.title.includes('Match found')")
@@ -183,8 +183,10 @@ func TestInABrowserAPlayerGoesThroughEveryStateOfTheQueue(t *testing.T) {
 	see("failed", "queued", "not your fault, and you keep your place", "Europe could not start a server, so the search leaves it out for")
 
 	t.Log("the page goes to the match once, and after that only when asked")
-	m = accept()
-	see("again", "proposed", "Europe could not start a server")
+	m = propose()
+	see("again", "proposed", "Europe could not start a server", "declining this one brings no penalty")
+	b.Click("[data-do=accept]")
+	see("", "proposed", "1 of 2 accepted")
 	assign(m, link.Route{WebSocket: "wss" + strings.TrimPrefix(elsewhere, "https")})
 	for generation := 1; generation <= 2; generation++ {
 		b.Wait("location.href.startsWith(" + browsertest.Quote(elsewhere+"/play#") + ")")

@@ -6,7 +6,7 @@ import * as words from "./words.js";
 /** @import { Refusal } from "./api.js" */
 /** @import { Child } from "./parts.js" */
 /** @import { Queue } from "./queue.js" */
-/** @import { Avoidance, Match, State } from "./types.js" */
+/** @import { Avoidance, Match, State, Ticket } from "./types.js" */
 
 /** How long "Decline" is dead, in milliseconds, so that a click that was meant for "Cancel" earns no penalty. */
 const declineDelay = 700;
@@ -92,12 +92,15 @@ function avoided(queue, { region, fault, until }) {
  * @param {Queue} queue
  * @param {Match} match
  * @param {number} shownAt by the server's clock
- * @param {Avoidance[]} avoids are shown here too, since a proposal may follow a failed match before the search is seen
+ * @param {Ticket} [ticket] its regions are shown here too, since a proposal may follow a failed match before the search is seen
  */
-export function proposal(queue, match, shownAt, avoids) {
+export function proposal(queue, match, shownAt, ticket) {
   const [now, end] = [queue.feed.now(), Date.parse(match.accept_by ?? "")];
   const seats = Array.from({ length: match.size }, (_, i) => h(i < match.accepted ? "i.taken" : "i", {}));
   const disabled = Math.abs(now - shownAt) < declineDelay;
+  const cost = ticket?.excused
+    ? "An earlier match could not start, so declining this one brings no penalty."
+    : "Declining, or not answering, keeps you out of the queue for a while.";
   return stage(
     "proposal",
     false,
@@ -114,9 +117,9 @@ export function proposal(queue, match, shownAt, avoids) {
           { id: "queue-answers" },
           button(queue, "button.primary", "accept", "Accept"),
           button(queue, "button", "decline", "Decline", { disabled }),
-          h("p.hint", {}, "Declining, or not answering, keeps you out of the queue for a while."),
+          h("p.hint", {}, cost),
         ),
-    ...avoids.map((avoidance) => avoided(queue, avoidance)),
+    ...(ticket?.avoids ?? []).map((avoidance) => avoided(queue, avoidance)),
   );
 }
 

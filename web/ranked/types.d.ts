@@ -26,9 +26,18 @@ export interface State {
   revision: number;
   phase: "idle" | "queued" | "proposed" | "allocating" | "assigned" | "settling";
   time: string;
-  ticket?: { id: string; playlist: string; queued_at: string; ended?: string; avoids?: Avoidance[] };
+  ticket?: Ticket;
   match?: Match;
   penalty?: { offence: string; ends_at: string };
+}
+
+export interface Ticket {
+  id: string;
+  playlist: string;
+  queued_at: string;
+  ended?: string;
+  avoids?: Avoidance[];
+  excused?: boolean;
 }
 
 export interface Avoidance {

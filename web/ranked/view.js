@@ -88,7 +88,7 @@ export class View {
     const { phase, match } = state;
     if (phase === "queued") return [stages.searching(queue, state)];
     if (phase === "idle" || !match) return lobby(queue, state, queue.regions);
-    if (phase === "proposed") return [stages.proposal(queue, match, this.#shown.at, state.ticket?.avoids ?? [])];
+    if (phase === "proposed") return [stages.proposal(queue, match, this.#shown.at, state.ticket)];
     if (phase === "allocating") return [stages.allocating(queue, match)];
     return [phase === "assigned" ? stages.assigned(queue, match) : stages.settling(queue, match)];
   }

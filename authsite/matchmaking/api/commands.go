@@ -48,7 +48,7 @@ func show(s matchmaking.State, now time.Time) *State {
 	if s.Ticket == nil {
 		return shown
 	}
-	shown.Ticket = &Ticket{ID: s.Ticket.ID, Playlist: s.Ticket.Playlist, QueuedAt: s.Ticket.QueuedAt.UTC(), Ended: s.Ticket.Reason}
+	shown.Ticket = &Ticket{ID: s.Ticket.ID, Playlist: s.Ticket.Playlist, QueuedAt: s.Ticket.QueuedAt.UTC(), Ended: s.Ticket.Reason, Excused: s.Ticket.Excused}
 	for _, region := range s.Ticket.Avoided(now) {
 		setback := s.Ticket.Setbacks[region]
 		shown.Ticket.Avoids = append(shown.Ticket.Avoids, Avoidance{region, setback.Fault, setback.Until.UTC()})

@@ -373,6 +373,7 @@ components:
         queued_at: {type: string, format: date-time}
         ended: {type: string, enum: [cancelled, absent, expired, removed, declined, unanswered, outage, no_route, played]}
         avoids: {type: array, items: {$ref: "#/components/schemas/Avoidance"}}
+        excused: {type: boolean, description: One of its matches has failed. Declining a later one or leaving it unanswered brings no penalty.}
     Avoidance:
       type: object
       description: A region that the ticket keeps out of, because it has failed. No new revision marks its end.

@@ -105,7 +105,7 @@ func TestAServerThatABrowserCannotReachIsRefusedAndItsPlayerIsToldWhy(t *testing
 	p.call(w.Keys[id], link.CallRegistration, id, link.Route{Direct: matchtest.Route.Direct}).expect(http.StatusBadRequest, "unreachable")
 	state := sitetest.Must(ada.State(w.ctx))
 	want := api.Avoidance{Region: "eu", Fault: matchmaking.NoRoute, Until: w.Now.Add(matchmaking.RouteMemory).UTC()}
-	if state.Phase != api.Queued || state.Match.Status != matchmaking.Failed || state.Penalty != nil || len(state.Ticket.Avoids) != 1 || state.Ticket.Avoids[0] != want {
+	if state.Phase != api.Queued || state.Match.Status != matchmaking.Failed || state.Penalty != nil || !state.Ticket.Excused || len(state.Ticket.Avoids) != 1 || state.Ticket.Avoids[0] != want {
 		t.Errorf("the player is %+v, with %+v", state, state.Ticket)
 	}
 }

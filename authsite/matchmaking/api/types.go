@@ -94,6 +94,7 @@ type Ticket struct {
 	QueuedAt time.Time                `json:"queued_at"`
 	Ended    matchmaking.TicketReason `json:"ended,omitempty"`
 	Avoids   []Avoidance              `json:"avoids,omitempty"`
+	Excused  bool                     `json:"excused,omitempty"`
 }
 
 // Avoidance is a region that a ticket keeps out of, because it has failed.
