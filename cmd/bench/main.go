@@ -1,7 +1,8 @@
 //go:build linux
 
 // Command bench is behind "make bench". It measures the game server as a child process, under real clients and beside
-// bare relays. docs/performance.md has the method.
+// bare relays. docs/performance.md has the method. Of ours it imports the client and its bots, and what it needs to
+// furnish a server's directory.
 package main
 
 import (

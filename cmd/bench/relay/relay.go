@@ -10,7 +10,7 @@ import (
 	"time"
 )
 
-// Variable, in the environment, holds the [Plan] of a process that is to be a relay.
+// Variable names the environment variable that holds the [Plan] of a process that is to be a relay.
 const Variable = "BENCH_RELAY"
 
 // Ready is the pattern of what a relay prints when it listens. Its group is the address.

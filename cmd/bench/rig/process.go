@@ -34,9 +34,9 @@ func ReadProcess(pid int) (p Process, err error) {
 		return p, fmt.Errorf("process %d has no times", pid)
 	}
 	p.Ended = fields[0] == "Z"
-	var ticks [4]time.Duration
+	var ticks [4]int64
 	_, err = fmt.Sscan(fields[1]+" "+strings.Join(fields[11:15], " "), &p.Parent, &ticks[0], &ticks[1], &ticks[2], &ticks[3])
-	p.User, p.System = (ticks[0]+ticks[2])*clockTick, (ticks[1]+ticks[3])*clockTick
+	p.User, p.System = time.Duration(ticks[0]+ticks[2])*clockTick, time.Duration(ticks[1]+ticks[3])*clockTick
 	return p, err
 }
 
