@@ -176,6 +176,7 @@ func TestTheClientsPagesWorkByKeyboardOnAPhoneInLightAndDark(t *testing.T) {
 	pressButton(`[data-binding="test.wave"]`)
 	r.Press("KeyW")
 	r.WaitText(`[data-binding="test.wave"] + .conflict`, "Takes this key from")
+	r.Wait(`document.querySelector("li:focus-within .conflict").getBoundingClientRect().bottom <= bindings.getBoundingClientRect().bottom`)
 	look("keys", "#menu")
 	r.Press("Escape")
 	pressButton("#leave")

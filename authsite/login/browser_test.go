@@ -69,7 +69,11 @@ func TestInABrowserTheFormWorksInsideAnotherSitesPage(t *testing.T) {
 	frame.Fill("[name=name]", "taken")
 	frame.Fill("[name=password]", sitetest.Password+"\n")
 	look("register", ".error", "That name is taken")
+	frame.Eval("const real = fetch; window.fetch = (...request) => new Promise(go => { window.answer = go }).then(() => real(...request))", nil)
 	frame.Type(sitetest.Markup + "\n") // The name is selected, and the password is still there.
+	look("waiting", "[role=status]", "Waiting for the site")
+	frame.Wait("!document.querySelector('.error, [aria-invalid]')")
+	frame.Eval("answer()", nil)
 	playsAs(sitetest.Markup)
 
 	// A refused passkey leaves the form as it was, and says what else to try.

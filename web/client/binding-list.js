@@ -71,7 +71,9 @@ export class BindingList {
       ]),
     );
     for (const button of this.#root.querySelectorAll("button")) {
-      if (button.dataset.binding === focused) button.focus();
+      if (button.dataset.binding !== focused) continue;
+      button.focus();
+      button.parentElement?.scrollIntoView({ block: "nearest" }); // with the note of a conflict beneath it
     }
   }
 

@@ -106,7 +106,12 @@ function patiently(form, answer) {
   notice.className = "notice";
   notice.role = "status";
   notice.textContent = "Waiting for the site. When many log in at once, your turn can take up to 30 seconds.";
-  const timer = setTimeout(() => form.prepend(notice), patience);
+  const timer = setTimeout(() => {
+    // What was wrong with the last try would seem to be the answer to this one.
+    for (const stale of form.querySelectorAll(".error, .notice.danger")) stale.remove();
+    for (const field of form.querySelectorAll("[aria-invalid]")) field.removeAttribute("aria-invalid");
+    form.prepend(notice);
+  }, patience);
   return answer.finally(() => {
     clearTimeout(timer);
     notice.remove();
