@@ -148,12 +148,22 @@ local function finish(id)
   return result
 end
 
+---@param id string
+---@return shop.Order? order nil if a failure has left it for `recover`
+local function try_to_finish(id)
+  local ok, result = pcall(finish, id)
+  if not ok then
+    dlmp.log.warn("an order is not finished, and will be tried again", { order = id, error = result })
+  end
+  return ok and result or nil
+end
+
 ---Buys something. The same id again changes nothing, and gets the same answer.
 ---@param id string
 ---@param account string
 ---@param item string
 ---@param count integer
----@return boolean delivered
+---@return boolean? delivered nil for an order that is written down and will be finished later
 ---@return string? problem
 function orders.place(id, account, item, count)
   if not read(id) then
@@ -164,18 +174,15 @@ function orders.place(id, account, item, count)
     dlmp.db.exec([[INSERT INTO orders (id, account, item, count, total, state, at) VALUES (?, ?, ?, ?, ?, 'placed', ?)
       ON CONFLICT (id) DO NOTHING]], id, account, item, count, count * catalog.by_id[item].price, dlmp.time.unix())
   end
-  local order = finish(id)
-  return order.state == "delivered", order.problem
+  local order = try_to_finish(id)
+  return order and order.state == "delivered", order and order.problem
 end
 
 ---Finishes orders that a crash, a reload or a failure left half done.
 function orders.recover()
   local unfinished = dlmp.db.query("SELECT id FROM orders WHERE state IN ('placed', 'refunding') ORDER BY at LIMIT 500")
   for _, order in ipairs(unfinished) do
-    local ok, problem = pcall(finish, order.id)
-    if not ok then
-      dlmp.log.warn("an order is not finished, and will be tried again", { order = order.id, error = problem })
-    end
+    try_to_finish(order.id)
   end
 end
 

@@ -48,6 +48,9 @@ dlmp.commands.add("shop", { help = "Open the shop." }, open)
 dlmp.views.on("shop", "buy", function(player, form, action_id)
   local account = dlmp.players.account(player)
   local delivered, problem = orders.place(action_id, account, form.item, form.count)
+  if delivered == nil then
+    return { error = "Your order is noted, and the server will finish it as soon as it can. Do not order it again." }
+  end
   return { state = state_of(account), errors = not delivered and { count = problem } or nil }
 end)
 

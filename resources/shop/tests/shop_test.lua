@@ -109,6 +109,15 @@ for name, interrupt in pairs({
   end)
 end
 
+test.case("a buyer is told when an order has to wait, and gets it later", function()
+  local player, account = shopper("Buyer")
+  test.crash("economy")
+  test.contains(test.submit(player, "shop", "buy", { item = "balloon", count = 1 })[""], "Your order is noted")
+  test.console("start economy")
+  test.advance(61)
+  test.equal(wealth(account, "balloon"), { 440, 1 })
+end)
+
 test.case("an order for something that has left the catalog is refunded after a crash", function()
   local _, account = test.join("Buyer")
   test.call("economy", "charge", "old", account, 100)
