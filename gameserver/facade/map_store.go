@@ -119,7 +119,7 @@ func (c *Core) saveError(err error) error {
 	}
 	c.options.Log.Error("the map could not be saved", "error", err.Error())
 	why := "the server's log says why"
-	if errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) {
+	if errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) || errors.Is(err, syscall.EFBIG) {
 		why = "the server's disk is full"
 	} else if errors.Is(err, fs.ErrPermission) {
 		why = "the server may not write its files"

@@ -122,7 +122,7 @@ func (h *Host) runCommand(e facade.CommandGiven) {
 	}
 	c.owner.run(c.handler, func(results []lua.LValue, err error) {
 		if err != nil {
-			refuse("/%s went wrong on the server.", c.Name)
+			refuse("%s", excuse(err, "/"+c.Name+" went wrong on the server."))
 		} else if answer := firstString(results); answer != "" {
 			_ = h.core.Tell(p.ID, protocol.ToneInfo, answer)
 		}

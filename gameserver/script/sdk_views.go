@@ -139,14 +139,15 @@ func (h *Host) runViewAction(s *bridge.Submission) {
 
 // runAction has the handler that was set through a module answer a submission. That takes the viewer as its first argument.
 func (r *instance) runAction(s *bridge.Submission, module string, viewer any, onFailure func()) {
-	failed := func() {
-		s.Answer(bridge.Refusal("Something went wrong on the server."))
+	failed := func(err error) {
+		s.Answer(bridge.Refusal(excuse(err, "Something went wrong on the server.")))
 		onFailure()
 	}
 	fns := r.handlers[topic{kind: viewTopic, name: s.Action, under: s.View.Name}]
 	if len(fns) == 0 {
-		r.report(fmt.Errorf("view %s: nothing handles %s; call dlmp.%s.on(%q, %q, handler)", s.View.Frame.Name, s.Action, module, s.View.Name, s.Action))
-		failed()
+		err := fmt.Errorf("view %s: nothing handles %s; call dlmp.%s.on(%q, %q, handler)", s.View.Frame.Name, s.Action, module, s.View.Name, s.Action)
+		r.report(err)
+		failed(err)
 		return
 	}
 	r.run(fns[0], func(results []lua.LValue, err error) {
@@ -156,7 +157,7 @@ func (r *instance) runAction(s *bridge.Submission, module string, viewer any, on
 			}
 		}
 		if err != nil {
-			failed()
+			failed(err)
 		}
 	}, viewer, s.Form, s.ID)
 }

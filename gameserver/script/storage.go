@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"dlmp/gameserver/script/binding"
 	"dlmp/gameserver/script/resource"
@@ -50,6 +51,18 @@ func (r *instance) closeStorage() {
 }
 
 var errNoStorage = errors.New("this resource has no database; give it one with a file in migrations/sqlite")
+
+// excuse words a handler's failure for the player who waited for it, if the database was the cause.
+// An error that has passed through Lua is only text.
+func excuse(err error, otherwise string) string {
+	switch text := err.Error(); {
+	case strings.Contains(text, storage.ErrDiskFull.Error()):
+		return "The server's disk is full, so it cannot save this."
+	case strings.Contains(text, storage.ErrConnection.Error()):
+		return "The server cannot reach its database just now."
+	}
+	return otherwise
+}
 
 // query runs a statement, inside the running handler's transaction if it has one. shape turns the result
 // into values for Lua, off the step's goroutine.

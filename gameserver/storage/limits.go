@@ -27,6 +27,7 @@ var (
 	ErrQueueFull  = errors.New("the storage queue is full")
 	ErrTimeout    = errors.New("out of time")
 	ErrTooLarge   = errors.New("too large")
+	ErrDiskFull   = errors.New("the database's disk is full")
 	ErrConnection = errors.New("no connection to the database")
 )
 

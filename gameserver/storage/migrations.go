@@ -139,6 +139,11 @@ func pending(ctx context.Context, s session, scripts []script) ([]script, error)
 	if err != nil {
 		return nil, fmt.Errorf("reading the list of applied migrations: %w", explain(ctx, err))
 	}
+	return unapplied(rows, scripts)
+}
+
+// unapplied is [pending] for rows of the ledger that have been read.
+func unapplied(rows [][]any, scripts []script) ([]script, error) {
 	checksums := map[string]any{}
 	for _, row := range rows {
 		checksums[fmt.Sprint(row[0])] = row[1]

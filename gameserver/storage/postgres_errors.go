@@ -34,6 +34,8 @@ func postgresError(conn *pgconn.PgConn, err error) error {
 		return fmt.Errorf("%w: PostgreSQL ended it (%s); the next call reconnects", ErrConnection, answer.Message)
 	case conn.IsClosed():
 		return fmt.Errorf("%w: the connection to PostgreSQL was lost; the next call reconnects", ErrConnection)
+	case answered && answer.Code == "53100":
+		return ErrDiskFull
 	case answered:
 		return refusal{answer}
 	}

@@ -33,25 +33,51 @@ func openFolder(options Options) (folder, error) {
 	return folder{path, options.Timeout}, nil
 }
 
+// file has a prefix, without which a resource named con or nul would be a device on Windows.
+func (f folder) file(resource string) string {
+	return filepath.Join(f.path, "resource-"+resource+".db")
+}
+
+func sqliteAddress(path string, options url.Values) string {
+	return (&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: options.Encode()}).String()
+}
+
+// vet refuses a database that the scripts do not fit, where a crash has left its log beside it.
+// The connection that migrates would refuse it too, but would merge the log into the file as it closed.
+func (f folder) vet(ctx context.Context, resource string, scripts []script) error {
+	if log, _ := os.Stat(f.file(resource) + "-wal"); log == nil || log.Size() == 0 {
+		return nil
+	}
+	db, err := sql.Open("sqlite", sqliteAddress(f.file(resource), url.Values{"mode": {"ro"}}))
+	if err != nil {
+		return err
+	}
+	s := &sqliteSession{db: db}
+	defer s.close()
+	var applied [][]any
+	if s.conn, err = db.Conn(ctx); err == nil {
+		applied, err = s.applied(ctx)
+	}
+	if err != nil {
+		return nil //nolint:nilerr // There may be no ledger yet, and connect reports any other fault.
+	}
+	_, err = unapplied(applied, scripts)
+	return err
+}
+
 func (f folder) connect(ctx context.Context, resource string) (session, error) {
-	// Without a prefix, a resource named con or nul would be a device on Windows.
-	path := filepath.Join(f.path, "resource-"+resource+".db")
+	path := f.file(resource)
 	if err := createPrivate(path); err != nil {
 		return nil, fmt.Errorf("creating the resource's database: %w", err)
 	}
-	address := url.URL{
-		Scheme: "file",
-		Path:   "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"),
-		RawQuery: url.Values{
-			"_defensive": {"1"},
-			"_dqs":       {"0"}, // "name" is never a string, as in PostgreSQL.
-			"_pragma": {
-				fmt.Sprintf("busy_timeout(%d)", patience(f.timeout).Milliseconds()),
-				"journal_mode(WAL)", "synchronous(FULL)", "fullfsync(1)", "foreign_keys(1)",
-			},
-		}.Encode(),
-	}
-	db, err := sql.Open("sqlite", address.String())
+	db, err := sql.Open("sqlite", sqliteAddress(path, url.Values{
+		"_defensive": {"1"},
+		"_dqs":       {"0"}, // "name" is never a string, as in PostgreSQL.
+		"_pragma": {
+			fmt.Sprintf("busy_timeout(%d)", patience(f.timeout).Milliseconds()),
+			"journal_mode(WAL)", "synchronous(FULL)", "fullfsync(1)", "foreign_keys(1)",
+		},
+	}))
 	if err != nil {
 		return nil, fmt.Errorf("opening %s: %w", path, err)
 	}

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 
 	"modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
@@ -163,6 +164,9 @@ func readSQLiteRows(rows driver.Rows) (Result, error) {
 // sqliteWrapping is what the driver puts around SQLite's own message.
 var sqliteWrapping = regexp.MustCompile(`^(SQL logic error|constraint failed): | \(\d+\)( \(SQLITE_BUSY\))?$`)
 
+// sqliteFull has more than SQLITE_FULL, since SQLite calls a quota or a limit on a file's size a failure to write.
+var sqliteFull = []int{sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR_WRITE, sqlite3.SQLITE_IOERR_SHMOPEN, sqlite3.SQLITE_IOERR_SHMSIZE}
+
 func sqliteError(err error) error {
 	failure, ok := errors.AsType[*sqlite.Error](err)
 	switch {
@@ -170,6 +174,8 @@ func sqliteError(err error) error {
 		return err
 	case failure.Code() == sqlite3.SQLITE_TOOBIG:
 		return fmt.Errorf("%w: a value or row is over %d MiB", ErrTooLarge, MaxResultBytes>>20)
+	case slices.Contains(sqliteFull, failure.Code()):
+		return ErrDiskFull
 	}
 	return errors.New(sqliteWrapping.ReplaceAllString(failure.Error(), ""))
 }

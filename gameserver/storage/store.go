@@ -42,6 +42,7 @@ type Store struct {
 	backend Backend
 	timeout time.Duration
 	connect func(ctx context.Context, resource string) (session, error)
+	vet     func(ctx context.Context, resource string, scripts []script) error // nil on PostgreSQL
 
 	commits sync.RWMutex // shared by each commit; see Hold
 
@@ -71,7 +72,7 @@ func Open(ctx context.Context, options Options) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.backend, s.connect = SQLite, folder.connect
+	s.backend, s.connect, s.vet = SQLite, folder.connect, folder.vet
 	return s, nil
 }
 
@@ -93,6 +94,11 @@ func (s *Store) Namespace(ctx context.Context, resource string, migrations []Mig
 	}
 	ctx, cancel := withLimit(ctx, "migrating", migrationTimeout(s.timeout))
 	defer cancel()
+	if s.vet != nil {
+		if err := s.vet(ctx, resource, scripts); err != nil {
+			return nil, err
+		}
+	}
 	first, err := s.connect(ctx, resource)
 	if err != nil {
 		return nil, err
