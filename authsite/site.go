@@ -147,6 +147,9 @@ func (s *Site) keepKeys(ctx context.Context) {
 		if err != nil && !failing && ctx.Err() == nil {
 			s.kit.Log.Error("the site cannot use its database", "error", err)
 		}
+		if err == nil && failing {
+			s.kit.Log.Info("the site can use its database again")
+		}
 		failing = err != nil
 		if keys := s.keys.Keys(); keys[len(keys)-1].ID != newest {
 			newest = keys[len(keys)-1].ID

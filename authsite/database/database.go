@@ -68,11 +68,18 @@ func (db *DB) Close() error {
 // Migrate brings a schema up from the version found, unless that is newer than any of the provider's.
 func Migrate(ctx context.Context, provider *goose.Provider, found int64) error {
 	sources := provider.ListSources()
-	if known := sources[len(sources)-1].Version; found > known {
-		return fmt.Errorf("it was written by a newer version of Downlink (schema %d; this one knows %d): upgrade, or restore a backup", found, known)
+	if err := refuseNewer(found, sources[len(sources)-1].Version); err != nil {
+		return err
 	}
 	_, err := provider.Up(ctx)
 	return err
+}
+
+func refuseNewer(found, known int64) error {
+	if found > known {
+		return fmt.Errorf("it was written by a newer version of Downlink (schema %d; this one knows %d): upgrade, or restore a backup", found, known)
+	}
+	return nil
 }
 
 // Transact commits what work does, or none of it if work fails.

@@ -43,7 +43,8 @@ func openPostgres(ctx context.Context, url string) (*DB, error) {
 		return nil, errors.New("the URL is malformed; write it like postgres://user:password@host/database")
 	}
 	config.RuntimeParams["search_path"] = Schema
-	delete(config.RuntimeParams, "pool_max_conns") // It is for matchmaking's pool, and the server would refuse it.
+	config.RuntimeParams["synchronous_commit"] = "on" // whatever the server's default
+	delete(config.RuntimeParams, "pool_max_conns")    // It is for matchmaking's pool, and the server would refuse it.
 	// A process that freezes inside a transaction must not hold the write lock against the others for ever.
 	config.RuntimeParams["idle_in_transaction_session_timeout"] = "30s"
 	if config.ConnectTimeout == 0 {

@@ -1,8 +1,11 @@
 package database
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"io/fs"
+	"path/filepath"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/pressly/goose/v3"
@@ -21,6 +24,19 @@ func NewestVersion() (newest int64) {
 		newest = max(newest, version)
 	}
 	return newest
+}
+
+// CheckFile fails if an SQLite file cannot be read, or is from a newer version. It changes nothing.
+func CheckFile(ctx context.Context, path string) error {
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return err
+	}
+	found, err := schemaVersion(ctx, path)
+	if err = cmp.Or(err, refuseNewer(found, NewestVersion())); err != nil {
+		return fmt.Errorf("site database %s: %w", path, err)
+	}
+	return nil
 }
 
 // Monopolise keeps sites out of conn's PostgreSQL database until conn closes. It reports false if one has it open.

@@ -62,6 +62,7 @@ func Open(ctx context.Context, postgresURL string, rules Rules) (*Store, error) 
 		config.MaxConns = maxConnections
 	}
 	config.ConnConfig.RuntimeParams["search_path"] = Schema
+	config.ConnConfig.RuntimeParams["synchronous_commit"] = "on" // whatever the server's default
 	// A process that freezes inside a transaction must not hold its players for ever.
 	config.ConnConfig.RuntimeParams["idle_in_transaction_session_timeout"] = "10s"
 	// Statements are planned once for each connection. A plan made while a table was small must not read all of it when a rush has filled it.
@@ -111,13 +112,17 @@ func (s *Store) migrate(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	migrator, err := rivermigrate.New(riverpgxv5.New(s.Pool), &rivermigrate.Config{Schema: Schema, Logger: quiet})
+	if err != nil {
+		return err
+	}
+	if _, err := migrator.ExistingVersions(ctx); err != nil { // Migrate itself passes over a version that it does not know.
+		return fmt.Errorf("its outbox cannot be read, and may be from a newer version of Downlink: %w", err)
+	}
 	if err := database.Migrate(ctx, provider, found); err != nil {
 		return err
 	}
-	migrator, err := rivermigrate.New(riverpgxv5.New(s.Pool), &rivermigrate.Config{Schema: Schema, Logger: quiet})
-	if err == nil {
-		_, err = migrator.Migrate(ctx, rivermigrate.DirectionUp, nil)
-	}
+	_, err = migrator.Migrate(ctx, rivermigrate.DirectionUp, nil)
 	return err
 }
 

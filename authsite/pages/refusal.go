@@ -100,6 +100,8 @@ var (
 		"This address does not take that kind of request.")
 	errDatabaseAway = Refuse(http.StatusServiceUnavailable, "busy", "Back soon",
 		"The site cannot reach its database. Try again in a moment.").Retry(5 * time.Second)
+	errDiskFull = Refuse(http.StatusServiceUnavailable, "busy", "Back soon",
+		"The server's disk is full, so it cannot save this. Try again when its operator has made room.").Retry(time.Minute)
 	errInternal = Refuse(http.StatusInternalServerError, "internal", "Something went wrong",
 		"The site could not finish this request. Try again; if it goes on, the server's log says why.")
 )
@@ -148,6 +150,10 @@ func (k *Kit) Explain(c echo.Context, err error) Refusal {
 	}
 	if errors.Is(context.Cause(c.Request().Context()), database.ErrAway) {
 		return errDatabaseAway
+	}
+	if database.IsFull(err) {
+		k.Log.Error("the disk of the site's database is full; make room", "route", c.Path(), "error", err)
+		return errDiskFull
 	}
 	if c.Request().Context().Err() == nil {
 		// The route, never the URL: a query can hold a secret.
