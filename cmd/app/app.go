@@ -25,6 +25,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"dlmp/authsite/database"
 	"dlmp/cmd/app/config"
 	"dlmp/cmd/app/datadir"
 	"dlmp/gameserver/script/resource"
@@ -122,6 +123,9 @@ func Run(ctx context.Context, o Options, p Process) (code int) {
 	if err := parsed.Run(); err != nil {
 		if errors.Is(err, datadir.ErrNoServer) {
 			err = fmt.Errorf("%w; %s", err, in.startAdvice())
+		}
+		if datadir.IsFull(err) || database.IsFull(err) {
+			err = fmt.Errorf("%w; the disk is full, so make room and try again", err)
 		}
 		in.fail(err)
 		return 1

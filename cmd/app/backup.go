@@ -142,7 +142,7 @@ func backUpStopped(ctx context.Context, in *invocation) (made io.ReadCloser, rel
 	if err != nil {
 		return nil, nil, err
 	}
-	if err = datadir.CheckWhole(in.dir); err == nil {
+	if err = datadir.CheckUsable(in.dir); err == nil {
 		made, err = archive.Make(ctx, archive.Server{Dir: in.dir, Config: cfg, Version: version()})
 	}
 	if err != nil {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"dlmp/cmd/app/config"
+	"dlmp/cmd/app/datadir"
 	"dlmp/cmd/app/proxy"
 	"dlmp/gameserver/script/resource"
 	"dlmp/gameserver/spelling"
@@ -18,6 +19,9 @@ type checkCommand struct{}
 
 func (checkCommand) Run(in *invocation) error {
 	if err := in.needDirectory(); err != nil {
+		return err
+	}
+	if err := datadir.CheckUsable(in.dir); err != nil {
 		return err
 	}
 	cfg, err := config.Load(in.dir, in.Environ)

@@ -49,7 +49,7 @@ func findSite(ctx context.Context, in *invocation) (s shellSite, err error) {
 	if _, err := os.Stat(s.source.Path); err != nil && s.source.PostgresURL == "" {
 		return s, fmt.Errorf("there is no site in %s; dlmp site or dlmp serve makes one", in.dir)
 	}
-	return s, datadir.CheckWhole(in.dir)
+	return s, datadir.CheckUsable(in.dir)
 }
 
 func (s shellSite) open(ctx context.Context, work func(*authsite.Shell) error) error {

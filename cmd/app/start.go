@@ -75,7 +75,7 @@ func (m mode) readConfig(in *invocation) (config.Config, error) {
 
 // prepare does all that can fail for a mistake of the operator's, before anything is logged.
 func (s *server) prepare(in *invocation) (err error) {
-	if err := datadir.CheckWhole(in.dir); err != nil {
+	if err := datadir.CheckUsable(in.dir); err != nil {
 		return err
 	}
 	if !s.restarted {
@@ -83,6 +83,10 @@ func (s *server) prepare(in *invocation) (err error) {
 			return err
 		}
 	}
+	if err := s.dir.StampFormat(); err != nil {
+		return err
+	}
+	_ = os.RemoveAll(s.dir.Path(datadir.BackupFolder)) // A kill during a backup leaves it. If it stays, the next backup says why.
 	path := filepath.Join(in.dir, config.FileName)
 	if _, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) {
 		if err := datadir.WriteFile(path, config.Template(), 0o644); err != nil {

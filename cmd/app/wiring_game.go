@@ -96,8 +96,14 @@ func (s *server) openStorage(ctx context.Context) (*storage.Store, error) {
 	if err != nil {
 		return nil, err
 	}
+	folder := s.dir.Path("storage")
+	if s.cfg.Storage.PostgresURL == "" { // SQLite syncs the folder, but not its entry in data/.
+		if err := datadir.MakeFolder(folder); err != nil {
+			return nil, fmt.Errorf("cannot make the folder for resources' data: %w", err)
+		}
+	}
 	store, err := storage.Open(ctx, storage.Options{
-		Dir: s.dir.Path("storage"), PostgresURL: s.cfg.Storage.PostgresURL, Timeout: time.Duration(s.cfg.Storage.Timeout),
+		Dir: folder, PostgresURL: s.cfg.Storage.PostgresURL, Timeout: time.Duration(s.cfg.Storage.Timeout),
 		Server: hex.EncodeToString(key[ed25519.SeedSize:]), Secret: key.Seed(),
 	})
 	if err != nil {
@@ -131,7 +137,7 @@ func rules(cfg config.Config, catalog *resource.Catalog, log *slog.Logger) games
 	}
 	return gameserver.Rules{
 		VoiceRange: cfg.Voice.Range, PoseBudget: cfg.Game.PoseBandwidth * 1000 / cfg.Game.TickRate,
-		Name:       cfg.Server.Name, MOTD: cfg.Server.MOTD, MaxPlayers: cfg.Game.MaxPlayers, ViewDistance: cfg.Game.ViewDistance,
+		Name: cfg.Server.Name, MOTD: cfg.Server.MOTD, MaxPlayers: cfg.Game.MaxPlayers, ViewDistance: cfg.Game.ViewDistance,
 		MaxPreAuth: cfg.Game.MaxPreAuth, PreAuthTimeout: time.Duration(cfg.Game.PreAuthTimeout), Seed: rand.Uint64(), Log: log,
 		Scripts: script.Options{Catalog: catalog, AuthResource: cfg.Game.AuthResource, Limits: luaLimits(cfg)},
 	}

@@ -122,6 +122,7 @@ func TestADamagedBackupIsRefusedBeforeAnythingChanges(t *testing.T) {
 		{adding("data/server.lock"), "no place"},
 		{adding("data/site.db-wal"), "no place"},
 		{forge(func(f *forgery) { f.Format++ }), "newer version of Downlink (format 2"},
+		{forge(func(f *forgery) { f.put("data/format", "9999") }), "newer version of Downlink (format 9999"},
 		{forge(func(f *forgery) { f.SiteSchema = 9999 }), "newer version of Downlink (schema 9999"},
 		{forge(func(f *forgery) { f.MatchSchema = 9999 }), "newer version of Downlink (matchmaking's schema 9999"},
 		{forge(func(f *forgery) { f.put(siteFile, contents(stage)[siteFile]) }), "newer version of Downlink (schema 9999"},

@@ -120,7 +120,7 @@ func (c copier) copyFile(from fs.FS, inner, name string) error {
 		return err
 	}
 	defer file.Close()
-	return create(c.stage, name, interruptible{c.ctx, file}, false)
+	return create(c.stage, name, interruptible{c.ctx, file})
 }
 
 func (c copier) leaveOut(name string) {

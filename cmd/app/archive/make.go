@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"dlmp/authsite/database"
 	"dlmp/cmd/app/config"
 	"dlmp/cmd/app/datadir"
 )
@@ -39,7 +40,15 @@ func (a *Archive) Close() error {
 }
 
 // Make backs a server up. Its databases are copied as they were at one instant.
-func Make(ctx context.Context, s Server) (_ *Archive, err error) {
+func Make(ctx context.Context, s Server) (*Archive, error) {
+	a, err := build(ctx, s)
+	if datadir.IsFull(err) || database.IsFull(err) {
+		return nil, errors.New("the disk is full: a backup needs free space in data/ of up to twice the data's size")
+	}
+	return a, err
+}
+
+func build(ctx context.Context, s Server) (_ *Archive, err error) {
 	work, err := freshFolder(s.Dir, datadir.BackupFolder)
 	if err != nil {
 		return nil, err

@@ -48,6 +48,9 @@ func unpackAndCheck(ctx context.Context, path, stage string) (Manifest, error) {
 	if err != nil {
 		return m, err
 	}
+	if err := datadir.CheckFormat(stage); err != nil {
+		return m, fmt.Errorf("the backup's %w", err)
+	}
 	for _, f := range m.Files {
 		switch {
 		case isDatabase(f.Path):
@@ -83,6 +86,9 @@ func Restore(ctx context.Context, path string, to Target) (r Restored, err error
 	}
 	defer os.RemoveAll(stage)
 	if r.Manifest, err = unpackAndCheck(ctx, path, stage); err != nil {
+		return r, err
+	}
+	if err := datadir.SyncTree(stage); err != nil {
 		return r, err
 	}
 	if err := checkHalves(to.Dir, r.Manifest); err != nil {
@@ -138,21 +144,20 @@ func checkHalves(dir string, m Manifest) error {
 
 // change runs work and takes it back if it fails. Meanwhile a mark keeps a server from starting, in case this process dies.
 func change(dir *datadir.Dir, work func(*journal) ([]string, error)) ([]string, error) {
-	mark := dir.Path(datadir.UnfinishedFile)
-	wasMarked := exists(mark)
-	if err := datadir.WriteFile(mark, nil, 0o600); err != nil {
+	wasMarked := exists(dir.Path(datadir.UnfinishedFile))
+	if err := dir.Mark(datadir.UnfinishedFile, true); err != nil {
 		return nil, err
 	}
 	var done journal
 	result, err := work(&done)
 	if err == nil {
-		return result, os.Remove(mark)
+		return result, dir.Mark(datadir.UnfinishedFile, false)
 	}
 	if stuck := done.undo(); stuck != nil {
 		return nil, fmt.Errorf("%w; and it could not all be taken back (%w), so run the restore again with --replace", err, stuck)
 	}
 	if !wasMarked {
-		_ = os.Remove(mark)
+		_ = dir.Mark(datadir.UnfinishedFile, false)
 	}
 	return nil, fmt.Errorf("%w; nothing was changed", err)
 }

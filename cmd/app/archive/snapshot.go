@@ -88,6 +88,9 @@ func (s *snapshots) connect(ctx context.Context, m *Manifest) (err error) {
 		return stale
 	case exists(in(s.Dir, siteFile)):
 		m.Site = storage.SQLite
+		if err := database.CheckFile(ctx, in(s.Dir, siteFile)); err != nil {
+			return err
+		}
 	default:
 		return fmt.Errorf("there is no site in %s; if a variable gives the server its site.url or site.postgres_url, set it for this command too", s.Dir)
 	}

@@ -48,7 +48,7 @@ func beginSQLite(ctx context.Context, dir, name string) (*sqliteSnapshot, error)
 
 // copyTo uses SQLite's online backup, which reads within the open transaction.
 func (s *sqliteSnapshot) copyTo(ctx context.Context, stage string) error {
-	if err := create(stage, s.name, strings.NewReader(""), false); err != nil {
+	if err := create(stage, s.name, strings.NewReader("")); err != nil {
 		return err
 	}
 	defer s.close() // so that the log can be emptied again

@@ -143,7 +143,7 @@ func unpackFile(entries *tar.Reader, f File, stage string) error {
 	if stage == "" {
 		_, err = io.Copy(io.Discard, content)
 	} else {
-		err = create(stage, f.Path, content, true)
+		err = create(stage, f.Path, content)
 	}
 	if _, onDisk := errors.AsType[*fs.PathError](err); onDisk {
 		return err
@@ -168,7 +168,7 @@ func unreadable(err error) error {
 }
 
 // create writes a new file under folder. Only resources are open to other users.
-func create(folder, name string, content io.Reader, durable bool) error {
+func create(folder, name string, content io.Reader) error {
 	path, perm := in(folder, name), fs.FileMode(0o600)
 	if strings.HasPrefix(name, "resources/") {
 		perm = 0o644
@@ -180,9 +180,7 @@ func create(folder, name string, content io.Reader, durable bool) error {
 	if err != nil {
 		return err
 	}
-	if _, err = io.Copy(file, content); err == nil && durable {
-		err = file.Sync()
-	}
+	_, err = io.Copy(file, content)
 	return errors.Join(err, file.Close())
 }
 

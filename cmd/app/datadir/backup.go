@@ -31,23 +31,27 @@ func IsTransient(name string) bool {
 		strings.HasPrefix(name, ReplacedPrefix) || draftName.MatchString(name)
 }
 
-// CheckWhole fails if a restore was cut off, and so may have left half a server.
-func CheckWhole(dir string) error {
+// CheckUsable fails if a restore was cut off, and so may have left half a server, or if [CheckFormat] does.
+func CheckUsable(dir string) error {
 	if _, err := os.Lstat(Path(dir, UnfinishedFile)); err == nil {
 		return fmt.Errorf("a restore in %s did not finish; run dlmp restore --replace again", absolute(dir))
 	}
-	return nil
+	return CheckFormat(dir)
 }
 
-// Mark makes an empty file in data/, or removes it.
+// Mark makes an empty file in data/, or removes it, and returns once that is on disk.
 func (d *Dir) Mark(name string, present bool) error {
 	if present {
 		return WriteFile(d.Path(name), nil, 0o600)
 	}
-	if err := os.Remove(d.Path(name)); !errors.Is(err, fs.ErrNotExist) {
+	err := os.Remove(d.Path(name))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	if err != nil {
 		return err
 	}
-	return nil
+	return syncFolder(d.Path(""))
 }
 
 // Move moves a file, link or folder to a path that is free, also on another disk.
@@ -55,7 +59,7 @@ func Move(from, to string) error {
 	if _, err := os.Lstat(to); err == nil {
 		return fmt.Errorf("%s is in the way", to)
 	}
-	if err := os.MkdirAll(filepath.Dir(to), 0o700); err != nil {
+	if err := makeFolders(filepath.Dir(to), 0o700); err != nil {
 		return err
 	}
 	err := os.Rename(from, to)
@@ -68,7 +72,7 @@ func Move(from, to string) error {
 	if err != nil {
 		return err
 	}
-	_ = syncFolder(filepath.Dir(to)) // It has moved, whatever this says.
+	_, _ = syncFolder(filepath.Dir(to)), syncFolder(filepath.Dir(from)) // It has moved, whatever these say.
 	return nil
 }
 
@@ -79,7 +83,10 @@ func duplicate(from, to string) error {
 	}
 	switch {
 	case info.IsDir():
-		return os.CopyFS(to, os.DirFS(from))
+		if err := os.CopyFS(to, os.DirFS(from)); err != nil {
+			return err
+		}
+		return errors.Join(SyncTree(to), syncFolder(filepath.Dir(to)))
 	case info.Mode()&fs.ModeSymlink != 0:
 		target, err := os.Readlink(from)
 		if err != nil {

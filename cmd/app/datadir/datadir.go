@@ -55,7 +55,7 @@ func Open(dir string) (*Dir, error) {
 		return nil, unwritable(d.Path(lockFile), err)
 	}
 	if !locked {
-		return nil, fmt.Errorf("%w in %s; stop it, or choose another --dir", ErrInUse, absolute(dir))
+		return nil, fmt.Errorf("%w in %s, or a backup or restore is; end that, or choose another --dir", ErrInUse, absolute(dir))
 	}
 	return d, nil
 }
@@ -73,7 +73,7 @@ func (d *Dir) Path(name string) string { return Path(d.root, filepath.Join(d.wit
 func Path(dir, name string) string { return filepath.Join(dir, dataFolder, name) }
 
 func makeFolder(path string, perm fs.FileMode) error {
-	err := os.MkdirAll(path, perm)
+	err := makeFolders(path, perm)
 	if err == nil {
 		return nil
 	}
@@ -99,6 +99,9 @@ func probe(folder string) error {
 }
 
 func unwritable(path string, err error) error {
+	if IsFull(err) {
+		return fmt.Errorf("cannot write to %s: %w", absolute(path), cause(err))
+	}
 	return fmt.Errorf("cannot write to %s: %w; make it writable for this user, or choose another --dir", absolute(path), cause(err))
 }
 

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"syscall"
 )
 
 // WriteFile replaces the file at path, and returns once it is on disk. A reader,
@@ -58,14 +59,50 @@ func syncFolder(folder string) error {
 // IsDraft reports whether a file's name is one that [Replace] writes to first.
 func IsDraft(name string) bool { return draftName.MatchString(name) }
 
-// MakeFolder makes a private folder in one that exists, unless it is there, and returns once it is on disk.
-func MakeFolder(path string) error {
-	err := os.Mkdir(path, 0o700)
-	if errors.Is(err, fs.ErrExist) {
-		return nil
+// MakeFolder makes a private folder, unless it is there, and returns once it is on disk.
+func MakeFolder(path string) error { return makeFolders(path, 0o700) }
+
+// makeFolders is [os.MkdirAll] with a sync of each folder that gains an entry.
+func makeFolders(path string, perm fs.FileMode) error {
+	var parents []string
+	for below := filepath.Clean(path); below != filepath.Dir(below); below = filepath.Dir(below) {
+		if _, err := os.Lstat(below); err == nil {
+			break
+		}
+		parents = append(parents, filepath.Dir(below))
 	}
-	if err != nil {
+	if err := os.MkdirAll(path, perm); err != nil {
 		return err
 	}
-	return syncFolder(filepath.Dir(path))
+	for _, parent := range parents {
+		// A user may be allowed to add to a folder and not to open it.
+		if err := syncFolder(parent); err != nil && !errors.Is(err, fs.ErrPermission) {
+			return err
+		}
+	}
+	return nil
+}
+
+// SyncTree returns once a folder and all in it are on disk. No database in it may be open.
+func SyncTree(root string) error {
+	return filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			return err
+		case entry.IsDir():
+			return syncFolder(path)
+		case !entry.Type().IsRegular():
+			return nil
+		}
+		file, err := os.OpenFile(path, os.O_WRONLY, 0) //nolint:gosec // The tree is this process's own. Windows syncs only what is open for writing.
+		if err != nil {
+			return err
+		}
+		return errors.Join(file.Sync(), file.Close())
+	})
+}
+
+// IsFull reports whether a write failed for lack of space, for a quota or for a limit on a file's size.
+func IsFull(err error) bool {
+	return errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) || errors.Is(err, syscall.EFBIG)
 }
