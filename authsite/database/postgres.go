@@ -122,7 +122,9 @@ func (db *DB) hear(ctx context.Context, config *pgx.ConnConfig, conn *pgx.Conn) 
 			if ctx.Err() != nil {
 				return
 			}
-			db.reach.lose()
+			if db.reach.lose() {
+				db.signals.raiseAll() // so that the outage is logged now
+			}
 			Await(ctx, nil, relistenPause)
 		}
 		db.reach.restore()

@@ -39,10 +39,12 @@ func (r *reach) current() context.Context {
 	return r.spell
 }
 
-func (r *reach) lose() {
+// lose reports whether there was contact until now.
+func (r *reach) lose() bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.end()
+	defer r.end()
+	return r.spell.Err() == nil
 }
 
 func (r *reach) restore() {
