@@ -5,6 +5,7 @@ import (
 	"crypto/tls"
 	"crypto/x509"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -43,16 +44,29 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-// spawn is runServer in a process of its own, whose Stop is SIGKILL.
-func spawn(t *testing.T, command, dir string, environ ...string) *testServer {
+// child is a server in a process of its own, whose Stop is SIGKILL.
+type child struct {
+	*testServer
+	process *exec.Cmd
+}
+
+// spawn is runServer in a process of its own.
+func spawn(t *testing.T, command, dir string, environ ...string) child {
 	t.Helper()
-	s := &testServer{Dir: dir, t: t, log: &lockedBuffer{}}
-	process := exec.Command(must(os.Executable()), command, "--json", "--dir", dir)
-	process.Env, process.Stderr = append([]string{asProgram + "=1"}, environ...), s.log
-	out, lifeline := must(process.StdoutPipe()), must(process.StdinPipe())
-	if err := process.Start(); err != nil {
+	c, err := launch(t, []string{must(os.Executable()), command}, dir, environ...)
+	if err != nil {
 		t.Fatal(err)
 	}
+	return c
+}
+
+// launch runs a command line that ends in serve, game or site. If that does not start, the error is what it said.
+func launch(t *testing.T, line []string, dir string, environ ...string) (child, error) {
+	s := &testServer{Dir: dir, t: t, log: &lockedBuffer{}}
+	process := exec.Command(line[0], append(line[1:], "--json", "--dir", dir)...)
+	process.Env, process.Stderr = append([]string{asProgram + "=1"}, environ...), s.log
+	out, lifeline := must(process.StdoutPipe()), must(process.StdinPipe())
+	must(0, process.Start())
 	s.Stop = sync.OnceFunc(func() {
 		_ = process.Process.Kill()
 		_ = process.Wait()
@@ -60,17 +74,17 @@ func spawn(t *testing.T, command, dir string, environ ...string) *testServer {
 	})
 	t.Cleanup(func() {
 		if s.Stop(); t.Failed() || strings.Contains(s.Log(), "DATA RACE") {
-			t.Errorf("the log of dlmp %s:\n%s", command, s.log)
+			t.Errorf("the log of dlmp %s:\n%s", line[len(line)-1], s.log)
 		}
 	})
 	if err := json.NewDecoder(out).Decode(s); err != nil || s.URL == "" {
-		t.Fatalf("dlmp %s did not start: %v", command, err)
+		return child{}, errors.Join(process.Wait(), errors.New(s.Log()))
 	}
 	roots := x509.NewCertPool()
 	roots.AppendCertsFromPEM(must(os.ReadFile(filepath.Join(dir, "data", "tls.crt"))))
 	s.HTTP = &http.Client{Transport: &http.Transport{TLSClientConfig: &tls.Config{RootCAs: roots}}}
 	t.Cleanup(s.HTTP.CloseIdleConnections)
-	return s
+	return child{s, process}, nil
 }
 
 func TestTheSiteIsKilledUnder50BotsAndABanMadeMeanwhileTakesEffectOnItsReturn(t *testing.T) {

@@ -31,6 +31,8 @@ type server struct {
 	password  string // the superuser's
 	// lifeline is the write end of a pipe. When the system closes it, the server stops.
 	lifeline *os.File
+	// control runs pg_ctl, and waits for the effect.
+	control func(args ...string) error
 }
 
 var errNotInstalled = errors.New("this test needs the PostgreSQL server programs, 15 or later, on Linux or macOS: " +
@@ -46,7 +48,26 @@ var shared = sync.OnceValues(start)
 // Without PostgreSQL the test is skipped, or fails if CI=true.
 func URL(t testing.TB) string {
 	t.Helper()
-	s := running(t)
+	return running(t, shared).database(t)
+}
+
+// Own is [URL] on a server of the test's own, which crash ends at once and restart brings back with its data.
+func Own(t testing.TB) (databaseURL string, crash, restart func()) {
+	t.Helper()
+	s := running(t, start)
+	t.Cleanup(func() { _ = s.lifeline.Close() })
+	control := func(args ...string) func() {
+		return func() {
+			if err := s.control(args...); err != nil {
+				t.Fatal(err)
+			}
+		}
+	}
+	return s.database(t), control("stop", "-m", "immediate"), control("start", "-l", "log")
+}
+
+func (s *server) database(t testing.TB) string {
+	t.Helper()
 	name, password := "test_"+strings.ToLower(rand.Text()), rand.Text()
 	err := s.execute(
 		fmt.Sprintf("CREATE ROLE %s LOGIN CREATEROLE PASSWORD '%s'", name, password),
@@ -77,7 +98,7 @@ END $$`
 // AsSuperuser turns a result of URL into one that logs in to the same database with every right.
 func AsSuperuser(t testing.TB, databaseURL string) string {
 	t.Helper()
-	s := running(t)
+	s := running(t, shared)
 	parsed, err := url.Parse(databaseURL)
 	if err != nil {
 		t.Fatal(err)
@@ -85,9 +106,9 @@ func AsSuperuser(t testing.TB, databaseURL string) string {
 	return s.url(superuser, s.password, strings.TrimPrefix(parsed.Path, "/"))
 }
 
-func running(t testing.TB) *server {
+func running(t testing.TB, get func() (*server, error)) *server {
 	t.Helper()
-	s, err := shared()
+	s, err := get()
 	if errors.Is(err, errNotInstalled) {
 		testtool.Missing(t, err.Error())
 	}

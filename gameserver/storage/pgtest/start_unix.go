@@ -72,6 +72,14 @@ func (s *server) launch(bin string) error {
 	cmd.Stdin = input
 	// In a group of its own, it survives a signal to the tests' group, and can clean up.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Credential: credential}
+	s.control = func(args ...string) error {
+		ctl := exec.Command(bin+"/pg_ctl", append(args, "-D", "data", "-w")...) //nolint:noctx,gosec // It is the installed program, and has its own time limit.
+		ctl.Dir, ctl.Env, ctl.SysProcAttr = cmd.Dir, cmd.Env, cmd.SysProcAttr
+		if said, err := ctl.CombinedOutput(); err != nil {
+			return fmt.Errorf("pg_ctl %s: %w: %s", args[0], err, said)
+		}
+		return nil
+	}
 	output, err := cmd.StdoutPipe()
 	if err != nil {
 		return err
