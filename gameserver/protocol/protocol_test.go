@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"flag"
+	"fmt"
 	"maps"
 	"math"
 	"os"
@@ -114,6 +115,13 @@ func TestEveryMessageKeepsItsRecordedBytes(t *testing.T) {
 		data, err := AppendMessage(nil, m, senderOf(v.Kind))
 		if err != nil || hex.EncodeToString(data) != v.Hex || v.Kind.String() != v.Name {
 			t.Errorf("%s encodes to %x (%v), recorded %s", v.Name, data, err, v.Hex)
+		}
+		if snapshot, is := m.(*Snapshot); is {
+			m = rounded(snapshot)
+		}
+		recorded, _ := hex.DecodeString(v.Hex)
+		if got, rest, err := ReadMessage(recorded, senderOf(v.Kind)); err != nil || len(rest) > 0 || fmt.Sprintf("%+v", got) != fmt.Sprintf("%+v", m) {
+			t.Errorf("%s decodes to %+v (%v), recorded %+v", v.Name, got, err, m)
 		}
 	}
 	if len(missing) > 0 {
