@@ -19,7 +19,7 @@ func Form() games.Form {
 		Options: []games.Option{
 			{Key: Hold, Label: "Seconds to win", Default: 30.0, Min: 1, Max: 3600},
 			{Key: TimeLimit, Label: "Time limit in seconds", Default: 180.0, Min: 5, Max: 6 * 3600},
-			{Key: Pickups, Label: "With the map's pickups", Default: false},
+			{Key: Pickups, Label: "Map's pickups", Default: false},
 		},
 	}
 }

@@ -27,7 +27,7 @@ func Form() games.Form {
 			{Key: Vehicle, Label: "Vehicle", Default: ""},
 			{Key: Laps, Label: "Laps", Default: 1.0, Min: 1, Max: 100, Whole: true},
 			{Key: TimeLimit, Label: "Time limit in seconds", Default: 1800.0, Min: 5, Max: 6 * 3600},
-			{Key: Pickups, Label: "With the map's pickups", Default: false},
+			{Key: Pickups, Label: "Map's pickups", Default: false},
 		},
 	}
 }
