@@ -13,6 +13,7 @@ type deaf struct{}
 
 func (deaf) Send(protocol.Message) {}
 
+//ci:norace
 func TestPastItsBudgetAViewerGetsTheNearestEveryStepAndNobodyStarves(t *testing.T) {
 	const budget, walkers, drivers = 800, 120, 40
 	for seed := range uint64(4) {

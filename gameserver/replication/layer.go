@@ -157,13 +157,14 @@ func (l *layer[S]) update(viewer *world.Player, known *knowledge, self uint32) (
 		seen[kept].news = what
 		kept++
 	}
-	if seen, l.lost = seen[:kept], append(lost, rest...); arrivals+len(l.lost) > 0 {
+	seen, lost = seen[:kept], append(lost, rest...)
+	if l.lost = lost; arrivals+len(lost) > 0 {
 		*known = slices.Grow((*known)[:0], kept)
 		for _, s := range seen {
 			*known = append(*known, s.id)
 		}
 	}
-	return seen, l.lost
+	return seen, lost
 }
 
 // withinReach returns, in order, all that a viewer would still see if it knew of it.

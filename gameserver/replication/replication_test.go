@@ -203,6 +203,7 @@ func (d *director) change() {
 	}
 }
 
+//ci:norace
 func TestEachClientGetsTheSameWorldAsFromAPlainReference(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		d := &director{

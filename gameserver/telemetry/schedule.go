@@ -20,8 +20,8 @@ type Turn struct {
 // Begin returns the turn of a step that begins now, which is not before Next. A server that has fallen behind
 // does not catch up: steps in quick succession would only send poses that are stale already.
 func (s *Schedule) Begin(now time.Duration) Turn {
-	skipped := max(now-s.Next, 0) / s.Interval
-	turn := Turn{Due: s.Next + skipped*s.Interval, Skipped: int(skipped)}
+	missed := max(now-s.Next, 0).Truncate(s.Interval)
+	turn := Turn{Due: s.Next + missed, Skipped: int(missed / s.Interval)}
 	s.Next = turn.Due + s.Interval
 	return turn
 }

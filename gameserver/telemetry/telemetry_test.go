@@ -89,7 +89,7 @@ func TestAStepIsOnTimeWhenItEndsWithinAnIntervalOfItsMoment(t *testing.T) {
 	schedule, steps := telemetry.Schedule{Interval: 50 * ms, Next: 1000 * ms}, telemetry.Steps{Budget: 50 * ms}
 	for _, step := range []struct {
 		what               string
-		began, ended, next time.Duration
+		began, ended, next int // milliseconds
 		late               int
 	}{
 		{"using the whole interval", 1000, 1050, 1050, 0},
@@ -100,8 +100,8 @@ func TestAStepIsOnTimeWhenItEndsWithinAnIntervalOfItsMoment(t *testing.T) {
 		{"after two that it crowded out", 1360, 1361, 1400, 2},
 		{"after the process stood still for a second", 2410, 2460, 2450, 21},
 	} {
-		turn := schedule.Begin(step.began * ms)
-		if late := steps.Record(turn, step.ended*ms, (step.ended-step.began)*ms); late != step.late || schedule.Next != step.next*ms {
+		began, ended := time.Duration(step.began)*ms, time.Duration(step.ended)*ms
+		if late := steps.Record(schedule.Begin(began), ended, ended-began); late != step.late || schedule.Next != time.Duration(step.next)*ms {
 			t.Errorf("a step %s: %d late, and the next is due at %v", step.what, late, schedule.Next)
 		}
 	}

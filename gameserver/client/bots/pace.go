@@ -14,8 +14,8 @@ func Pace(ctx context.Context, count int, interval time.Duration, step func(i in
 	timer := time.NewTimer(interval)
 	defer timer.Stop()
 	for round := time.Now(); ctx.Err() == nil && count > 0; round = round.Add(interval) {
-		if behind := time.Since(round) / interval; behind > maxArrears {
-			round = round.Add((behind - maxArrears) * interval)
+		if lost := time.Since(round).Truncate(interval) - maxArrears*interval; lost > 0 {
+			round = round.Add(lost)
 		}
 		for i := range count {
 			if wait := time.Until(round.Add(interval * time.Duration(i) / time.Duration(count))); wait > 0 {
