@@ -104,7 +104,8 @@ linters:
       benchmark: { begin: false }
 
     # Imports point one way. In each rule, "allow" lists exceptions to "deny",
-    # and a trailing $ means that package alone.
+    # and a trailing $ means that package alone. A strict rule denies all that
+    # it does not allow. cmd/dlmp/layout_test.go tries the rules.
     depguard:
       rules:
         everywhere:
@@ -126,6 +127,16 @@ linters:
             - { pkg: dlmp/authsite/matchmaking/localcluster/clustertest, desc: only tests start a cluster this way }
             - { pkg: dlmp/gameserver/agones/agonestest, desc: only tests stand in for the matchmaking API }
             - { pkg: dlmp/gameserver/transport/udp/udptest, desc: only tests spoil a network }
+        main:
+          list-mode: strict
+          files: ["!$test", "${base-path}/cmd/dlmp/**"]
+          allow: [dlmp/cmd/app$]
+        app:
+          list-mode: lax
+          files: ["!$test", "${base-path}/cmd/app/**"]
+          allow: [dlmp/cmd/app]
+          deny:
+            - { pkg: dlmp/cmd/, desc: the other commands are not shipped }
         below-cmd:
           list-mode: lax
           files: ["!$test", "!${base-path}/cmd/**", "!${base-path}/resources/**"]
@@ -144,6 +155,12 @@ linters:
           allow: [dlmp/gameserver/testtool, dlmp/migrations, dlmp/views, dlmp/web]
           deny:
             - { pkg: dlmp/, desc: "both planes import this, so it imports neither" }
+
+        web:
+          list-mode: lax
+          files: ["!$test", "${base-path}/web/*.go", "${base-path}/migrations/**"]
+          deny:
+            - { pkg: dlmp/, desc: embedded files import nothing of ours }
 
         authsite:
           list-mode: lax
@@ -177,7 +194,7 @@ linters:
         link:
           list-mode: lax
           files: ["!$test", "${base-path}/authsite/link/**"]
-          allow: [dlmp/authsite/token]
+          allow: [dlmp/authsite/token$]
           deny:
             - { pkg: dlmp/, desc: link imports only token }
         contracts:
@@ -189,7 +206,7 @@ linters:
         gameserver:
           list-mode: lax
           files: ["!$test", "${base-path}/gameserver/**"]
-          allow: [dlmp/authsite/link, dlmp/authsite/token]
+          allow: [dlmp/authsite/link$, dlmp/authsite/token$]
           deny:
             - { pkg: dlmp/authsite, desc: the game server knows the site only by token and link }
             - { pkg: dlmp/gameserver$, desc: "call upward through a small interface, declared here" }
@@ -197,7 +214,7 @@ linters:
         agones:
           list-mode: lax
           files: ["!$test", "${base-path}/gameserver/agones/*.go"]
-          allow: [dlmp/authsite/link, dlmp/authsite/token]
+          allow: [dlmp/authsite/link$, dlmp/authsite/token$]
           deny:
             - { pkg: dlmp/, desc: the game is handed in }
         leaves:
@@ -213,68 +230,78 @@ linters:
           deny:
             - { pkg: dlmp/, desc: a leaf imports only other leaves }
 
-        # script → console → facade → replication, bridge, games/*, maps → world
+        transport:
+          list-mode: lax
+          files: ["!$test", "${base-path}/gameserver/transport/**"]
+          allow: [dlmp/gameserver/protocol, dlmp/gameserver/transport]
+          deny:
+            - { pkg: dlmp/, desc: a carrier knows only the wire contract }
+
+        # gateway, script → console → facade → replication, bridge, games/*, maps → world
         below-script:
           list-mode: lax
-          files:
-            - "!$test"
-            - ${base-path}/gameserver/{console,facade,replication,bridge,games,maps,voice,world}/**
-          allow: [dlmp/gameserver/script/sandbox]
+          files: ["!$test", "${base-path}/gameserver/{admission,console,facade,replication,bridge,games,maps,mapfile,voice,world}/**"]
           deny:
+            - { pkg: dlmp/gameserver/gateway, desc: gateway is above this package }
             - { pkg: dlmp/gameserver/script, desc: script is above this package }
         below-console:
           list-mode: lax
-          files: ["!$test", "${base-path}/gameserver/{facade,replication,bridge,games,maps,voice,world}/**"]
+          files: ["!$test", "${base-path}/gameserver/{facade,replication,bridge,games,maps,mapfile,voice,world}/**"]
           deny:
             - { pkg: dlmp/gameserver/console, desc: console is above this package }
         below-facade:
           list-mode: lax
-          files: ["!$test", "${base-path}/gameserver/{replication,bridge,games,maps,voice,world}/**"]
+          files: ["!$test", "${base-path}/gameserver/{replication,bridge,games,maps,mapfile,voice,world}/**"]
           deny:
             - { pkg: dlmp/gameserver/facade, desc: facade is above this package }
         world:
           list-mode: lax
           files: ["!$test", "${base-path}/gameserver/world/**"]
+          allow: [dlmp/gameserver/protocol, dlmp/gameserver/spelling, dlmp/gameserver/world]
           deny:
-            - { pkg: dlmp/gameserver/bridge, desc: world is the lowest layer }
-            - { pkg: dlmp/gameserver/games, desc: world is the lowest layer }
-            - { pkg: dlmp/gameserver/maps, desc: world is the lowest layer }
-            - { pkg: dlmp/gameserver/replication, desc: world is the lowest layer }
+            - { pkg: dlmp/, desc: world is the lowest layer }
 
         game-contracts:
           list-mode: lax
-          files: ["!$test", "${base-path}/gameserver/games/*.go"]
+          files: ["!$test", "${base-path}/gameserver/games/*.go", "${base-path}/gameserver/games/{session,race,hill}/**"]
           deny:
+            - { pkg: dlmp/gameserver/games/, desc: a session and a type of game meet only in games }
             - { pkg: dlmp/gameserver/maps, desc: "maps imports games, not the reverse" }
+        maps:
+          list-mode: lax
+          files: ["!$test", "${base-path}/gameserver/maps/**"]
+          deny:
+            - { pkg: dlmp/gameserver/games/, desc: maps knows only the contracts in games }
+        # The formats of mapfile and runfile describe races, so those two may name a type.
         game-types:
           list-mode: lax
-          files:
-            - "!$test"
-            - ${base-path}/gameserver/games/*.go
-            - ${base-path}/gameserver/games/{session,race}/**
-            - ${base-path}/gameserver/maps/**
+          files: ["!$test", "${base-path}/gameserver/{script,console,facade,replication,bridge,games/editor}/**"]
+          allow: [dlmp/gameserver/games/editor, dlmp/gameserver/games/session]
           deny:
             - { pkg: dlmp/gameserver/games/, desc: the server hands in the game types }
+
+        # world and games, with all of ours that they import.
         pure-rules:
-          list-mode: lax
-          files: ["!$test", "${base-path}/gameserver/{world,games}/**"]
+          list-mode: strict
+          files: ["!$test", "${base-path}/gameserver/{world,games,maps,protocol,spelling}/**"]
           allow:
+            - $gostd
             - dlmp/gameserver/games
             - dlmp/gameserver/maps
             - dlmp/gameserver/protocol
             - dlmp/gameserver/spelling
-            - dlmp/gameserver/stricttoml
-            - dlmp/gameserver/textfile
             - dlmp/gameserver/world
+            - github.com/agnivade/levenshtein
+            - github.com/go-json-experiment/json
           deny:
-            - { pkg: crypto/tls, desc: &pure "world and games import no network, SQL or Lua" }
+            - { pkg: crypto/tls, desc: &pure "the rules import no network, file, SQL or Lua" }
             - { pkg: database/, desc: *pure }
-            - { pkg: dlmp/, desc: *pure }
-            - { pkg: github.com/coder/websocket, desc: *pure }
-            - { pkg: github.com/jackc/, desc: *pure }
-            - { pkg: github.com/labstack/, desc: *pure }
-            - { pkg: github.com/redis/, desc: *pure }
-            - { pkg: github.com/yuin/gopher-lua, desc: *pure }
-            - { pkg: golang.org/x/net, desc: *pure }
-            - { pkg: modernc.org/sqlite, desc: *pure }
             - { pkg: net, desc: *pure }
+            - { pkg: os, desc: *pure }
+            - { pkg: syscall, desc: *pure }
+        # forbidigo holds the rest of this rule.
+        seeded:
+          list-mode: lax
+          files: ["!$test", "${base-path}/gameserver/{world,games,replication,facade,maps,script}/**"]
+          deny:
+            - { pkg: crypto/rand, desc: the simulation knows only the step's seed }
