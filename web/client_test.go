@@ -148,6 +148,7 @@ func TestTheClientsPagesWorkByKeyboardOnAPhoneInLightAndDark(t *testing.T) {
 			}
 			r.Press("Tab")
 		}
+		r.send(&protocol.Ping{}) // or a slow machine's page gives up on a silent server
 		r.Press("Enter")
 	}
 
