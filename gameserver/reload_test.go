@@ -4,8 +4,10 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
+	"weak"
 )
 
 // save writes files and reloads their resource, as the watcher would.
@@ -73,4 +75,18 @@ func TestANewFolderStartsARemovedOneStopsAndAStoppedOneStaysSo(t *testing.T) {
 	}
 	g.save("r", nil)
 	g.wantPrinted("start r", "stop r")
+}
+
+func TestAReplacedVersionIsNotKeptByThoseThatStartedWithIt(t *testing.T) {
+	g := play(t, files{"r/resource.toml": "[views.v]\ntemplate = 'v.html'", "r/v.html": "", "other/server.lua": "", "top/resource.toml": `depends = ["r"]`})
+	for range 3 {
+		old := weak.Make(g.Host.Shelf().View("r", "v"))
+		if old.Value() == nil {
+			t.Fatal("r is not running")
+		}
+		g.console("restart r")
+		if runtime.GC(); old.Value() != nil {
+			t.Fatal("the old version is still in memory")
+		}
+	}
 }

@@ -52,7 +52,7 @@ func (h *Host) launch(r *instance, done func(error)) {
 		if settled {
 			return
 		}
-		settled = true
+		settled, r.abort = true, nil // through done it would keep every resource of this start in memory
 		h.timers.cancel(deadline)
 		if err == nil {
 			err = h.core.DeclareActions(def.Actions)
