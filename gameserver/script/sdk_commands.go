@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"unicode/utf8"
 
 	lua "github.com/yuin/gopher-lua"
 
@@ -25,7 +26,7 @@ type command struct {
 }
 
 var (
-	commandName = regexp.MustCompile(`^[\p{Ll}\p{Lo}\p{M}\p{N}_-]{1,40}$`)
+	commandName = regexp.MustCompile(`^[\p{Ll}\p{Lo}\p{M}\p{N}_-]+$`) // a count here would copy the class, which took 1.5 MiB
 
 	argType = binding.Record("dlmp.Argument", "An argument of a command.", nameParam,
 		binding.Field{Name: "type", Optional: true, Doc: "`word` unless given. `text` takes the rest of the line; `player` takes an id or a name.",
@@ -45,7 +46,7 @@ func commandParams(handler string) fields {
 func (r *instance) describe(a args) (console.Command, error) {
 	description := binding.Get[args](a, 1)
 	c := console.Command{Name: text(a, 0), Summary: protocol.Line(text(description, 0), protocol.MaxLabel), Permission: text(description, 2)}
-	if !commandName.MatchString(c.Name) {
+	if !commandName.MatchString(c.Name) || utf8.RuneCountInString(c.Name) > 40 {
 		return c, errors.New("a command's name is up to 40 lower-case letters, digits, _ and -, with no slash")
 	}
 	for _, item := range binding.Get[[]any](description, 1) {
