@@ -74,6 +74,7 @@ func TestCompileErrors(t *testing.T) {
 		"x =":                             "1: unexpected end of file after '='",
 		"\nx = 'open\ny = 1":              "2: unfinished string near 'open'",
 		"\n--[[ open\n\n":                 "2: unfinished long comment",
+		"\nprint(“a”)":                    "2: only ASCII may stand outside strings and comments (look for a curly quote, a special space or an accent in a name)",
 		"if a != b then end":              "1: unexpected symbol near '!' (Lua writes 'not' and '~=')",
 		"\nx = '\\300'":                   `2: escape sequence too large near '\300'`,
 		"x = 1e+":                         "1: malformed number near '1e+?'",

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/yuin/gopher-lua/ast"
 	"github.com/yuin/gopher-lua/parse"
@@ -117,6 +118,8 @@ func (o *outline) explain(err error) *Error {
 		return o.mismatch
 	case near == "!":
 		return &Error{line, "unexpected symbol near '!' (Lua writes 'not' and '~=')"}
+	case strings.HasPrefix(fault.Message, "Invalid") && !utf8.ValidString(fault.Token): // the first byte of several
+		return &Error{line, "only ASCII may stand outside strings and comments (look for a curly quote, a special space or an accent in a name)"}
 	case strings.HasPrefix(fault.Message, "Invalid"):
 		return &Error{line, "unexpected symbol near '" + near + "'"}
 	case fault.Message == "parse error":
