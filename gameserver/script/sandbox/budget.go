@@ -20,6 +20,7 @@ const (
 // proportion to their size, so the cost of walking is a constant per byte allocated.
 type account struct {
 	live      int64 // the last estimate
+	waiting   int   // tasks that it counted
 	allocated int64 // since then
 	allowance int64 // how much may be allocated before the next
 }
@@ -68,7 +69,7 @@ func (s *State) measure() {
 	if live > limit {
 		allowance = limit / 256 // enough for a handler that frees something
 	}
-	s.memory = account{live: live, allowance: allowance}
+	s.memory = account{live: live, waiting: len(s.waiting), allowance: allowance}
 }
 
 func (s *State) overrun(limit Limit, text string) {

@@ -32,9 +32,11 @@ type census struct {
 }
 
 // Footprint estimates the bytes that an idle State keeps alive, for showing to people. The estimate in [Usage]
-// lags by up to a megabyte, which is all of a small State, so this walks a small one afresh. It changes no budget.
+// lags by up to a megabyte, which is all of a small State, so this walks a small one afresh. So it does one whose
+// estimate owed much to tasks that have ended, since it may allocate too little to renew that. It changes no budget.
 func (s *State) Footprint() int64 {
-	if s.closed || s.root != nil || s.memory.live >= minAllowance {
+	ended := int64(s.memory.waiting-len(s.waiting)) * threadBytes
+	if s.closed || s.root != nil || s.memory.live >= minAllowance && ended < s.memory.live/4 {
 		return s.memory.live
 	}
 	return s.estimate()

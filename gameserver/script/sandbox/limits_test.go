@@ -152,6 +152,20 @@ func TestHeldValuesAndWaitingTasksCount(t *testing.T) {
 	expect(t, megabytes(), 0)
 }
 
+func TestTheFootprintFallsWhenABacklogOfTasksHasEnded(t *testing.T) {
+	const backlog = 300
+	w := newWorld(t, sandbox.Options{})
+	for range backlog {
+		w.start("wait()")
+	}
+	w.call("collectgarbage()")
+	expect(t, w.Footprint() > 2<<20, true)
+	for range backlog {
+		w.next().Cancel()
+	}
+	expect(t, w.Footprint() < 1<<20, true)
+}
+
 func TestArgumentsFromGoCount(t *testing.T) {
 	w := newWorld(t, limits(0, 1<<20))
 	expect(t, w.call("list = {} for i = 1, 200 do list[i] = false end n = 0"), "")
