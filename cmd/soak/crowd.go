@@ -10,6 +10,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
 	"dlmp/cmd/bench/rig"
 	"dlmp/gameserver/client"
 	"dlmp/gameserver/client/bots"
@@ -33,7 +35,7 @@ type crowd struct {
 	server   *server
 	tally    *tally
 	places   []place
-	door     chan struct{} // holds those who are joining
+	door     *semaphore.Weighted // each who is joining holds a part
 	accounts atomic.Int64
 
 	mu    sync.Mutex
@@ -50,7 +52,7 @@ type place struct {
 }
 
 func newCrowd(s *server, count int) *crowd {
-	c := &crowd{server: s, tally: newTally(), places: make([]place, count), door: make(chan struct{}, joinsAtOnce), minds: map[bots.Scenario][]*bots.Bot{}}
+	c := &crowd{server: s, tally: newTally(), places: make([]place, count), door: semaphore.NewWeighted(joinsAtOnce), minds: map[bots.Scenario][]*bots.Bot{}}
 	for i := range c.places {
 		p, row := &c.places[i], i/len(roles)
 		p.role, p.resident, p.talks = roles[i%len(roles)], row%residentEvery == 0, i%3 == 0
@@ -82,20 +84,28 @@ func (c *crowd) play(ctx context.Context, reloading time.Duration, watch func(co
 }
 
 // occupy has visits follow each other until ctx ends. It calls arrived once the first has got in or failed to.
+// One leaves only when the next may come, so a slow machine has less churn and no fewer players.
 func (c *crowd) occupy(ctx context.Context, p *place, arrived func()) {
 	defer arrived()
-	for ctx.Err() == nil {
+	defer p.vacate(ctx)
+	for c.door.Acquire(ctx, 1) == nil {
+		p.vacate(ctx)
 		v, err := c.join(ctx, p)
-		if arrived(); err != nil {
-			if ctx.Err() == nil {
-				c.tally.fault("joining", err)
-			}
+		c.door.Release(1)
+		switch arrived(); {
+		case err == nil:
+			p.visit.Store(v)
+			v.stay(ctx, p.resident)
+		case ctx.Err() == nil:
+			c.tally.fault("joining", err)
 			_ = rig.Sleep(ctx, time.Second)
-			continue
 		}
-		p.visit.Store(v)
-		v.stay(ctx, p.resident)
-		p.visit.Store(nil)
+	}
+}
+
+// vacate ends the place's visit, if it has one. Every other time, the next is by a new account.
+func (p *place) vacate(ctx context.Context) {
+	if v := p.visit.Swap(nil); v != nil {
 		if v.leave(ctx); rand.N(2) == 0 && ctx.Err() == nil {
 			p.account = 0
 		}
@@ -123,10 +133,30 @@ func (c *crowd) reload(ctx context.Context, until time.Time) {
 			continue
 		}
 		racesAt[name] = finished
-		if _, _, err := c.server.console.Run(context.WithoutCancel(ctx), "restart", name); err != nil {
+		if err := c.restart(context.WithoutCancel(ctx), name); err != nil {
 			c.tally.fault("reloading "+name, err)
 		} else {
 			c.tally.add(reloads, 1)
 		}
 	}
+}
+
+func (c *crowd) restart(ctx context.Context, resource string) error {
+	if resource == authResource { // while that is stopped, the server rightly lets nobody in
+		defer c.closeDoor()()
+	}
+	_, _, err := c.server.console.Run(ctx, "restart", resource)
+	return err
+}
+
+// closeDoor waits for those who are joining, and keeps others out until open is called.
+func (c *crowd) closeDoor() (open func()) {
+	_ = c.door.Acquire(context.Background(), joinsAtOnce) // each join has a time limit
+	return func() { c.door.Release(joinsAtOnce) }
+}
+
+// sample is taken between joins, since the hash of a password takes more memory than all else together.
+func (c *crowd) sample(ctx context.Context) (sample, error) {
+	defer c.closeDoor()()
+	return c.server.sample(ctx)
 }

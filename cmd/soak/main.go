@@ -117,7 +117,7 @@ func (o options) soak(ctx context.Context, folder rig.Folder, out io.Writer) (r 
 			if err := rig.Sleep(ctx, time.Until(from.Add(o.duration*time.Duration(i)/samples))); err != nil {
 				return err
 			}
-			m, err := s.sample(ctx)
+			m, err := c.sample(ctx)
 			if err != nil {
 				return err
 			}

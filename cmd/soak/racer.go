@@ -3,9 +3,12 @@
 package main
 
 import (
+	"bytes"
+	"io/fs"
 	"time"
 
 	"dlmp/gameserver/client"
+	bundled "dlmp/resources"
 )
 
 const (
@@ -15,6 +18,12 @@ const (
 	interact  = "missions.interact"
 	lobbySpan = 6 * time.Second
 )
+
+// shortTown is the bundled map with one lap to its race, so that more races fit into a run.
+func shortTown() ([]byte, error) {
+	town, err := fs.ReadFile(bundled.Files(), "freeroam/maps/town.json")
+	return bytes.Replace(town, []byte(`"laps": 2`), []byte(`"laps": 1`), 1), err
+}
 
 // racer opens and starts races, which a bot leaves to others, and counts those that it finishes.
 type racer struct {
@@ -30,9 +39,10 @@ func (r *racer) step(g *client.Game) {
 	if m.Own.Phase != client.PhaseLobby {
 		r.openedAt = now
 	}
+	open := len(m.Sessions) == 0 || m.Sessions[0].Phase == client.PhaseLobby
 	switch {
 	case now < r.actAt:
-	case len(m.Sessions) == 0 && m.Ring != course:
+	case open && m.Own.Phase == client.PhaseIdle && m.Ring != course:
 		g.Command("mission " + course)
 		r.actAt = now + 300*time.Millisecond
 	case len(m.Sessions) == 0, m.Own.Starter == g.Self().Player && now >= r.openedAt+lobbySpan:

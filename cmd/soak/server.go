@@ -15,6 +15,7 @@ import (
 
 	"dlmp/cmd/app/control"
 	"dlmp/cmd/app/datadir"
+	"dlmp/cmd/app/savedmaps"
 	"dlmp/cmd/bench/rig"
 )
 
@@ -32,8 +33,10 @@ listen = "127.0.0.1:0"
 profiles = true
 `
 
+const authResource = "login"
+
 var resources = []string{
-	"login", "chat", "voice", "scoreboard", "ranked", "arsenal", "hud", "freeroam", "deathmatch", "missions", "editor", "anticheat", "economy", "shop",
+	authResource, "chat", "voice", "scoreboard", "ranked", "arsenal", "hud", "freeroam", "deathmatch", "missions", "editor", "anticheat", "economy", "shop",
 }
 
 const (
@@ -53,9 +56,16 @@ type server struct {
 	trust   *x509.CertPool
 }
 
+func furnish(folder rig.Folder, bots int) error {
+	town, err := shortTown()
+	maps := datadir.Path(string(folder), savedmaps.Folder)
+	return errors.Join(err, os.MkdirAll(maps, 0o700), os.WriteFile(maps+"/freeroam.json", town, 0o600),
+		os.WriteFile(folder.Path("server.toml"), fmt.Appendf(nil, settings, 2*bots, strings.Join(resources, `", "`)), 0o600))
+}
+
 func startServer(ctx context.Context, folder rig.Folder, o options) (*server, error) {
 	s := &server{folder: folder, console: control.NewClient(string(folder)), trust: x509.NewCertPool()}
-	err := os.WriteFile(folder.Path("server.toml"), fmt.Appendf(nil, settings, 2*o.bots, strings.Join(resources, `", "`)), 0o600)
+	err := furnish(folder, o.bots)
 	if err != nil {
 		return nil, err
 	}

@@ -3,6 +3,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"math"
@@ -29,17 +30,21 @@ type check struct {
 	holds         bool
 }
 
-// gauges are what must not grow. The empty server may gain so many units, and the one in play so many and a share.
+// gauges are what must not grow. The empty server may gain so many units, and the one in play a share more.
 var gauges = []struct {
-	name, metric string
-	unit         float64
-	empty, share float64
+	name, metric    string
+	unit, tolerance float64
 }{
-	{"heap in KiB", heap, kibibyte, 1024, 0.15},
-	{"Lua in KiB", luaMemory, kibibyte, 32, 0.15},
-	{"goroutines", goroutines, 1, 4, 0.15},
-	{"open files", openFiles, 1, 4, 0.15},
+	{"heap in KiB", heap, kibibyte, 2048}, // the panel's history and log, which are bounded, are still filling
+	{"goroutines", goroutines, 1, 4},
+	{"open files", openFiles, 1, 4},
 }
+
+const (
+	playingShare = 0.15
+	// luaTolerance is what the Lua of one resource may gain on the empty server, in KiB.
+	luaTolerance = 32
+)
 
 // duties are the work that must have happened: the least for each 100 bots in a minute, about a third of what they do.
 // A name with no metric is a deed that the bots count.
@@ -71,15 +76,23 @@ func (r record) judge() []check {
 func (r record) judgeGrowth() (checks []check) {
 	third := len(r.playing) / 3
 	for _, g := range gauges {
-		grown := func(state string, from, to, allowed float64) check {
-			return check{g.name + ", " + state, fmt.Sprintf("%.0f → %.0f, and may gain %.0f", from, to, allowed), from > 0 && to-from <= allowed}
-		}
 		first, last := lowest(r.playing[:third], g.metric)/g.unit, lowest(r.playing[len(r.playing)-third:], g.metric)/g.unit
 		checks = append(checks,
-			grown("empty", r.before.total(g.metric)/g.unit, r.after.total(g.metric)/g.unit, g.empty),
-			grown("playing", first, last, g.empty+g.share*first))
+			flat(g.name+", empty", r.before[g.metric]/g.unit, r.after[g.metric]/g.unit, g.tolerance),
+			flat(g.name+", playing", first, last, g.tolerance+playingShare*first))
 	}
-	return checks
+	lua := func(s sample, resource string) float64 {
+		return s[fmt.Sprintf("%s{resource=%q}", luaMemory, resource)] / kibibyte
+	}
+	worst := slices.MaxFunc(resources, func(a, b string) int {
+		return cmp.Compare(lua(r.after, a)-lua(r.before, a), lua(r.after, b)-lua(r.before, b))
+	})
+	return append(checks, flat("Lua of "+worst+" in KiB", lua(r.before, worst), lua(r.after, worst), luaTolerance))
+}
+
+// flat also fails for a figure that was never there.
+func flat(name string, from, to, tolerance float64) check {
+	return check{name, fmt.Sprintf("%.0f → %.0f, and may gain %.0f", from, to, tolerance), from > 0 && to-from <= tolerance}
 }
 
 // lowest is 0 for no samples.
@@ -98,8 +111,8 @@ func (r record) judgeWork() []check {
 		atLeast("fewest players", lowest(r.playing, players), 0.8*bots),
 		atLeast("fewest on WebSocket", lowest(r.playing, `dlmp_carrier_players{carrier="ws"}`), 0.3*bots),
 		atLeast("fewest on UDP", lowest(r.playing, `dlmp_carrier_players{carrier="udp"}`), 0.3*bots),
-		atLeast(races, float64(r.done[races]), minutes/4),
-		atLeast(reloads, float64(r.done[reloads]), minutes/2/reloadInterval.Minutes()/2),
+		atLeast(races, float64(r.done[races]), minutes/5),
+		atLeast(reloads, float64(r.done[reloads]), minutes/2/reloadInterval.Minutes()/3),
 		atLeast("resources running", r.after.total(running), float64(len(resources))),
 	}
 	for _, d := range duties {

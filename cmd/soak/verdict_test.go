@@ -12,14 +12,17 @@ import (
 
 func healthy() record {
 	r := record{bots: 200, duration: 10 * time.Minute, done: map[string]int{races: 4, reloads: 70}, faults: map[string]int{}}
-	r.before = sample{heap: 9 * mebibyte, goroutines: 40, openFiles: 30, luaMemory + `{resource="chat"}`: 500 * kibibyte, running: float64(len(resources))}
+	r.before = sample{heap: 9 * mebibyte, goroutines: 40, openFiles: 30, running: float64(len(resources))}
+	for _, name := range resources {
+		r.before[luaMemory+`{resource="`+name+`"}`] = 100 * kibibyte
+	}
 	r.after = maps.Clone(r.before)
 	for _, d := range duties {
 		r.done[d.name], r.after[d.metric] = 20_000, 20_000
 	}
 	for i := range samples {
 		r.playing = append(r.playing, sample{
-			heap: float64(30+i%4*20) * mebibyte, goroutines: 300, openFiles: 200, luaMemory: mebibyte,
+			heap: float64(30+i%4*20) * mebibyte, goroutines: 300, openFiles: 200,
 			players: 200, `dlmp_carrier_players{carrier="ws"}`: 100, `dlmp_carrier_players{carrier="udp"}`: 100,
 		})
 	}
@@ -34,8 +37,8 @@ func TestTheVerdictFailsOnGrowthIdlenessOrAFaultAndOnNothingElse(t *testing.T) {
 		"flat, with bursts":    {func(*record) {}, ""},
 		"within the tolerance": {func(r *record) { r.after[heap] += 100 * kibibyte; r.after[goroutines] += 4 }, ""},
 		"shrunk":               {func(r *record) { r.after[heap] /= 2 }, ""},
-		"a kilobyte a join":    {func(r *record) { r.after[heap] += 1500 * kibibyte }, "heap in KiB, empty"},
-		"a Lua entry a join":   {func(r *record) { r.after[luaMemory+`{resource="shop"}`] = 40 * kibibyte }, "Lua in KiB, empty"},
+		"two kilobytes a join": {func(r *record) { r.after[heap] += 3000 * kibibyte }, "heap in KiB, empty"},
+		"a Lua entry a join":   {func(r *record) { r.after[luaMemory+`{resource="shop"}`] += 40 * kibibyte }, "Lua of shop in KiB"},
 		"goroutines kept":      {func(r *record) { r.after[goroutines] += 5 }, "goroutines, empty"},
 		"files kept":           {func(r *record) { r.after[openFiles] += 5 }, "open files, empty"},
 		"nothing measured":     {func(r *record) { delete(r.before, openFiles); delete(r.after, openFiles) }, "open files, empty"},

@@ -38,8 +38,6 @@ type visit struct {
 
 // join logs the place's account in by its remembered device, or registers a new one with a password.
 func (c *crowd) join(ctx context.Context, p *place) (_ *visit, err error) {
-	c.door <- struct{}{}
-	defer func() { <-c.door }()
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	account := p.account
