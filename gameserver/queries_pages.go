@@ -64,10 +64,10 @@ func (s *Server) pageFile(_ context.Context, c token.Command) (any, error) {
 	if page == nil {
 		return nil, nil
 	}
-	if err := adminOf(c).MayView(page); err != nil || page.Files[c.Args[1]] == nil {
+	if err := adminOf(c).MayView(page); err != nil || page.File(c.Args[1]) == nil {
 		return nil, err
 	}
-	content, digest := page.Files[c.Args[1]].Content()
+	content, digest := page.File(c.Args[1]).Content()
 	offset, err := strconv.Atoi(c.Args[2])
 	if err != nil || offset < 0 || offset > len(content) {
 		return nil, errors.New("the offset is not within the file")

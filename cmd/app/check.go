@@ -34,6 +34,7 @@ func (checkCommand) Run(in *invocation) error {
 	}
 	warnings, certificateErr := checkCertificates(cfg)
 	warnings = append(warnings, proxy.CheckRanges(cfg.Web.Proxies())...)
+	warnings = append(warnings, misnamedFiles(in.dir)...)
 	if cfg.UDPStaysLocal() {
 		warnings = append(warnings, udpStaysLocal)
 	}

@@ -7,6 +7,10 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"dlmp/cmd/app/control"
 )
@@ -74,9 +78,12 @@ func withConsoleWordsLast(args []string) []string {
 
 // runScript runs each line of a pipe or a file, and stops at the first that fails.
 func runScript(ctx context.Context, in *invocation, server *control.Client) error {
-	lines := bufio.NewScanner(in.Stdin)
+	lines := bufio.NewScanner(transform.NewReader(in.Stdin, unicode.BOMOverride(transform.Nop)))
 	for number := 1; lines.Scan(); number++ {
-		line := strings.TrimSpace(strings.TrimPrefix(lines.Text(), "\ufeff"))
+		line := strings.TrimSpace(lines.Text())
+		if !utf8.ValidString(line) || strings.ContainsRune(line, 0) {
+			return fmt.Errorf("line %d: the input is not UTF-8; save it as UTF-8", number)
+		}
 		if line == "" || line[0] == '#' {
 			continue
 		}

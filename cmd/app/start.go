@@ -140,7 +140,7 @@ func (s *server) announce(ctx context.Context, in *invocation) error {
 	} else if s.cfg.TLS.Mode == config.TLSGenerated {
 		text += "\nThe certificate is self-signed, so a browser warns the first time. Choose to go on.\n"
 	}
-	if warnings := s.warnings(); len(warnings) > 0 {
+	if warnings := append(s.warnings(), misnamedFiles(in.dir)...); len(warnings) > 0 {
 		text += "\nWarning: " + strings.Join(warnings, "\nWarning: ") + "\n"
 		links["warnings"] = warnings
 	}

@@ -15,7 +15,7 @@ func (g gateway) view(w http.ResponseWriter, r *http.Request) {
 
 // ServeView answers for one of a view's declared files, or "" for its document. The view may be nil.
 func ServeView(w http.ResponseWriter, r *http.Request, view *resource.View, name string, origins []*url.URL) {
-	if view == nil || view.Files[name] == nil {
+	if view == nil || view.File(name) == nil {
 		http.NotFound(w, r)
 		return
 	}
@@ -31,6 +31,6 @@ func ServeView(w http.ResponseWriter, r *http.Request, view *resource.View, name
 		sources = append(sources, "'self'")
 	}
 	if web.Sandbox(w, r, sources, view.Frame.Static) {
-		view.Files[name].ServeHTTP(w, r)
+		view.File(name).ServeHTTP(w, r)
 	}
 }

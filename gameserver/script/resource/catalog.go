@@ -32,7 +32,9 @@ func namesIn(files fs.FS) []string {
 	entries, _ := fs.ReadDir(files, ".") // a missing folder holds none
 	var names []string
 	for _, entry := range entries {
-		if _, err := fs.Stat(files, entry.Name()+"/"+ManifestName); err == nil && !Ignored(entry.Name()) {
+		// A name that is not UTF-8 cannot be looked into. It is kept, so that loading it says what is wrong.
+		_, err := fs.Stat(files, entry.Name()+"/"+ManifestName)
+		if (err == nil || entry.IsDir() && !fs.ValidPath(entry.Name())) && !Ignored(entry.Name()) {
 			names = append(names, entry.Name())
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"path"
 	"strings"
+	"unicode/utf8"
 
 	"dlmp/gameserver/script/sandbox"
 	"dlmp/gameserver/spelling"
@@ -31,7 +32,7 @@ type folder struct {
 }
 
 func newFolder(name string, files fs.FS) *folder {
-	return &folder{name: name, files: files, sum: sha256.New()}
+	return &folder{name: name, files: composedFS{files}, sum: sha256.New()}
 }
 
 // label is how messages name a file.
@@ -41,7 +42,7 @@ func (f *folder) digest() string { return hex.EncodeToString(f.sum.Sum(nil)) }
 
 // clean turns a path as a manifest has it into one that the file system takes.
 func clean(written string) (string, error) {
-	name := path.Clean(strings.ReplaceAll(written, `\`, "/"))
+	name := path.Clean(strings.ReplaceAll(compose(written), `\`, "/"))
 	if !fs.ValidPath(name) || name == "." || strings.Contains(name, ":") {
 		return "", fmt.Errorf("%q is not a path inside the resource's folder", written)
 	}
@@ -65,6 +66,9 @@ func (f *folder) resolve(written string) (string, error) {
 func (f *folder) explain(name string, err error) error {
 	if err == nil {
 		return nil
+	}
+	if !utf8.ValidString(name) {
+		return fmt.Errorf("%q: the name is not UTF-8, as happens when a ZIP file from Windows is unpacked; rename it", f.label(name))
 	}
 	if cause, ok := errors.AsType[*fs.PathError](err); ok {
 		err = cause.Err

@@ -182,7 +182,7 @@ func (r *Resource) MigrationError(backend storage.Backend, err error) error {
 
 // Module finds the file for require: "a.b" is a/b.lua, or a/b/init.lua.
 func (r *Resource) Module(name string) (*sandbox.Chunk, error) {
-	file := strings.ReplaceAll(name, ".", "/")
+	file := strings.ReplaceAll(compose(name), ".", "/")
 	for _, candidate := range []string{file + ".lua", file + "/init.lua"} {
 		if chunk := r.Modules[candidate]; chunk != nil {
 			return chunk, nil

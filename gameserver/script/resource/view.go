@@ -29,6 +29,9 @@ type View struct {
 	Files map[string]*web.File
 }
 
+// File returns one of the view's files, however the accents in its name are spelt, or nil.
+func (v *View) File(name string) *web.File { return v.Files[compose(name)] }
+
 const (
 	defaultWidth = 420
 	maxRate      = 40 // what the transport lets through

@@ -122,7 +122,7 @@ func (l viewLoader) bundleFiles() (map[string][]byte, error) {
 func (l viewLoader) readServed(contents map[string][]byte, base string, names ...string) (err error) {
 	for _, name := range names {
 		read := l.read
-		if strings.HasPrefix(web.ContentType(name), "text/") { // these are served as UTF-8
+		if kind := web.ContentType(name); strings.HasPrefix(kind, "text/") || kind == "application/json" { // browsers read these as UTF-8
 			read = l.readText
 		}
 		if contents[strings.TrimPrefix(name, base)], err = read(name); err != nil {
