@@ -9,7 +9,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"syscall"
 )
 
 // What backups and restores keep in data/.
@@ -62,8 +61,8 @@ func Move(from, to string) error {
 	if err := makeFolders(filepath.Dir(to), 0o700); err != nil {
 		return err
 	}
-	err := os.Rename(from, to)
-	if errors.Is(err, syscall.EXDEV) {
+	err := rename(from, to)
+	if errors.Is(err, errOtherDisk) {
 		if err = duplicate(from, to); err != nil {
 			return errors.Join(err, os.RemoveAll(to))
 		}

@@ -7,7 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
-	"syscall"
 )
 
 // WriteFile replaces the file at path, and returns once it is on disk. A reader,
@@ -38,7 +37,7 @@ func replace(path string, perm fs.FileMode, fill func(*os.File) error) error {
 	if err := errors.Join(fill(draft), draft.Chmod(perm), draft.Sync(), draft.Close()); err != nil {
 		return err
 	}
-	if err := os.Rename(draft.Name(), path); err != nil {
+	if err := rename(draft.Name(), path); err != nil {
 		return err
 	}
 	return syncFolder(folder)
@@ -103,6 +102,4 @@ func SyncTree(root string) error {
 }
 
 // IsFull reports whether a write failed for lack of space, for a quota or for a limit on a file's size.
-func IsFull(err error) bool {
-	return errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) || errors.Is(err, syscall.EFBIG)
-}
+func IsFull(err error) bool { return isAny(err, fullErrors) }
