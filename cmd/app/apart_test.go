@@ -110,13 +110,13 @@ func TestAMistakeAboutTheHalvesGetsOneClearMessage(t *testing.T) {
 	const linked = "[site]\nurl = 'https://localhost:1'\n"
 	site := startSite(t).Dir
 	for want, args := range map[string][]string{
-		"dlmp game needs the URL of its site":   {"game", "--dir", in(nil)},
-		"server.toml:2: site.url: this names":   {"serve", "--dir", in(files{"server.toml": linked})},
-		"server.toml:2: site.url:":              {"game", "--dir", in(files{"server.toml": "[site]\nurl = 'http://accounts.invalid'"})},
-		"server.toml holds no PEM certificate":  {"game", "--dir", in(files{"server.toml": linked + "ca_file = 'server.toml'"})},
-		"there is no site in":                   {"admin", "enrol", "--dir", in(nil)},
-		"only the site runs in this directory;": {"console", "players", "--dir", site},
-		"use a game server's":                   {"bots", "--dir", site},
+		"dlmp game needs the URL of its site":     {"game", "--dir", in(nil)},
+		"server.toml:2: site.url: this names":     {"serve", "--dir", in(files{"server.toml": linked})},
+		"server.toml:2: site.url:":                {"game", "--dir", in(files{"server.toml": "[site]\nurl = 'http://accounts.invalid'"})},
+		"server.toml holds no certificate in PEM": {"game", "--dir", in(files{"server.toml": linked + "ca_file = 'server.toml'"})},
+		"there is no site in":                     {"admin", "enrol", "--dir", in(nil)},
+		"only the site runs in this directory;":   {"console", "players", "--dir", site},
+		"use a game server's":                     {"bots", "--dir", site},
 	} {
 		if _, stderr, code := dlmp(t, []string{"DLMP_WEB_LISTEN=127.0.0.1:0"}, args...); code != 1 || !strings.Contains(stderr, want) || strings.Count(stderr, "\n") != 1 {
 			t.Errorf("%v: exit %d: %s", args, code, stderr)

@@ -9,12 +9,8 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
-	"sync"
-	"time"
 
-	"dlmp/authsite/admin/backup"
 	"dlmp/authsite/audit"
 	"dlmp/authsite/database"
 	"dlmp/cmd/app/archive"
@@ -23,48 +19,6 @@ import (
 	"dlmp/cmd/app/datadir"
 	"dlmp/gameserver/storage"
 )
-
-// backups makes a running server's backups, for the panel and the shell, one at a time.
-type backups struct {
-	server *server
-	busy   sync.Mutex // held until the archive is closed
-}
-
-// HasGame implements [backup.Source].
-func (b *backups) HasGame() bool { return b.server.hasGame }
-
-// Make implements [backup.Source].
-func (b *backups) Make(ctx context.Context) (io.ReadCloser, int64, error) {
-	if !b.busy.TryLock() {
-		return nil, 0, backup.ErrBusy
-	}
-	s := b.server
-	source := archive.Server{Dir: s.dir.Root(), Config: s.cfg, Version: version()}
-	if s.store != nil {
-		source.Hold = s.store.Hold
-	}
-	made, err := archive.Make(ctx, source)
-	if err != nil {
-		b.busy.Unlock()
-		s.log.Error("a backup failed", "error", err.Error())
-		return nil, 0, err
-	}
-	s.log.Info("made a backup", "bytes", made.Size, "left_out", len(made.Manifest.LeftOut))
-	return lockedArchive{made, &b.busy}, made.Size, nil
-}
-
-// close waits for a backup under way, and refuses later ones.
-func (b *backups) close() { b.busy.Lock() }
-
-type lockedArchive struct {
-	*archive.Archive
-	lock *sync.Mutex
-}
-
-func (a lockedArchive) Close() error {
-	defer a.lock.Unlock()
-	return a.Archive.Close()
-}
 
 type backupCommand struct {
 	File string `arg:"" help:"The archive to write, such as backup.tar.gz. An older backup there is replaced."`
@@ -149,61 +103,6 @@ func backUpStopped(ctx context.Context, in *invocation) (made io.ReadCloser, rel
 		return nil, nil, errors.Join(err, dir.Close())
 	}
 	return made, func() { _ = dir.Close() }, nil
-}
-
-type restoreCommand struct {
-	File    string `arg:"" help:"An archive from dlmp backup or the admin panel."`
-	Replace bool   `xor:"act" help:"Replace the data that is there, and keep that aside."`
-	Verify  bool   `xor:"act" help:"Only check the archive."`
-}
-
-func (c restoreCommand) Run(ctx context.Context, in *invocation) error {
-	if c.Verify {
-		manifest, err := archive.Verify(ctx, c.File)
-		if err == nil {
-			report(in, "Found no fault in "+c.File, c.File, manifest, nil, nil)
-		}
-		return err
-	}
-	r, err := archive.Restore(ctx, c.File, archive.Target{Dir: in.dir, Environ: in.Environ, Replace: c.Replace})
-	if err != nil {
-		return err
-	}
-	var notes []string
-	if r.Aside != "" {
-		notes = append(notes, "The files that it replaced are in "+r.Aside+".")
-	}
-	if len(r.AsideSchemas) > 0 {
-		notes = append(notes, "The PostgreSQL data that it replaced is in the schemas "+strings.Join(r.AsideSchemas, ", ")+".")
-	}
-	for _, fault := range startFaults(in, r) {
-		notes = append(notes, "Mend this before you start the server: "+fault.Error())
-	}
-	if slices.ContainsFunc(in.Environ, func(v string) bool { return strings.HasPrefix(v, "DLMP_") && strings.Contains(v, "_POSTGRES_URL=") }) {
-		notes = append(notes, "server.toml is as it was backed up. Start the server with the same PostgreSQL variables, or put the URLs there.")
-	}
-	if r.Manifest.Site != "" {
-		site := shellSite{cfg: r.Config, source: siteSource(in.dir, r.Config)}
-		if err := site.note(ctx, audit.Act{Action: "restore", Detail: "a backup of " + r.Manifest.CreatedAt.Format(time.RFC3339)}); err != nil {
-			notes = append(notes, "It is not in the audit log: "+err.Error())
-		}
-	}
-	report(in, "Restored "+c.File, c.File, r.Manifest, notes, map[string]any{"replaced_files": r.Aside, "replaced_schemas": append([]string{}, r.AsideSchemas...)})
-	return nil
-}
-
-// startFaults returns what is wrong with a restored configuration, or with the files that it names, which a backup may have left out.
-func startFaults(in *invocation, r archive.Restored) []error {
-	cfg, err := config.Load(in.dir, in.Environ)
-	if err != nil {
-		return []error{err}
-	}
-	var siteErr error
-	if r.Manifest.Site == "" {
-		_, siteErr = siteTransport(cfg)
-	}
-	_, certificateErr := checkCertificates(cfg)
-	return slices.DeleteFunc([]error{siteErr, certificateErr}, func(err error) bool { return err == nil })
 }
 
 // report prints what a backup holds.

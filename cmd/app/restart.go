@@ -2,10 +2,8 @@ package app
 
 import (
 	"net"
-	"os"
 
 	"dlmp/cmd/app/config"
-	"dlmp/cmd/app/datadir"
 )
 
 // checkRestart reads server.toml as the next server would, and keeps the result for it. It tries what can be tried
@@ -62,13 +60,4 @@ func (s *server) withPorts(cfg config.Config) config.Config {
 // successor returns the server that follows this one, with the given configuration.
 func (s *server) successor(cfg config.Config) *server {
 	return &server{mode: s.mode, process: s.process, dir: s.dir, restarted: true, cfg: cfg}
-}
-
-// dataFiles are the files in data/.
-type dataFiles struct{ dir *datadir.Dir }
-
-func (f dataFiles) Read(name string) ([]byte, error) { return os.ReadFile(f.dir.Path(name)) }
-
-func (f dataFiles) Write(name string, data []byte) error {
-	return datadir.WriteFile(f.dir.Path(name), data, 0o600)
 }

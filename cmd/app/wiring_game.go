@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/ed25519"
 	"crypto/tls"
-	"crypto/x509"
 	"encoding/hex"
 	"fmt"
 	"log/slog"
@@ -15,6 +14,7 @@ import (
 	"sync"
 	"time"
 
+	"dlmp/cmd/app/certs"
 	"dlmp/cmd/app/config"
 	"dlmp/cmd/app/datadir"
 	"dlmp/cmd/app/savedmaps"
@@ -24,7 +24,6 @@ import (
 	"dlmp/gameserver/script/resource"
 	"dlmp/gameserver/script/sandbox"
 	"dlmp/gameserver/storage"
-	"dlmp/gameserver/textfile"
 )
 
 func (s *server) openGame(ctx context.Context) (err error) {
@@ -76,17 +75,11 @@ func siteTransport(cfg config.Config) (*http.Transport, error) {
 	if cfg.Site.CAFile == "" {
 		return transport, nil
 	}
-	text, err := os.ReadFile(cfg.Site.CAFile)
-	if err == nil {
-		text, err = textfile.Decode(cfg.Site.CAFile, text)
-	}
-	transport.TLSClientConfig.RootCAs = x509.NewCertPool()
-	if err == nil && !transport.TLSClientConfig.RootCAs.AppendCertsFromPEM(text) {
-		err = fmt.Errorf("%s holds no PEM certificate", cfg.Site.CAFile)
-	}
+	roots, err := certs.Roots(cfg.Site.CAFile)
 	if err != nil {
 		return nil, cfg.Errorf([]string{"site", "ca_file"}, "%w", err)
 	}
+	transport.TLSClientConfig.RootCAs = roots
 	return transport, nil
 }
 
@@ -136,13 +129,22 @@ func rules(cfg config.Config, catalog *resource.Catalog, log *slog.Logger) games
 		cfg.Voice.Range = 0
 	}
 	return gameserver.Rules{
-		VoiceRange: cfg.Voice.Range, PoseBudget: cfg.Game.PoseBandwidth * 1000 / cfg.Game.TickRate,
 		Name: cfg.Server.Name, MOTD: cfg.Server.MOTD, MaxPlayers: cfg.Game.MaxPlayers, ViewDistance: cfg.Game.ViewDistance,
 		MaxPreAuth: cfg.Game.MaxPreAuth, PreAuthTimeout: time.Duration(cfg.Game.PreAuthTimeout), Seed: rand.Uint64(), Log: log,
+		VoiceRange: cfg.Voice.Range, PoseBudget: cfg.Game.PoseBandwidth * 1000 / cfg.Game.TickRate,
 		Scripts: script.Options{Catalog: catalog, AuthResource: cfg.Game.AuthResource, Limits: luaLimits(cfg)},
 	}
 }
 
 func luaLimits(cfg config.Config) sandbox.Limits {
 	return sandbox.Limits{Instructions: int64(cfg.Limits.LuaInstructions), Memory: int64(cfg.Limits.LuaMemoryMB) << 20}
+}
+
+// dataFiles are the files in data/.
+type dataFiles struct{ dir *datadir.Dir }
+
+func (f dataFiles) Read(name string) ([]byte, error) { return os.ReadFile(f.dir.Path(name)) }
+
+func (f dataFiles) Write(name string, data []byte) error {
+	return datadir.WriteFile(f.dir.Path(name), data, 0o600)
 }
