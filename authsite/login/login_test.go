@@ -132,6 +132,19 @@ func TestALoginLeadsOnlyToAPageOfTheSite(t *testing.T) {
 	}
 }
 
+// Without its query, the console would be that of whichever server is up.
+func TestALoginLeadsBackToThePageThatAskedForItWithItsQuery(t *testing.T) {
+	s := sitetest.New(t)
+	s.Owner()
+	const page = "/admin/console?server=second"
+	c := s.Client()
+	form := c.Get(c.Get(page).Expect(http.StatusSeeOther).Header.Get("Location")).Expect(http.StatusOK)
+	next := sitetest.HiddenFields(form.Text).Get("next")
+	if got := c.Post("/login", sitetest.Account("Owner", "next", next)).Header.Get("Location"); got != page {
+		t.Errorf("the form leads to %q", got)
+	}
+}
+
 func TestTheOwnerLinkWorksOnceUnderARace(t *testing.T) {
 	s := sitetest.New(t)
 	replaced, secret := s.SetupToken(), s.SetupToken()

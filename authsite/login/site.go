@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"net/http"
 	"net/url"
-	"regexp"
 
 	"github.com/labstack/echo/v4"
 
@@ -13,15 +12,11 @@ import (
 	"dlmp/views"
 )
 
-// localPath matches only what every browser takes for a path on this site:
-// no empty segment, backslash, dot, escape or white space.
-var localPath = regexp.MustCompile(`^(/[A-Za-z0-9_-]+)+$`)
-
 // onSite makes a route of the site's own forms, which carry where to go afterwards if that is a page of this site.
 func (s *service) onSite(first screen, do step) echo.HandlerFunc {
 	return s.Identify(func(c echo.Context) error {
 		f := s.newFlow(c, first)
-		if next := f.field("next"); localPath.MatchString(next) {
+		if next := pages.Next(c); next != "" {
 			f.carried.Set("next", next)
 		}
 		return f.run(do)

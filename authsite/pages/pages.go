@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"net/http"
 	"net/netip"
+	"regexp"
 	"strings"
 
 	"github.com/a-h/templ"
@@ -77,6 +78,18 @@ func Field(c echo.Context, name string) string {
 		return r.PostForm.Get(name)
 	}
 	return c.QueryParam(name)
+}
+
+// localAddress matches only what every browser takes for a path on this site, with any query:
+// no empty or dotted segment, backslash or white space.
+var localAddress = regexp.MustCompile(`^(/[A-Za-z0-9_-][A-Za-z0-9_.-]*)+(\?[!-~]*)?$`)
+
+// Next returns where the field next says to go afterwards, or "" unless that is a page of this site.
+func Next(c echo.Context) string {
+	if next := Field(c, "next"); localAddress.MatchString(next) {
+		return next
+	}
+	return ""
 }
 
 // ClientAddress returns the zero address, which all such clients share, if RemoteAddr holds none.

@@ -129,7 +129,7 @@ func (k *Kit) RequireLogin(next echo.HandlerFunc) echo.HandlerFunc {
 			if writes || WantsJSON(c) || r.Header.Get("Accept") == EventStreamType {
 				return ErrNotLoggedIn
 			}
-			return c.Redirect(http.StatusSeeOther, "/login?next="+url.QueryEscape(r.URL.Path))
+			return c.Redirect(http.StatusSeeOther, "/login?next="+url.QueryEscape(r.URL.RequestURI()))
 		}
 		if writes {
 			if err := v.CheckFormToken(c); err != nil {

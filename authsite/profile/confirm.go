@@ -1,9 +1,9 @@
 package profile
 
 import (
+	"cmp"
 	"errors"
 	"net/http"
-	"regexp"
 	"strings"
 
 	"github.com/a-h/templ"
@@ -13,16 +13,7 @@ import (
 	"dlmp/authsite/passkeys"
 )
 
-// localAddress matches only what every browser takes for a path on this site, with any query:
-// no empty or dotted segment, backslash or white space.
-var localAddress = regexp.MustCompile(`^(/[A-Za-z0-9_-][A-Za-z0-9_.-]*)+(\?[!-~]*)?$`)
-
-func (r request) next() string {
-	if next := r.field("next"); localAddress.MatchString(next) {
-		return next
-	}
-	return homePath
-}
+func (r request) next() string { return cmp.Or(pages.Next(r), homePath) }
 
 func (s *service) drawConfirm(r request, v view) (templ.Component, error) {
 	return confirmPage(v, r.next(), v.HasPasskey && s.passkeys.Off() == ""), nil
