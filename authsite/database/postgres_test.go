@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"dlmp/authsite/database"
 	"dlmp/authsite/database/dbtest"
@@ -78,6 +79,28 @@ func TestTransactionsOfSeveralProcessesRunOneAtATime(t *testing.T) {
 	heard := processes[1].Watch("topic")
 	processes[0].Signal(t.Context(), "topic")
 	<-heard
+}
+
+func TestASignalGivesUpOnADatabaseThatDoesNotTakeIt(t *testing.T) {
+	t.Parallel()
+	db := dbtest.Open(t, database.Source{PostgresURL: pgtest.URL(t)})
+	for range db.Stats().MaxOpenConnections {
+		conn, err := db.Conn(t.Context())
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer conn.Close()
+	}
+	returned := make(chan struct{})
+	go func() {
+		db.Signal(t.Context(), "topic")
+		close(returned)
+	}()
+	select {
+	case <-returned:
+	case <-time.After(30 * time.Second):
+		t.Error("the signal still waits")
+	}
 }
 
 func TestAMalformedURLIsNotQuoted(t *testing.T) {

@@ -13,13 +13,18 @@ type Topic string
 // accounts, devices, roles, bans or settings.
 const Standings Topic = "standings"
 
+// signalTimeout keeps a database that has fallen silent from holding a request, or the site's shutdown, over a hint.
+const signalTimeout = 2 * time.Second
+
 // Signal wakes those who watch a topic, in every site process. Call it after the commit.
 //
 // It is a hint that can be lost, and on SQLite it does not leave this process, so watchers also look now and then.
 func (db *DB) Signal(ctx context.Context, topic Topic) {
 	db.signals.raise(topic)
 	if db.Shared() {
-		_, _ = db.ExecContext(context.WithoutCancel(ctx), `SELECT pg_notify($1, $2)`, Schema, string(topic))
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), signalTimeout)
+		defer cancel()
+		_, _ = db.ExecContext(ctx, `SELECT pg_notify($1, $2)`, Schema, string(topic))
 	}
 }
 
