@@ -13,6 +13,7 @@ import (
 
 	"dlmp/authsite/link"
 	"dlmp/authsite/token"
+	"dlmp/gameserver/admission"
 	"dlmp/gameserver/facade"
 	"dlmp/gameserver/games"
 	"dlmp/gameserver/games/runfile"
@@ -90,12 +91,12 @@ func (s *Server) readMapPart(_ context.Context, c token.Command) (any, error) {
 	return s.parcels.read(parcelKey{c.Account, c.Args[0]}, offset)
 }
 
-func (s *Server) writeMapPart(_ context.Context, c token.Command) (any, error) {
+func (s *Server) writeMapPart(ctx context.Context, c token.Command) (any, error) {
 	offset, err := strconv.Atoi(c.Args[1])
 	if err != nil {
 		return nil, err
 	}
-	return nil, s.parcels.write(parcelKey{c.Account, c.Args[0]}, offset, c.Attachment)
+	return nil, s.parcels.write(parcelKey{c.Account, c.Args[0]}, offset, admission.Attachment(ctx))
 }
 
 func (s *Server) uploadMap(ctx context.Context, c token.Command) (any, error) {

@@ -75,9 +75,7 @@ func (p *Panel) Query(c echo.Context, to servers.Status, into any, name string, 
 
 // Attach is [Panel.Query] with bytes that are too many for an argument, and with no data in its answer.
 func (p *Panel) Attach(c echo.Context, to servers.Status, attachment []byte, name string, args ...string) error {
-	query := command(c, name, args)
-	query.Attachment = attachment
-	_, err := answered(p.Hub.Ask(c.Request().Context(), to, query))
+	_, err := answered(p.Hub.Attach(c.Request().Context(), to, command(c, name, args), attachment))
 	return err
 }
 

@@ -11,6 +11,8 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"sync"
 	"time"
 
@@ -41,7 +43,7 @@ type Key struct {
 	SignsFrom time.Time
 
 	private ed25519.PrivateKey
-	public  ed25519.PublicKey
+	public  token.KeySet // of this key alone
 }
 
 // Ring is one process's copy of the keys. It is safe for concurrent use.
@@ -130,8 +132,8 @@ func read(ctx context.Context, q database.Querier) ([]Key, error) {
 			return k, errors.New("a stored key is damaged")
 		}
 		k.private = ed25519.NewKeyFromSeed(seed)
-		k.public, _ = k.private.Public().(ed25519.PublicKey)
-		k.ID = token.KeyID(k.public)
+		k.public = token.NewSigner("", k.private).Keys()
+		k.ID = slices.Collect(maps.Keys(k.public))[0]
 		return k, nil
 	}, `SELECT seed, signs_from FROM signing_keys ORDER BY signs_from`)
 }
@@ -156,7 +158,7 @@ func (r *Ring) Signer(now time.Time) *token.Signer {
 func (r *Ring) Published() token.KeySet {
 	set := token.KeySet{}
 	for _, key := range r.Keys() {
-		set[key.ID] = key.public
+		maps.Copy(set, key.public)
 	}
 	return set
 }

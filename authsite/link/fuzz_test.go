@@ -23,7 +23,7 @@ func FuzzAMessageReadsBackAndOnlyAProvedHelloPasses(f *testing.F) {
 	}
 	for _, m := range []link.Message{
 		{Hello: &hello},
-		{Welcome: &link.Welcome{Keys: token.NewKeySet(key.Public().(ed25519.PublicKey)), Time: time.Unix(1, 0).UTC()}},
+		{Welcome: &link.Welcome{Keys: token.NewSigner("site", key).Keys(), Time: time.Unix(1, 0).UTC()}},
 		{Roster: &link.Roster{Players: []link.Player{{Name: "Ada"}}}, Result: &link.Result{}, Rulings: []link.Ruling{{}}},
 	} {
 		data, _ := json.Marshal(m)

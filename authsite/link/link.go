@@ -135,7 +135,7 @@ func (p Player) VisitKey() string {
 type Command struct {
 	ID    uint64 `json:"id"`
 	Token string `json:"token"`
-	// Attachment is what is too large for the token.
+	// Attachment is what is too large for the token. It is not signed, so a command that relies on one names its digest.
 	Attachment []byte `json:"attachment,omitempty"`
 }
 

@@ -25,15 +25,21 @@ type request struct {
 // Run sends a command through the very connection that gave the status, whichever site process holds it,
 // and waits for the result. So a player id from the status's roster cannot hit someone else after a restart.
 func (h *Hub) Run(ctx context.Context, to Status, command token.Command) (link.Result, error) {
-	return h.request(ctx, to, command, false)
+	return h.request(ctx, to, command, request{})
 }
 
 // Ask is [Hub.Run] for a query.
 func (h *Hub) Ask(ctx context.Context, to Status, query token.Command) (link.Result, error) {
-	return h.request(ctx, to, query, true)
+	return h.Attach(ctx, to, query, nil)
 }
 
-func (h *Hub) request(ctx context.Context, to Status, command token.Command, query bool) (link.Result, error) {
+// Attach is [Hub.Ask] with a [link.Command.Attachment].
+func (h *Hub) Attach(ctx context.Context, to Status, query token.Command, attachment []byte) (link.Result, error) {
+	return h.request(ctx, to, query, request{Query: true, Attachment: attachment})
+}
+
+// request signs a command into r, addresses r and sends it.
+func (h *Hub) request(ctx context.Context, to Status, command token.Command, r request) (link.Result, error) {
 	now := time.Now()
 	signed, err := h.identity.Keys.Signer(now).SignCommand(command, to.ID, now)
 	if err != nil {
@@ -42,7 +48,7 @@ func (h *Hub) request(ctx context.Context, to Status, command token.Command, que
 	if len(signed) > token.MaxSize {
 		return link.Result{}, ErrTooLong
 	}
-	r := request{ServerID: to.ID, LinkID: to.linkID, Query: query, Token: signed, Attachment: command.Attachment}
+	r.ServerID, r.LinkID, r.Token = to.ID, to.linkID, signed
 	if to.process != "" {
 		return h.relay.forward(ctx, to.process, r)
 	}

@@ -67,7 +67,7 @@ func signedAs(t testing.TB, header string, claims []byte) string {
 }
 
 func FuzzAKeySetHoldsWholeKeysAndReadsBack(f *testing.F) {
-	f.Add(must(json.Marshal(token.NewKeySet(public(siteKey), public(otherKey)))))
+	f.Add(must(json.Marshal(token.KeySet{"a": public(siteKey), "b": public(otherKey)})))
 	f.Add([]byte(`{"keys":[{"kty":"RSA"},{"kty":"OKP","crv":"Ed25519","kid":"a","x":"AA"}]}`))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		var set, again token.KeySet

@@ -13,17 +13,8 @@ import (
 // A set of several keys lets a site change its signing key while tokens of the old one are in flight.
 type KeySet map[string]ed25519.PublicKey
 
-// NewKeySet returns the set of these keys, each under its [KeyID].
-func NewKeySet(keys ...ed25519.PublicKey) KeySet {
-	set := make(KeySet, len(keys))
-	for _, key := range keys {
-		set[KeyID(key)] = key
-	}
-	return set
-}
-
-// KeyID returns the kid under which a [Signer] publishes key: its JWK thumbprint (RFC 7638).
-func KeyID(key ed25519.PublicKey) string {
+// keyID returns the kid under which a [Signer] publishes key.
+func keyID(key ed25519.PublicKey) string {
 	sum := sha256.Sum256([]byte(`{"crv":"Ed25519","kty":"OKP","x":"` + encoding.EncodeToString(key) + `"}`))
 	return encoding.EncodeToString(sum[:])
 }

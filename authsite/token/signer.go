@@ -26,9 +26,9 @@ func NewSigner(issuer string, key ed25519.PrivateKey) *Signer {
 	return &Signer{issuer: issuer, key: key, public: public}
 }
 
-// Keys returns a new set holding the key that verifies this signer's tokens.
+// Keys returns a new set holding the key that verifies this signer's tokens. Its id is its JWK thumbprint (RFC 7638).
 func (s *Signer) Keys() KeySet {
-	return NewKeySet(s.public)
+	return KeySet{keyID(s.public): s.public}
 }
 
 // SignLogin returns a token for the game server whose [ServerID] is audience.
@@ -68,6 +68,6 @@ func (s *Signer) sign(typ, account, audience string, now time.Time, c claims) (s
 	}
 	t := jwt.NewWithClaims(jwt.SigningMethodEdDSA, c)
 	t.Header["typ"] = typ
-	t.Header["kid"] = KeyID(s.public)
+	t.Header["kid"] = keyID(s.public)
 	return t.SignedString(s.key)
 }

@@ -81,8 +81,6 @@ type Command struct {
 	Command string
 	// Args are the command's arguments, already split: they need no quoting.
 	Args []string
-	// Attachment travels beside the token, and is not signed. A command that relies on one names its digest in Args.
-	Attachment []byte
 }
 
 // claims is the payload of every kind of token.
@@ -111,10 +109,4 @@ type claims struct {
 // It is the audience of that server's tokens.
 func ServerID(key ed25519.PublicKey) string {
 	return encoding.EncodeToString(key)
-}
-
-// DeviceStatement returns the bytes that a device signs to ask the site for a login to the session
-// with this nonce on the game server with this id.
-func DeviceStatement(audience, nonce string) []byte {
-	return []byte("dlmp login v1\n" + audience + "\n" + nonce)
 }

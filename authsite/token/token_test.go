@@ -176,10 +176,11 @@ func TestEveryKeyOfTheSetIsTrustedUntilItIsDropped(t *testing.T) {
 }
 
 // The key and its thumbprint are those of RFC 8037, appendix A.
-const rfcKey = "11qYAYKxCrfVS_7TyWQHOg7hcvPapiMlrwIaaPcHURo"
+const rfcSeed, rfcKey = "nWGxne_9WmC6hEr0kuwsxERJxWl7MmkZcDusAxyuf2A", "11qYAYKxCrfVS_7TyWQHOg7hcvPapiMlrwIaaPcHURo"
 
 func TestAKeySetIsAStandardJWKSet(t *testing.T) {
-	got := must(json.Marshal(token.NewKeySet(must(base64.RawURLEncoding.DecodeString(rfcKey)))))
+	key := ed25519.NewKeyFromSeed(must(base64.RawURLEncoding.DecodeString(rfcSeed)))
+	got := must(json.Marshal(token.NewSigner(issuer, key).Keys()))
 	want := `{"keys":[{"kty":"OKP","crv":"Ed25519","use":"sig","alg":"EdDSA","kid":"kPrK_qmxVWaYVA9wwBF6Iuo3vVzz7TxHCTwXBygrS4k","x":"` + rfcKey + `"}]}`
 	if string(got) != want {
 		t.Errorf("got %s", got)

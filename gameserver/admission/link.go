@@ -26,6 +26,14 @@ var ErrLinkDown = errors.New("the server cannot reach its login site; try again 
 // Handler does what an admin asks. It returns words for a person, and data that encodes as JSON or is nil.
 type Handler func(context.Context, token.Command) (output string, data any, err error)
 
+type attachmentKey struct{}
+
+// Attachment returns the [link.Command.Attachment] of the request for which a [Handler] was given ctx.
+func Attachment(ctx context.Context) []byte {
+	data, _ := ctx.Value(attachmentKey{}).([]byte)
+	return data
+}
+
 // LinkOptions configures a [Link].
 type LinkOptions struct {
 	// SiteURL is where the site is dialled. It need not be the site's public URL.

@@ -169,7 +169,6 @@ func (l *Link) serve(ctx context.Context, queue <-chan link.Command, handler Han
 func (l *Link) run(ctx context.Context, c link.Command, handler Handler) link.Result {
 	now, _ := l.siteNow()
 	command, err := l.verifier.VerifyCommand(c.Token, now)
-	command.Attachment = c.Attachment
 	if err != nil {
 		l.options.Log.Warn("refused a command from the site", "error", err)
 		return link.Result{ID: c.ID, Error: "the game server refused the command's token"}
@@ -179,7 +178,7 @@ func (l *Link) run(ctx context.Context, c link.Command, handler Handler) link.Re
 	}
 	ctx, cancel := context.WithTimeout(ctx, link.Timeout)
 	defer cancel()
-	output, data, err := handler(ctx, command)
+	output, data, err := handler(context.WithValue(ctx, attachmentKey{}, c.Attachment), command)
 	result := link.Result{ID: c.ID, Output: output}
 	if err == nil && data != nil {
 		result.Data, err = json.Marshal(data)
