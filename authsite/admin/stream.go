@@ -39,10 +39,14 @@ type Stream struct {
 type Turn func(*Stream) error
 
 // Stream adds a route of server-sent events. For each browser, open returns what to call at once and after each wait.
-// With followHub, a change of a link or roster cuts the wait short.
 //
 // A stream can outlive a login or a role, so the visitor is checked before each turn and again before anything is sent.
-func (p *Panel) Stream(path, permission string, wait time.Duration, followHub bool, open func(echo.Context) Turn) {
+func (p *Panel) Stream(path, permission string, wait time.Duration, open func(echo.Context) Turn) {
+	p.stream(path, permission, wait, func() <-chan struct{} { return nil }, open)
+}
+
+// stream cuts a wait short when the channel that watch has returned before the turn is closed.
+func (p *Panel) stream(path, permission string, wait time.Duration, watch func() <-chan struct{}, open func(echo.Context) Turn) {
 	p.Get(path, permission, func(c echo.Context) error {
 		select {
 		case p.streams <- struct{}{}:
@@ -52,10 +56,7 @@ func (p *Panel) Stream(path, permission string, wait time.Duration, followHub bo
 		}
 		ctx, turn, s := c.Request().Context(), open(c), &Stream{c: c, last: map[string]string{}}
 		for ctx.Err() == nil {
-			var changed <-chan struct{}
-			if followHub {
-				changed = p.Hub.Changed()
-			}
+			changed := watch()
 			if err := p.take(turn, s, permission); err != nil {
 				return err
 			}
@@ -90,17 +91,27 @@ func (p *Panel) take(turn Turn, s *Stream, permission string) error {
 	return nil
 }
 
-// Live adds the stream of a [Region]: what draw returns, whenever that changes. It follows the hub.
-func (p *Panel) Live(path, permission string, wait time.Duration, draw func(echo.Context) (templ.Component, error)) {
-	p.Stream(path, permission, wait, true, func(c echo.Context) Turn {
-		return func(s *Stream) error {
-			content, err := draw(c)
-			if err != nil {
-				return err
-			}
-			return s.HTML("html", content)
+// Draw returns the content of a [Region].
+type Draw func(echo.Context) (templ.Component, error)
+
+// Poll adds the stream of a [Region]. It draws after each wait, and sends the result if that has changed.
+func (p *Panel) Poll(path, permission string, wait time.Duration, draw Draw) {
+	p.Stream(path, permission, wait, draw.open)
+}
+
+// Live is [Panel.Poll], but a change of a link or roster cuts the wait short.
+func (p *Panel) Live(path, permission string, wait time.Duration, draw Draw) {
+	p.stream(path, permission, wait, p.Hub.Changed, draw.open)
+}
+
+func (draw Draw) open(c echo.Context) Turn {
+	return func(s *Stream) error {
+		content, err := draw(c)
+		if err != nil {
+			return err
 		}
-	})
+		return s.HTML("html", content)
+	}
 }
 
 // HTML sends an event, unless the last one of that name was the same.

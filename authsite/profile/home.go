@@ -2,7 +2,6 @@ package profile
 
 import (
 	"errors"
-	"fmt"
 
 	"github.com/a-h/templ"
 
@@ -36,13 +35,6 @@ func (s *service) steamID(r request) (string, error) {
 		}
 	}
 	return "", err
-}
-
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(n, " ", noun)
 }
 
 func choose(condition bool, yes, no string) string {

@@ -239,7 +239,7 @@ func row(c echo.Context, e audit.Entry, serverNames map[string]string) templ.Com
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = admin.When(e.At).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = pages.When(e.At).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

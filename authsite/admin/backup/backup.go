@@ -15,7 +15,6 @@ import (
 
 	"dlmp/authsite/admin"
 	"dlmp/authsite/audit"
-	"dlmp/authsite/database"
 	"dlmp/authsite/pages"
 )
 
@@ -57,35 +56,25 @@ func Mount(p *admin.Panel, source Source) {
 	p.Post(path, admin.Owners, s.download)
 }
 
-// past is a backup in the audit log.
-type past struct {
-	at      time.Time
-	by      string
-	outcome audit.Outcome
-}
-
 type overview struct {
 	problem string
 	proved  bool
 	hasGame bool
 	apart   int // game servers in other directories
-	history []past
+	history []audit.Entry
 }
 
-func (s section) show(c echo.Context, status int, problem string) (err error) {
+func (s section) show(c echo.Context, status int, problem string) error {
 	ctx := c.Request().Context()
 	o := overview{problem: problem, proved: pages.VisitorOf(c).Browser.RecentlyProved(time.Now()), hasGame: s.source.HasGame()}
-	if err := s.DB.QueryRowContext(ctx, `SELECT count(*) FROM servers`).Scan(&o.apart); err != nil {
+	enrolled, err := s.Hub.Statuses(ctx)
+	if err != nil {
 		return err
 	}
-	if o.hasGame {
+	if o.apart = len(enrolled); o.hasGame {
 		o.apart--
 	}
-	o.history, err = database.All(ctx, s.DB, func(scan database.Scan) (p past, err error) {
-		err = scan(database.Time(&p.at), &p.by, &p.outcome)
-		return p, err
-	}, `SELECT created_at, actor_name, outcome FROM audit_log WHERE action = $1 ORDER BY id DESC LIMIT $2`, action, shown)
-	if err != nil {
+	if o.history, err = audit.Search(ctx, s.DB, audit.Filter{Action: action}, shown); err != nil {
 		return err
 	}
 	return pages.Render(c, status, page(c, s.Layout(c, "Backup"), o))

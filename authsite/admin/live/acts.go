@@ -72,7 +72,7 @@ func (s section) cancelRestart(c echo.Context) error {
 		return err
 	}
 	var overview link.Overview
-	if !s.ask(c, server.Status, &overview, link.QueryOverview) || overview.Restarts == nil {
+	if !s.Ask(c, server.Status, &overview, link.QueryOverview) || overview.Restarts == nil {
 		return servers.ErrLinkDown
 	}
 	next := overview.Restarts.Next

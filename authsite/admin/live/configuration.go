@@ -19,7 +19,7 @@ const maxSetting = 4000
 
 func (s section) configuration(c echo.Context, server admin.Choice) templ.Component {
 	var saved link.Configuration
-	if !s.ask(c, server.Status, &saved, link.QueryConfiguration) {
+	if !s.Ask(c, server.Status, &saved, link.QueryConfiguration) {
 		return admin.Unreachable(server)
 	}
 	return configurationForms(c, server.ID, saved)

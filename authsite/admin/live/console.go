@@ -28,7 +28,7 @@ func (s section) followLog(c echo.Context) admin.Turn {
 			return err
 		}
 		var log link.Log
-		err = reach(stream, server, s.ask(c, server.Status, &log, link.QueryLog, strconv.FormatInt(after, 10)))
+		err = reach(stream, server, s.Ask(c, server.Status, &log, link.QueryLog, strconv.FormatInt(after, 10)))
 		if err != nil || len(log.Lines) == 0 {
 			return err
 		}
@@ -44,7 +44,7 @@ func (s section) catchUp(c echo.Context) error {
 		return err
 	}
 	var log link.Log
-	s.ask(c, server.Status, &log, link.QueryLog, strconv.FormatInt(lastSeen(c), 10)) // with no answer the stream brings them later
+	s.Ask(c, server.Status, &log, link.QueryLog, strconv.FormatInt(lastSeen(c), 10)) // with no answer the stream brings them later
 	return c.JSON(http.StatusOK, log)
 }
 
@@ -62,7 +62,7 @@ func (s section) complete(c echo.Context) error {
 		return err
 	}
 	var lines []string
-	s.ask(c, server.Status, &lines, link.QueryComplete, pages.Field(c, "line")) // with no answer there is nothing to offer
+	s.Ask(c, server.Status, &lines, link.QueryComplete, pages.Field(c, "line")) // with no answer there is nothing to offer
 	return c.JSON(http.StatusOK, append([]string{}, lines...))
 }
 

@@ -52,8 +52,8 @@ func (w *watcher) look() (b board, err error) {
 	if b.server, err = w.Choose(w.c); err != nil {
 		return b, err
 	}
-	b.answered = w.ask(w.c, b.server.Status, &b.Overview, link.QueryOverview)
-	if b.answered && w.ask(w.c, b.server.Status, &b.pages, link.QueryPages) {
+	b.answered = w.Ask(w.c, b.server.Status, &b.Overview, link.QueryOverview)
+	if b.answered && w.Ask(w.c, b.server.Status, &b.pages, link.QueryPages) {
 		b.pages = admin.UsablePages(w.c, b.pages)
 	} else {
 		b.pages = nil
@@ -87,7 +87,7 @@ func (w *watcher) askOthers(shown admin.Choice, known []string) (all []alert) {
 		var overview link.Overview
 		switch {
 		case other.ID == shown.ID:
-		case w.ask(w.c, other, &overview, link.QueryOverview):
+		case w.Ask(w.c, other, &overview, link.QueryOverview):
 			all = append(all, alertsOf(other, true, overview, known)...)
 		case admin.May(w.c, link.ServerView):
 			all = append(all, alert{server: other.Title(), text: "This server is stopped or out of reach."})
@@ -148,7 +148,7 @@ func (s section) followDashboard(c echo.Context) admin.Turn {
 		err = errors.Join(stream.HTML("status", status(c, b)), stream.HTML("cards", cards(c, b)))
 		data := chartData{Period: period.Name, Length: period.Length.Seconds(), Interval: period.Interval.Seconds()}
 		if err != nil || b.Health == nil ||
-			!s.ask(c, b.server.Status, &data.Samples, link.QueryHistory, period.Name, strconv.FormatInt(from, 10)) || len(data.Samples) == 0 {
+			!s.Ask(c, b.server.Status, &data.Samples, link.QueryHistory, period.Name, strconv.FormatInt(from, 10)) || len(data.Samples) == 0 {
 			return err
 		}
 		data.BudgetMS, from = milliseconds(b.Health.Budget), data.Samples[len(data.Samples)-1].At

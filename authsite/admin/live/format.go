@@ -55,11 +55,3 @@ func until(r link.Restart) string { return length(time.Duration(r.Seconds) * tim
 
 // roughly is [until] in its largest unit alone.
 func roughly(r link.Restart) string { return strings.Join(strings.Fields(until(r))[:2], " ") }
-
-// counted writes a number with its noun.
-func counted[N int | uint64](n N, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
-}

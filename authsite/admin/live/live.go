@@ -5,7 +5,6 @@
 package live
 
 import (
-	"context"
 	"net/http"
 	"time"
 	"unicode"
@@ -18,14 +17,9 @@ import (
 	"dlmp/authsite/audit"
 	"dlmp/authsite/link"
 	"dlmp/authsite/pages"
-	"dlmp/authsite/servers"
 )
 
-const (
-	pollInterval = time.Second
-	// askTimeout keeps a game server that has stopped answering from holding up a page.
-	askTimeout = 4 * time.Second
-)
+const pollInterval = time.Second
 
 type section struct {
 	*admin.Panel
@@ -36,7 +30,7 @@ type section struct {
 func MountDashboard(p *admin.Panel, warnings func() []string) {
 	s := section{p, warnings}
 	p.Section("Dashboard", "/admin", admin.AnyStaff, s.showDashboard)
-	p.Stream("/admin/events", admin.AnyStaff, pollInterval, false, s.followDashboard)
+	p.Stream("/admin/events", admin.AnyStaff, pollInterval, s.followDashboard)
 	p.Post("/admin/announce", link.ServerAnnounce, s.announce)
 	p.Post("/admin/restart", link.ServerRestart, s.restartOnce)
 	p.Post("/admin/restart/daily", link.ServerRestart, s.restartDaily)
@@ -47,22 +41,22 @@ func MountDashboard(p *admin.Panel, warnings func() []string) {
 func MountTools(p *admin.Panel) {
 	s := section{Panel: p}
 	p.Section("Live map", "/admin/map", link.PlayersView, s.show("Live map", "map", mapPage))
-	p.Stream("/admin/map/events", link.PlayersView, pollInterval, false, s.followMap)
+	p.Stream("/admin/map/events", link.PlayersView, pollInterval, s.followMap)
 	p.Get("/admin/map/level", link.PlayersView, s.level)
 
 	p.Section("Resources", "/admin/resources", link.ResourcesView, s.showRegion("Resources", "/admin/resources/events", s.resources))
-	p.Stream("/admin/resources/events", link.ResourcesView, pollInterval, false, s.followRegion(s.resources))
+	p.Poll("/admin/resources/events", link.ResourcesView, pollInterval, s.Drawing(s.resources))
 	for _, verb := range []string{"start", "stop", "restart"} {
 		p.Post("/admin/resources/"+verb, link.ResourcesControl, s.control(verb))
 	}
 
 	p.Section("Configuration", "/admin/configuration", link.ServerConfigure, s.showRegion("Configuration", "/admin/configuration/events", s.configuration))
-	p.Stream("/admin/configuration/events", link.ServerConfigure, pollInterval, false, s.followRegion(s.configuration))
+	p.Poll("/admin/configuration/events", link.ServerConfigure, pollInterval, s.Drawing(s.configuration))
 	p.Post("/admin/configuration", link.ServerConfigure, s.configure)
 	p.Post("/admin/resources/autostart", link.ServerConfigure, s.setAutostart)
 
 	p.Section("Console", "/admin/console", link.ServerConsole, s.show("Console", "console", consolePage))
-	p.Stream("/admin/console/events", link.ServerConsole, pollInterval, false, s.followLog)
+	p.Stream("/admin/console/events", link.ServerConsole, pollInterval, s.followLog)
 	p.Get("/admin/console/log", link.ServerConsole, s.catchUp)
 	p.Get("/admin/console/complete", link.ServerConsole, s.complete)
 	p.Post("/admin/console/run", link.ServerConsole, s.runLine)
@@ -90,11 +84,8 @@ func (s section) show(title, script string, page func(echo.Context, admin.Layout
 	}
 }
 
-// region draws the whole of a page about one game server.
-type region func(echo.Context, admin.Choice) templ.Component
-
-// showRegion serves a page that the route at events, of [section.followRegion], keeps current.
-func (s section) showRegion(title, events string, draw region) echo.HandlerFunc {
+// showRegion serves a page that the stream at events keeps current.
+func (s section) showRegion(title, events string, draw admin.ServerView) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		server, err := s.Choose(c)
 		if err != nil {
@@ -102,31 +93,6 @@ func (s section) showRegion(title, events string, draw region) echo.HandlerFunc 
 		}
 		return pages.Render(c, http.StatusOK, regionPage(s.layout(c, title, "", server), events, draw(c, server)))
 	}
-}
-
-func (s section) followRegion(draw region) func(echo.Context) admin.Turn {
-	return func(c echo.Context) admin.Turn {
-		return func(stream *admin.Stream) error {
-			server, err := s.Choose(c)
-			if err != nil {
-				return err
-			}
-			return stream.HTML("html", draw(c, server))
-		}
-	}
-}
-
-// ask runs a query, and reports whether it was answered. A page shows every failure as a server out of reach.
-func (s section) ask(c echo.Context, to servers.Status, into any, name string, args ...string) bool {
-	if !to.Up {
-		return false
-	}
-	request := c.Request()
-	ctx, cancel := context.WithTimeout(request.Context(), askTimeout)
-	defer cancel()
-	c.SetRequest(request.WithContext(ctx))
-	defer c.SetRequest(request)
-	return s.Query(c, to, into, name, args...) == nil
 }
 
 // command runs a console command on the server that a form names, and answers the form with its output.

@@ -18,7 +18,7 @@ func (s section) followMap(c echo.Context) admin.Turn {
 			return err
 		}
 		var positions link.Positions
-		answered := s.ask(c, server.Status, &positions, link.QueryPositions)
+		answered := s.Ask(c, server.Status, &positions, link.QueryPositions)
 		if err := reach(stream, server, answered); err != nil || !answered {
 			return err
 		}

@@ -18,7 +18,7 @@ const maxResourceName = 64
 
 func (s section) resources(c echo.Context, server admin.Choice) templ.Component {
 	var all []link.Resource
-	if !s.ask(c, server.Status, &all, link.QueryResources) {
+	if !s.Ask(c, server.Status, &all, link.QueryResources) {
 		return admin.Unreachable(server)
 	}
 	return resourceList(c, server.ID, all)

@@ -25,8 +25,6 @@ const (
 	UploadRoute = path + "/upload"
 
 	pollInterval = 2 * time.Second
-	// askTimeout keeps a game server that has stopped answering from holding up the page.
-	askTimeout = 4 * time.Second
 	// stallTimeout ends a download that takes no data.
 	stallTimeout = time.Minute
 )
@@ -37,13 +35,7 @@ type section struct{ *admin.Panel }
 func Mount(p *admin.Panel) {
 	s := section{p}
 	p.Section("Maps", path, link.MapsEdit, s.show)
-	p.Live(path+"/events", link.MapsEdit, pollInterval, func(c echo.Context) (templ.Component, error) {
-		server, err := s.Choose(c)
-		if err != nil {
-			return nil, err
-		}
-		return s.content(c, server), nil
-	})
+	p.Live(path+"/events", link.MapsEdit, pollInterval, s.Drawing(s.content))
 	p.Get(path+"/download", link.MapsEdit, s.download)
 	p.Post(UploadRoute, link.MapsEdit, s.upload)
 	p.Post(path+"/restore", link.MapsEdit, s.restore)
@@ -61,13 +53,8 @@ func (s section) show(c echo.Context) error {
 }
 
 func (s section) content(c echo.Context, server admin.Choice) templ.Component {
-	request := c.Request()
-	ctx, cancel := context.WithTimeout(request.Context(), askTimeout)
-	defer cancel()
-	c.SetRequest(request.WithContext(ctx))
-	defer c.SetRequest(request)
 	var m link.MapInUse
-	if !server.Up || s.Query(c, server.Status, &m, link.QueryMapInUse) != nil {
+	if !s.Ask(c, server.Status, &m, link.QueryMapInUse) {
 		return admin.Unreachable(server)
 	}
 	return overview(c, server.ID, m)
@@ -79,18 +66,7 @@ func (s section) audited(c echo.Context, act audit.Act, do func(to servers.Statu
 	if err != nil {
 		return err
 	}
-	if !server.Up {
-		return servers.ErrLinkDown
-	}
-	act.ServerID = server.ID
-	unrecorded := audit.Around(c.Request().Context(), s.DB, admin.Actor(c), act, time.Now(), func(context.Context) audit.Outcome {
-		err = do(server.Status)
-		return admin.OutcomeOf(err)
-	})
-	if unrecorded != nil {
-		return unrecorded
-	}
-	return err
+	return s.ActOn(c, server.Status, act, func(context.Context) error { return do(server.Status) })
 }
 
 func (s section) download(c echo.Context) error {

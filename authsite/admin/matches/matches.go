@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/a-h/templ"
 	"github.com/labstack/echo/v4"
 
 	"dlmp/authsite/admin"
@@ -46,14 +47,9 @@ func Mount(p *admin.Panel, store *matchmaking.Store) {
 	p.RecordLinks = append(p.RecordLinks, admin.RecordLink{Label: "Ranked play", Path: playersPath, Permission: View})
 
 	p.Section("Ranked", queuesPath, View, s.showQueues)
-	p.Stream(queuesPath+"/events", View, refresh, false, func(c echo.Context) admin.Turn {
-		return func(stream *admin.Stream) error {
-			q, err := s.readQueues(c)
-			if err != nil {
-				return err
-			}
-			return stream.HTML("html", queuesBody(c, q))
-		}
+	p.Poll(queuesPath+"/events", View, refresh, func(c echo.Context) (templ.Component, error) {
+		q, err := s.readQueues(c)
+		return queuesBody(c, q), err
 	})
 	p.Get(matchesPath, View, s.showMatches)
 	p.Get(matchesPath+"/:id", View, s.showMatch)

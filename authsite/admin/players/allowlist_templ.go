@@ -214,7 +214,7 @@ func listed(c echo.Context, page moderation.Page[moderation.Listed]) templ.Compo
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = admin.When(a.At).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = pages.When(a.At).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -321,7 +321,7 @@ func refusedList(c echo.Context, refused []moderation.Listed) templ.Component {
 						return templ_7745c5c3_Err
 					}
 				}
-				templ_7745c5c3_Err = admin.When(a.At).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = pages.When(a.At).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

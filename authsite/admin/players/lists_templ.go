@@ -391,7 +391,7 @@ func onlineRow(c echo.Context, serverID string, p onlinePlayer) templ.Component 
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = admin.When(p.JoinedAt).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = pages.When(p.JoinedAt).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -639,7 +639,7 @@ func accountRow(c echo.Context, s moderation.Summary, online bool) templ.Compone
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = admin.When(s.LastJoinedAt).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = pages.When(s.LastJoinedAt).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -678,7 +678,7 @@ func accountRow(c echo.Context, s moderation.Summary, online bool) templ.Compone
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = admin.When(s.CreatedAt).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = pages.When(s.CreatedAt).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

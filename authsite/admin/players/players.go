@@ -43,7 +43,7 @@ func Mount(p *admin.Panel) {
 	p.Live(playersPath+"/events", link.PlayersView, admin.MaxStreamWait, s.online)
 	p.Get(accountsPath, link.PlayersView, s.showAccounts)
 	p.Get(recordPath(":id"), link.PlayersView, s.showRecord)
-	s.refresh(recordPath(":id")+"/events", link.PlayersView, s.liveRecord)
+	p.Poll(recordPath(":id")+"/events", link.PlayersView, recordRefresh, s.liveRecord)
 	p.Post(playersPath+"/note", link.PlayersNote, s.onAccount(s.note))
 	p.Post(playersPath+"/remove-note", link.PlayersNote, s.onAccount(s.removeNote))
 	p.Post(playersPath+"/warn", link.PlayersWarn, s.onAccount(s.warn))
@@ -58,23 +58,10 @@ func Mount(p *admin.Panel) {
 	p.Post(bansPath+"/lift", link.PlayersBan, s.lift)
 
 	p.Section("Allow-list", allowListPath, link.PlayersAllow, s.showAllowList)
-	s.refresh(allowListPath+"/events", link.PlayersAllow, s.refused)
+	p.Poll(allowListPath+"/events", link.PlayersAllow, recordRefresh, s.refused)
 	p.Post(allowListPath+"/mode", link.PlayersAllow, s.setMode)
 	p.Post(allowListPath+"/add", link.PlayersAllow, s.allow)
 	p.Post(allowListPath+"/remove", link.PlayersAllow, s.disallow)
-}
-
-// refresh is [admin.Panel.Live] for what comes from the database, and so need not follow every roster.
-func (s section) refresh(path, permission string, draw func(echo.Context) (templ.Component, error)) {
-	s.Stream(path, permission, recordRefresh, false, func(c echo.Context) admin.Turn {
-		return func(stream *admin.Stream) error {
-			content, err := draw(c)
-			if err != nil {
-				return err
-			}
-			return stream.HTML("html", content)
-		}
-	})
 }
 
 func translate(kit *pages.Kit) {
@@ -115,11 +102,5 @@ func seesAddresses(c echo.Context) bool { return admin.May(c, link.PlayersAddres
 
 // pager links to the pages beside one, and keeps the search and any further pairs.
 func pager[T any](c echo.Context, path string, page moderation.Page[T], pairs ...string) templ.Component {
-	to := func(number int, exists bool) string {
-		if !exists {
-			return ""
-		}
-		return admin.URL(path, append([]string{"q", pages.Field(c, "q"), "page", strconv.Itoa(number)}, pairs...)...)
-	}
-	return pageLinks(to(page.Number-1, page.Number > 1), to(page.Number+1, page.More))
+	return admin.PageFooter(path, page.Number, page.More, append([]string{"q", pages.Field(c, "q")}, pairs...)...)
 }

@@ -36,7 +36,7 @@ func Mount(p *admin.Panel) {
 	p.Section("Pages", root, admin.AnyStaff, s.showList)
 	p.Live(root+"/events", admin.AnyStaff, listInterval, s.drawList)
 	p.Get(root+"/:resource/:view", admin.AnyStaff, s.showPage)
-	p.Stream(root+"/watch", admin.AnyStaff, turnPause, false, s.watch)
+	p.Stream(root+"/watch", admin.AnyStaff, turnPause, s.watch)
 	p.Post(root+"/act", admin.AnyStaff, s.act)
 	p.Post(root+"/close", admin.AnyStaff, s.close)
 }

@@ -1,11 +1,9 @@
 package staff
 
 import (
-	"context"
 	"slices"
 	"strings"
 	"sync"
-	"time"
 
 	"github.com/labstack/echo/v4"
 
@@ -13,32 +11,20 @@ import (
 	"dlmp/authsite/roles"
 )
 
-const (
-	// askTimeout keeps a game server that has stopped answering from holding up the page.
-	askTimeout = 2 * time.Second
-	// maxAsked is how many of the resources' permissions the role form offers, and maxAllows how many characters it says of each.
-	maxAsked, maxAllows = 200, 256
-)
+// maxAsked is how many of the resources' permissions the role form offers, and maxAllows how many characters it says of each.
+const maxAsked, maxAllows = 200, 256
 
 // askedByResources returns, by name, the permissions that running resources ask for and Downlink itself does not know.
 // A server that does not answer adds none: a role's names that are not offered stay in its text field.
 func (s section) askedByResources(c echo.Context) ([]link.Permission, error) {
-	request := c.Request()
-	servers, err := s.Hub.Statuses(request.Context())
+	servers, err := s.Hub.Statuses(c.Request().Context())
 	if err != nil {
 		return nil, err
 	}
-	ctx, cancel := context.WithTimeout(request.Context(), askTimeout)
-	defer cancel()
-	c.SetRequest(request.WithContext(ctx))
-	defer c.SetRequest(request)
-
 	answers := make([][]link.Permission, len(servers))
 	var asking sync.WaitGroup
 	for i, server := range servers {
-		if server.Up {
-			asking.Go(func() { _ = s.Query(c, server, &answers[i], link.QueryPermissions) })
-		}
+		asking.Go(func() { s.Ask(c, server, &answers[i], link.QueryPermissions) })
 	}
 	asking.Wait()
 
