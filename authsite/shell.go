@@ -13,6 +13,7 @@ import (
 	"dlmp/authsite/audit"
 	"dlmp/authsite/database"
 	"dlmp/authsite/keyring"
+	"dlmp/authsite/moderation"
 	"dlmp/authsite/roles"
 	"dlmp/authsite/servers"
 	"dlmp/authsite/settings"
@@ -49,16 +50,8 @@ func (s *Shell) Enrol(ctx context.Context) (string, error) {
 }
 
 // RotateKeys publishes a new signing key, and returns when it will start to sign.
-func (s *Shell) RotateKeys(ctx context.Context) (from time.Time, err error) {
-	now := time.Now()
-	err = database.Transact(ctx, s.db, func(tx *sql.Tx) error {
-		if from, err = keyring.Rotate(ctx, tx, now); err != nil {
-			return err
-		}
-		return audit.Record(ctx, tx, audit.Shell, audit.Act{Action: "keys.rotate"}, now)
-	})
-	s.db.Signal(ctx, keyring.Changed)
-	return from, err
+func (s *Shell) RotateKeys(ctx context.Context) (time.Time, error) {
+	return keyring.Rotate(ctx, s.db, audit.Shell, time.Now())
 }
 
 // Owner is an owner's account, as the shell shows it.
@@ -123,7 +116,8 @@ type Recovery struct {
 	NeedsSecondFactor bool
 }
 
-// Recover issues a reset link for an owner, and lifts the bans of that account. name may be empty while there is at most one.
+// Recover issues a reset link for an owner, and lifts the bans of that account, as no other holds for an owner.
+// name may be empty while there is at most one.
 func (s *Shell) Recover(ctx context.Context, name string) (r Recovery, err error) {
 	owner, err := s.choose(ctx, name)
 	if err != nil {
@@ -147,7 +141,7 @@ func (s *Shell) Recover(ctx context.Context, name string) (r Recovery, err error
 			return err
 		}
 		r.Path, r.Name = accounts.ResetPath(secret), owner.Name
-		if r.BansLifted, err = liftBans(ctx, tx, owner, now); err != nil {
+		if r.BansLifted, err = moderation.LiftOwn(ctx, tx, audit.Shell, owner.ID, owner.Name, now); err != nil {
 			return err
 		}
 		return audit.Record(ctx, tx, audit.Shell, audit.Act{Action: "owner.recover", TargetID: owner.ID, TargetName: owner.Name}, now)
@@ -176,15 +170,4 @@ func (s *Shell) choose(ctx context.Context, name string) (Owner, error) {
 		return Owner{}, fmt.Errorf("there are several owners; name one of %s", strings.Join(names, ", "))
 	}
 	return owners[0], nil
-}
-
-// liftBans looks only at the account's own, since no ban of a device or an address holds for an owner.
-func liftBans(ctx context.Context, tx *sql.Tx, owner Owner, now time.Time) (int, error) {
-	lifted, err := database.All(ctx, tx, database.One[string], `
-		UPDATE bans SET lifted_at = $2, lifted_by = $3
-		WHERE account_id = $1 AND lifted_at IS NULL AND (ends_at IS NULL OR ends_at > $2) RETURNING id`, owner.ID, now.UnixMilli(), audit.Shell.Name)
-	for _, ban := range lifted {
-		err = errors.Join(err, audit.Record(ctx, tx, audit.Shell, audit.Act{Action: "ban.lift", TargetID: owner.ID, TargetName: owner.Name, Detail: ban}, now))
-	}
-	return len(lifted), err
 }

@@ -28,6 +28,7 @@ import (
 	"dlmp/authsite/link"
 	"dlmp/authsite/login"
 	"dlmp/authsite/matchmaking"
+	"dlmp/authsite/moderation"
 	"dlmp/authsite/pages"
 	"dlmp/authsite/ranked/ingame"
 	"dlmp/authsite/roles"
@@ -128,6 +129,7 @@ func Open(ctx context.Context, o Options) (*Site, error) {
 		identity.RankedURL = origin + ingame.Path
 	}
 	s.hub = servers.NewHub(s.registry, identity, s.kit.Log)
+	s.hub.Attend(moderation.NewStore(db).Attendant(s.kit.Log))
 	s.hub.Attend(deletions.Attendant(s.hub, db, s.kit.Log))
 	s.router = s.routes(o)
 	s.running.Go(func() { s.hub.Join(s.lifetime) })

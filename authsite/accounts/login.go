@@ -136,7 +136,7 @@ func (s *Store) finishLogin(ctx context.Context, ticket, code string, from Sourc
 // checkCode uses up a TOTP code, or a recovery code in its place.
 func (s *Store) checkCode(ctx context.Context, account Account, typed string, from Source, now time.Time) error {
 	return s.guess(ctx, codeGuesses, account, from, now, func() error {
-		code := cleanCode(typed)
+		code := CleanCode(typed)
 		if len(code) != totpDigits {
 			return spendRecoveryCode(ctx, s.db, account.ID, typed)
 		}
@@ -154,7 +154,7 @@ func (s *Store) Recover(ctx context.Context, name, code string, from Source, now
 	if err != nil {
 		return Account{}, err
 	}
-	if cleanCode(code) == "" {
+	if CleanCode(code) == "" {
 		return Account{}, &InvalidError{Field: "code", Message: "Enter a recovery code."}
 	}
 	err = s.guess(ctx, passwordGuesses, account, from, now, func() error {

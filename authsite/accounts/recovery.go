@@ -20,10 +20,10 @@ const RecoveryCodes = 10
 // ErrNoUseForCodes means that recovery codes would stand in for nothing: see [Account.UsesRecoveryCodes].
 var ErrNoUseForCodes = errors.New("the account has no use for recovery codes")
 
-// cleanCode forgives case, width, spaces and dashes.
-func cleanCode(typed string) string {
+// CleanCode returns a typed code in upper case, and forgives width, spaces and dashes.
+func CleanCode(typed string) string {
 	return strings.Map(func(r rune) rune {
-		if unicode.IsSpace(r) || unicode.Is(unicode.Pd, r) {
+		if unicode.IsSpace(r) || unicode.Is(unicode.Dash, r) {
 			return -1
 		}
 		return unicode.ToUpper(r)
@@ -34,7 +34,7 @@ func cleanCode(typed string) string {
 var lookalikes = strings.NewReplacer("0", "O", "1", "I", "8", "B")
 
 func hashRecoveryCode(accountID, typed string) []byte {
-	return onetime.Hash(accountID + " " + lookalikes.Replace(cleanCode(typed)))
+	return onetime.Hash(accountID + " " + lookalikes.Replace(CleanCode(typed)))
 }
 
 func replaceRecoveryCodes(ctx context.Context, tx *sql.Tx, accountID string) ([]string, error) {

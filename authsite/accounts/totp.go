@@ -57,7 +57,7 @@ func (s *Store) EnableTOTP(ctx context.Context, accountID, sessionID, code strin
 		account, err := Scan(tx.QueryRowContext(ctx, `
 			SELECT `+Columns+`, COALESCE(totp_draft, '') FROM accounts JOIN sessions ON sessions.account_id = accounts.id
 			WHERE accounts.id = $1 AND sessions.id = $2`, accountID, sessionID).Scan, &draft)
-		step := matchTOTP(draft, cleanCode(code), now)
+		step := matchTOTP(draft, CleanCode(code), now)
 		switch {
 		case errors.Is(err, sql.ErrNoRows):
 			return nil, ErrNoSession

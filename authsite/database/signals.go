@@ -68,10 +68,12 @@ func (s *signals) raiseAll() {
 }
 
 // Await returns at a signal, after longest, or when ctx ends. With a nil signal it only pauses.
-func Await(ctx context.Context, signal <-chan struct{}, longest time.Duration) {
+// It reports whether ctx has outlasted it.
+func Await(ctx context.Context, signal <-chan struct{}, longest time.Duration) bool {
 	select {
 	case <-ctx.Done():
 	case <-signal:
 	case <-time.After(longest):
 	}
+	return ctx.Err() == nil
 }

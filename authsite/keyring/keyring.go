@@ -1,7 +1,7 @@
 // Package keyring holds the keys with which a site signs tokens. They are in the database, so all its processes share them.
 //
 // A new key is published for [Lead] before it signs, and the one before stays published until its last token has
-// expired. So every verifier always knows the key of every live token. Of ours it imports token and database.
+// expired. So every verifier always knows the key of every live token. Of ours it imports token, audit and database.
 package keyring
 
 import (
@@ -16,6 +16,7 @@ import (
 	"sync"
 	"time"
 
+	"dlmp/authsite/audit"
 	"dlmp/authsite/database"
 	"dlmp/authsite/token"
 )
@@ -31,7 +32,7 @@ const (
 	linger = 5 * token.Lifetime
 )
 
-// Changed is the topic to signal after [Rotate].
+// Changed is the topic that is signalled when a key is added or destroyed.
 const Changed database.Topic = "keys"
 
 // ErrRotating means that a new key is already waiting to sign.
@@ -95,7 +96,7 @@ func tend(ctx context.Context, tx *sql.Tx, now time.Time) ([]Key, error) {
 		_, err = tx.ExecContext(ctx, `DELETE FROM signing_keys WHERE seed = $1`, keys[0].private.Seed())
 	}
 	if err == nil && isDue(keys, now) {
-		_, err = Rotate(ctx, tx, now)
+		_, err = add(ctx, tx, now)
 	}
 	if err != nil {
 		return nil, err
@@ -103,8 +104,19 @@ func tend(ctx context.Context, tx *sql.Tx, now time.Time) ([]Key, error) {
 	return read(ctx, tx)
 }
 
-// Rotate adds a key and returns when it will start to sign.
-func Rotate(ctx context.Context, tx *sql.Tx, now time.Time) (time.Time, error) {
+// Rotate adds a key for an admin, which the audit log records, and returns when it will start to sign.
+func Rotate(ctx context.Context, db *database.DB, actor audit.Actor, now time.Time) (from time.Time, err error) {
+	defer db.Signal(ctx, Changed)
+	err = database.Transact(ctx, db, func(tx *sql.Tx) error {
+		if from, err = add(ctx, tx, now); err != nil {
+			return err
+		}
+		return audit.Record(ctx, tx, actor, audit.Act{Action: "keys.rotate"}, now)
+	})
+	return from, err
+}
+
+func add(ctx context.Context, tx *sql.Tx, now time.Time) (time.Time, error) {
 	keys, err := read(ctx, tx)
 	if err != nil {
 		return time.Time{}, err

@@ -35,7 +35,7 @@ func TestSteamsIDAloneChoosesTheAccountAndATicketWorksOnce(t *testing.T) {
 	d.inFrame("/start").Expect(http.StatusOK, "Ada", "Manage this account")
 	d.playsAs("Ada", d.post("/steam", "ticket", valve.Ticket(adaOnSteam), "name", "Taken", "steamid", boOnSteam))
 
-	borrowed := valve.Issue(steamtest.Grant{User: steam.User{ID: boOnSteam, VACBanned: true}, Lender: adaOnSteam})
+	borrowed := valve.Issue(steamtest.Grant{User: steam.User{ID: boOnSteam}, VACBanned: true, Lender: adaOnSteam})
 	if bo := d.admitted(d.post("/steam", "ticket", borrowed, "steamid", adaOnSteam)); !strings.HasPrefix(bo.Name, "Player") || bo.Guest {
 		t.Errorf("a borrower: %+v", bo)
 	}

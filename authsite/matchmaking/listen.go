@@ -5,6 +5,8 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+
+	"dlmp/authsite/database"
 )
 
 const (
@@ -18,10 +20,7 @@ const (
 func (s *Store) Listen(ctx context.Context, channel string, heard func(payload string), missed func()) {
 	for ctx.Err() == nil {
 		s.listenUntilLost(ctx, channel, heard, missed)
-		select {
-		case <-ctx.Done():
-		case <-time.After(relistenPause):
-		}
+		database.Await(ctx, nil, relistenPause)
 	}
 }
 

@@ -117,21 +117,20 @@ func line(text string) string {
 	}, text))
 }
 
-// Heartbeat puts off the deadline of a running match, though never past its latest end. It returns the match.
+// Heartbeat puts off the deadline of a running match, though never past its latest end.
 // [ErrTooLate] tells the server that staff have voided it.
-func (s *Store) Heartbeat(ctx context.Context, match, serverKey string, now time.Time) (m *Match, err error) {
-	err = s.change(ctx, match, now, func(c *change) error {
+func (s *Store) Heartbeat(ctx context.Context, match, serverKey string, now time.Time) error {
+	return s.change(ctx, match, now, func(c *change) error {
 		if err := c.CheckServer(serverKey); err != nil {
 			return err
 		}
-		if m = c.Match; c.State == Running {
+		if c.State == Running {
 			c.writes.Queue(`UPDATE matches SET deadline = least($2::timestamptz, $3) WHERE id = $1`, c.ID, now.Add(HeartbeatTimeout), c.latestEnd())
 		} else if c.State == Unsound && c.Result == nil {
 			return ErrTooLate
 		}
 		return nil
 	})
-	return m, err
 }
 
 // Join raises a player's connection generation, and returns the match with it. A repeat of the request gives the same generation.

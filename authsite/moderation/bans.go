@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"dlmp/authsite/accounts"
+	"dlmp/authsite/audit"
 	"dlmp/authsite/database"
 	"dlmp/authsite/link"
 )
@@ -93,6 +94,16 @@ func (s *Store) Lift(ctx context.Context, by Staff, id string) error {
 	return s.act(ctx, by, "ban.lift", audited(accounts.Account{ID: ban.AccountID, Name: ban.AccountName}), ban.ID, func(tx *sql.Tx) error {
 		return undo(ctx, tx, `UPDATE bans SET lifted_at = $2, lifted_by = $3 WHERE id = $1 AND `+inForce, id, by.Now.UnixMilli(), by.Name)
 	})
+}
+
+// LiftOwn ends every ban of the account itself, whatever the actor's rank, and returns their number.
+func LiftOwn(ctx context.Context, tx *sql.Tx, actor audit.Actor, accountID, name string, now time.Time) (int, error) {
+	lifted, err := database.All(ctx, tx, database.One[string],
+		`UPDATE bans SET lifted_at = $2, lifted_by = $3 WHERE account_id = $1 AND `+inForce+` RETURNING id`, accountID, now.UnixMilli(), actor.Name)
+	for _, ban := range lifted {
+		err = errors.Join(err, audit.Record(ctx, tx, actor, audit.Act{Action: "ban.lift", TargetID: accountID, TargetName: name, Detail: ban}, now))
+	}
+	return len(lifted), err
 }
 
 // Bans returns those that hold, or those that no longer do, newest first. The search takes an id, a name, words of

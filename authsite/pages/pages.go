@@ -1,5 +1,5 @@
 // Package pages is what all the site's handlers share: who is asking, what they sent, how a refusal is told,
-// and the shell around a page. Of ours it imports accounts, roles, database and views.
+// and the shell around a page. Of ours it imports accounts, roles, database, throttle and views.
 package pages
 
 import (
@@ -17,6 +17,7 @@ import (
 	"dlmp/authsite/accounts"
 	"dlmp/authsite/database"
 	"dlmp/authsite/roles"
+	"dlmp/authsite/throttle"
 	"dlmp/views"
 )
 
@@ -92,15 +93,8 @@ func Next(c echo.Context) string {
 	return ""
 }
 
-// ClientAddress returns the zero address, which all such clients share, if RemoteAddr holds none.
-func ClientAddress(c echo.Context) netip.Addr {
-	remote := c.Request().RemoteAddr
-	if addressAndPort, err := netip.ParseAddrPort(remote); err == nil {
-		return addressAndPort.Addr().Unmap()
-	}
-	address, _ := netip.ParseAddr(remote)
-	return address.Unmap()
-}
+// ClientAddress returns where a request comes from.
+func ClientAddress(c echo.Context) netip.Addr { return throttle.Address(c.Request().RemoteAddr) }
 
 // WantsJSON reports whether the client is a script or a program.
 func WantsJSON(c echo.Context) bool {

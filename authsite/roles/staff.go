@@ -54,11 +54,8 @@ func (s *Store) Staff(ctx context.Context) ([]Member, error) {
 }
 
 func (c change) account(ctx context.Context, id string) (accounts.Account, error) {
-	account, err := accounts.Scan(c.tx.QueryRowContext(ctx, `SELECT `+accounts.Columns+` FROM accounts WHERE accounts.id = $1`, id).Scan)
-	switch {
-	case errors.Is(err, sql.ErrNoRows):
-		return account, accounts.ErrUnknown
-	case account.Guest:
+	account, err := accounts.Find(ctx, c.tx, id)
+	if account.Guest {
 		return account, ErrGuest
 	}
 	return account, err

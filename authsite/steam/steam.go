@@ -62,8 +62,8 @@ func (e *UnavailableError) Error() string { return "no verdict from Steam: " + e
 // User is whom Steam has vouched for. One who borrows the game is still themselves, so the lender's id is left out.
 type User struct {
 	// ID is the 64-bit Steam id, in decimal.
-	ID                         string
-	VACBanned, PublisherBanned bool
+	ID              string
+	PublisherBanned bool
 }
 
 // Ticket is what GetAuthTicketForWebApi returned.
@@ -162,7 +162,6 @@ func (c *Client) judge(reply []byte) (User, error) {
 			Params struct {
 				Result          string `json:"result"`
 				SteamID         uint64 `json:"steamid,string"`
-				VACBanned       bool   `json:"vacbanned"`
 				PublisherBanned bool   `json:"publisherbanned"`
 			} `json:"params"`
 			Error *struct {
@@ -184,7 +183,7 @@ func (c *Client) judge(reply []byte) (User, error) {
 	if user.Result != "OK" || user.SteamID == 0 {
 		return User{}, c.unavailable(shortWait, "the reply names neither a user nor an error")
 	}
-	return User{ID: strconv.FormatUint(user.SteamID, 10), VACBanned: user.VACBanned, PublisherBanned: user.PublisherBanned}, nil
+	return User{ID: strconv.FormatUint(user.SteamID, 10), PublisherBanned: user.PublisherBanned}, nil
 }
 
 // unavailable blanks the key, since a cause can quote what the other end sent, and that can echo the request.

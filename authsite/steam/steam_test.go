@@ -22,7 +22,7 @@ func check(t *testing.T, c *steam.Client, text string) (steam.User, error) {
 
 func TestATicketNamesItsUserAndNeverTheLender(t *testing.T) {
 	s := steamtest.New(t)
-	for _, want := range []steam.User{{ID: ada}, {ID: ada, VACBanned: true}, {ID: ada, PublisherBanned: true}} {
+	for _, want := range []steam.User{{ID: ada}, {ID: ada, PublisherBanned: true}} {
 		if got, err := check(t, steam.New(s.Options), s.Issue(steamtest.Grant{User: want, Lender: "76561197960287931"})); got != want || err != nil {
 			t.Errorf("got %+v, %v; want %+v", got, err, want)
 		}

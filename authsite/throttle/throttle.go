@@ -94,3 +94,12 @@ func (l *Limiter) Len() int {
 	defer l.mu.Unlock()
 	return len(l.fullAt)
 }
+
+// Address reads a request's RemoteAddr, with or without its port. If that holds none, it returns the zero address, which all such clients share.
+func Address(remote string) netip.Addr {
+	address, _ := netip.ParseAddr(remote)
+	if withPort, err := netip.ParseAddrPort(remote); err == nil {
+		address = withPort.Addr()
+	}
+	return address.Unmap().WithZone("")
+}

@@ -136,16 +136,9 @@ func (s section) remove(c echo.Context) error {
 
 func (s section) rotate(c echo.Context) error {
 	ctx, now := c.Request().Context(), time.Now()
-	err := database.Transact(ctx, s.DB, func(tx *sql.Tx) error {
-		if _, err := keyring.Rotate(ctx, tx, now); err != nil {
-			return err
-		}
-		return audit.Record(ctx, tx, admin.Actor(c), audit.Act{Action: "keys.rotate"}, now)
-	})
-	if err != nil {
+	if _, err := keyring.Rotate(ctx, s.DB, admin.Actor(c), now); err != nil {
 		return err
 	}
-	s.DB.Signal(ctx, keyring.Changed)
 	if err := s.keys.Refresh(ctx, now); err != nil {
 		return err
 	}

@@ -33,10 +33,9 @@ type section struct {
 	store *moderation.Store
 }
 
-// Mount adds the sections, and the attendant that carries their effects to the game servers.
+// Mount adds the sections.
 func Mount(p *admin.Panel) {
 	s := section{p, moderation.NewStore(p.DB)}
-	p.Hub.Attend(s.store.Attendant(p.Log))
 	translate(p.Kit)
 
 	p.Section("Players", playersPath, link.PlayersView, s.showOnline)

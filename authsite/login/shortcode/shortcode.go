@@ -11,9 +11,6 @@ import (
 	"math/big"
 	"strings"
 	"time"
-	"unicode"
-
-	"golang.org/x/text/unicode/norm"
 
 	"dlmp/authsite/accounts"
 	"dlmp/authsite/database"
@@ -62,12 +59,7 @@ type Confirmation struct {
 // Clean returns a typed code as it is shown, such as BCDF-GHJK, and whether it could be one.
 // Case, width, spaces and dashes do not count.
 func Clean(typed string) (string, bool) {
-	letters := strings.Map(func(r rune) rune {
-		if unicode.IsSpace(r) || unicode.Is(unicode.Dash, r) {
-			return -1
-		}
-		return unicode.ToUpper(r)
-	}, norm.NFKC.String(typed))
+	letters := accounts.CleanCode(typed)
 	if len(letters) != length || strings.Trim(letters, alphabet) != "" {
 		return "", false
 	}

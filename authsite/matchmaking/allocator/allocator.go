@@ -1,6 +1,6 @@
 // Package allocator is the role that gets each accepted match a server from Agones, and binds that server's key to the match.
 // Whatever goes wrong here is a provider's fault: the match tries again, or its players get their places back.
-// Of ours it imports matchmaking and kube.
+// Of ours it imports matchmaking, kube and database.
 package allocator
 
 import (
@@ -16,6 +16,7 @@ import (
 	"github.com/riverqueue/river"
 	"github.com/riverqueue/river/riverdriver/riverpgxv5"
 
+	"dlmp/authsite/database"
 	"dlmp/authsite/matchmaking"
 	"dlmp/authsite/matchmaking/allocator/kube"
 )
@@ -100,10 +101,10 @@ func New(o Options) (*Allocator, error) {
 func (a *Allocator) Run(ctx context.Context) error {
 	for ctx.Err() == nil {
 		if a.store.note(ctx, a.jobs.Start(ctx)) != nil {
-			pause(ctx, time.Second)
+			database.Await(ctx, nil, time.Second)
 			continue
 		}
-		for pause(ctx, storeCheck) {
+		for database.Await(ctx, nil, storeCheck) {
 			_ = a.ask(ctx, a.options.Store.Pool.Ping)
 		}
 		<-a.jobs.Stopped()
@@ -137,15 +138,6 @@ func (a *Allocator) ask(ctx context.Context, call func(context.Context) error) e
 func refused(err error) bool {
 	_, is := errors.AsType[*matchmaking.Refusal](err)
 	return is
-}
-
-// pause reports false if ctx has ended.
-func pause(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-ctx.Done():
-	case <-time.After(d):
-	}
-	return ctx.Err() == nil
 }
 
 // outage logs one line when something fails, and one when it is back.

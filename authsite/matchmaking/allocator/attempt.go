@@ -10,6 +10,7 @@ import (
 	"slices"
 	"time"
 
+	"dlmp/authsite/database"
 	"dlmp/authsite/matchmaking"
 	"dlmp/authsite/matchmaking/allocator/kube"
 )
@@ -57,7 +58,7 @@ func (t *attempt) run(ctx context.Context) bool {
 	}
 	if t.strays {
 		t.sweep(ctx)
-		if wait := time.Until(t.doubtUntil); wait > 0 && pause(ctx, wait) {
+		if wait := time.Until(t.doubtUntil); wait > 0 && database.Await(ctx, nil, wait) {
 			t.sweep(ctx)
 		}
 	}
@@ -88,7 +89,7 @@ func (t *attempt) obtain(ctx, asking context.Context) (fault error) {
 		if errors.Is(err, errWaiting) || errors.Is(err, kube.ErrContention) {
 			wait = first
 		}
-		if !pause(asking, max(wait/2+rand.N(wait), requestError(err).RetryAfter)) {
+		if !database.Await(asking, nil, max(wait/2+rand.N(wait), requestError(err).RetryAfter)) {
 			return fault
 		}
 	}

@@ -16,6 +16,7 @@ import (
 
 	"dlmp/authsite/link"
 	"dlmp/authsite/matchmaking"
+	"dlmp/authsite/throttle"
 )
 
 //go:embed openapi.yaml
@@ -107,7 +108,7 @@ type call struct {
 }
 
 func (a *API) serve(w http.ResponseWriter, r *http.Request, to route) {
-	c := &call{w: w, r: r, address: remoteAddress(r), status: http.StatusOK}
+	c := &call{w: w, r: r, address: throttle.Address(r.RemoteAddr), status: http.StatusOK}
 	err := a.receive(c, to)
 	var cancel context.CancelFunc
 	c.ctx, cancel = a.bounded(r.Context())
@@ -182,15 +183,6 @@ func (a *API) identified(c *call, caller string) error {
 		c.refund()
 	}
 	return err
-}
-
-// remoteAddress returns the zero address, which all such clients share, if the request has none.
-func remoteAddress(r *http.Request) netip.Addr {
-	address, _ := netip.ParseAddr(r.RemoteAddr)
-	if withPort, err := netip.ParseAddrPort(r.RemoteAddr); err == nil {
-		address = withPort.Addr()
-	}
-	return address.Unmap().WithZone("")
 }
 
 func (r refusal) send(w http.ResponseWriter) {

@@ -61,7 +61,7 @@ func (a *API) heartbeat(c *call, m *matchmaking.Match) (any, error) {
 	if err := decode(c.body, &struct{}{}); err != nil {
 		return nil, err
 	}
-	if _, err := a.o.Store.Heartbeat(c.ctx, m.ID, m.ServerKey, c.now); err != nil {
+	if err := a.o.Store.Heartbeat(c.ctx, m.ID, m.ServerKey, c.now); err != nil {
 		return nil, err
 	}
 	return a.pulse(c, m)

@@ -1,13 +1,12 @@
 package api_test
 
 import (
-	"database/sql"
 	"net/http"
 	"strings"
 	"testing"
 	"time"
 
-	"dlmp/authsite/database"
+	"dlmp/authsite/audit"
 	"dlmp/authsite/keyring"
 	"dlmp/authsite/link"
 	"dlmp/authsite/matchmaking"
@@ -45,11 +44,7 @@ func TestOnlyTheBoundServerIsHeardAndItsPulsesEjectTheBannedAndTheDeleted(t *tes
 		t.Error("a ban that has been served still ejects")
 	}
 
-	w.Must(database.Transact(w.ctx, w.Site, func(tx *sql.Tx) error {
-		sitetest.Must(keyring.Rotate(w.ctx, tx, w.Now))
-		return nil
-	}))
-	w.Site.Signal(w.ctx, keyring.Changed)
+	sitetest.Must(keyring.Rotate(w.ctx, w.Site, audit.Shell, w.Now))
 	w.eventually("a pulse has the site's next key", func() bool {
 		w.pass(time.Second)
 		return len(pulse().Keys) == 2

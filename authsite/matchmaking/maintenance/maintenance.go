@@ -1,6 +1,6 @@
 // Package maintenance is the role that finishes what the others leave: it applies results, moves overdue matches on, ends
 // tickets, frees orphaned servers, has Redis rebuilt and deletes what is old or belongs to a deleted account.
-// Any number may run. Of ours it imports matchmaking, glicko and kube.
+// Any number may run. Of ours it imports matchmaking, glicko, kube, link and database.
 //
 // Repairs and the watch on Redis and the clusters run in every process. The chores are River's periodic jobs, which its leader hands out.
 package maintenance
@@ -12,6 +12,7 @@ import (
 	"sync"
 	"time"
 
+	"dlmp/authsite/database"
 	"dlmp/authsite/matchmaking"
 	"dlmp/authsite/matchmaking/allocator/kube"
 )
@@ -74,7 +75,7 @@ func (m *Maintenance) Run(ctx context.Context) error {
 		running.Go(func() { m.every(ctx, sweepPeriod, "orphans/"+region, orphans.round) })
 	}
 	// River keeps itself going once it has started. Until then the repair loop reports the outage.
-	for jobs.Start(ctx) != nil && pause(ctx, time.Second) {
+	for jobs.Start(ctx) != nil && database.Await(ctx, nil, time.Second) {
 		continue
 	}
 	running.Wait()
@@ -84,7 +85,7 @@ func (m *Maintenance) Run(ctx context.Context) error {
 
 // every runs a task at once, and again a period after each run.
 func (m *Maintenance) every(ctx context.Context, period time.Duration, task string, run func(context.Context) error) {
-	for again := true; again; again = pause(ctx, period) {
+	for again := true; again; again = database.Await(ctx, nil, period) {
 		if err := run(ctx); ctx.Err() == nil {
 			m.note(task, err)
 		}
@@ -103,15 +104,5 @@ func (m *Maintenance) note(task string, err error) {
 	m.metrics.failures.WithLabelValues(task).Inc()
 	if _, known := m.failing.LoadOrStore(task, true); !known {
 		m.log.Warn("a task of maintenance failed, and will be tried again", "task", task, "error", err)
-	}
-}
-
-// pause reports whether ctx has outlasted it.
-func pause(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(d):
-		return true
 	}
 }

@@ -150,8 +150,7 @@ func TestAnOutageOfPostgreSQLIsLoggedOnceAndGivesUpNoLivingServer(t *testing.T) 
 	f.await("repair works again", func() bool { return f.logged("works again", "task=repair") == 1 })
 	f.awaitState(reported, matchmaking.Finished)
 
-	_, err := f.Heartbeat(f.ctx, living.ID, living.ServerKey, f.Now)
-	f.Must(err)
+	f.Must(f.Heartbeat(f.ctx, living.ID, living.ServerKey, f.Now))
 	f.pass(maxRespite)
 	f.awaitState(dead, matchmaking.Undelivered)
 	if state, lines := f.Read(living.ID).State, f.logged("failed", "task=repair"); state != matchmaking.Running || lines != 1 {

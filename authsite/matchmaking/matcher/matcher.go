@@ -1,4 +1,4 @@
-// Package matcher turns waiting tickets into proposals. Of ours it imports matchmaking, cache and lineup, which decides.
+// Package matcher turns waiting tickets into proposals. Of ours it imports matchmaking, database, cache and lineup, which decides.
 //
 // A ticket is looked at when it arrives: it is indexed, and then the index is searched. So of any tickets that could make a match,
 // the one that was looked at last has seen all the others. It either proposes, or asks for its next look at the moment when
@@ -15,6 +15,7 @@ import (
 	"sync"
 	"time"
 
+	"dlmp/authsite/database"
 	"dlmp/authsite/matchmaking"
 	"dlmp/authsite/matchmaking/cache"
 )
@@ -94,16 +95,8 @@ func (m *Matcher) Run(ctx context.Context) error {
 		if down = err != nil; !down && claimed == batch {
 			continue
 		}
-		pause(ctx, breath, nil)
-		pause(ctx, rest-breath, prompt)
-	}
-}
-
-func pause(ctx context.Context, d time.Duration, prompt <-chan struct{}) {
-	select {
-	case <-ctx.Done():
-	case <-prompt:
-	case <-time.After(d):
+		database.Await(ctx, nil, breath)
+		database.Await(ctx, prompt, rest-breath)
 	}
 }
 

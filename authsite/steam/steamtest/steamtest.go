@@ -21,7 +21,7 @@ type Grant struct {
 	steam.User
 	// Lender owns the game, if the user only borrows it.
 	Lender, AppID, Identity string
-	Cancelled               bool
+	Cancelled, VACBanned    bool
 }
 
 // Server answers AuthenticateUserTicket. Like Steam, it accepts a ticket any number of times.
