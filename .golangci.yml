@@ -167,13 +167,29 @@ linters:
           files: ["!$test", "${base-path}/authsite/**", "!${base-path}/authsite/{sitetest,database/dbtest,matchmaking/matchtest,matchmaking/redistest}/**"]
           deny:
             - { pkg: dlmp/gameserver, desc: the site imports nothing from the game server }
+        site-rules:
+          list-mode: lax
+          files:
+            - "!$test"
+            - ${base-path}/authsite/{accounts,audit,database,deletions,keyring,moderation,onetime,passkeys,roles,servers,settings,steam,throttle,login/shortcode}/*.go
+            - ${base-path}/authsite/matchmaking/**
+          deny:
+            - { pkg: dlmp/authsite/admin, desc: &no-pages "the site's rules and matchmaking know no page" }
+            - { pkg: dlmp/authsite/login$, desc: *no-pages }
+            - { pkg: dlmp/authsite/pages, desc: *no-pages }
+            - { pkg: dlmp/authsite/profile, desc: *no-pages }
+            - { pkg: dlmp/authsite/ranked, desc: *no-pages }
+            - { pkg: dlmp/views, desc: *no-pages }
+            - { pkg: dlmp/web, desc: *no-pages }
+            - { pkg: github.com/a-h/templ, desc: *no-pages }
+            - { pkg: github.com/labstack/, desc: *no-pages }
         # The roles share only the record, and the record knows no role.
         match-roles:
           list-mode: lax
           files:
             - "!$test"
             - ${base-path}/authsite/matchmaking/*.go
-            - ${base-path}/authsite/matchmaking/{api,matcher,allocator,maintenance,cache,ladder,glicko}/*.go
+            - ${base-path}/authsite/matchmaking/{api,matcher,matcher/lineup,allocator,allocator/kube,maintenance,cache,ladder,glicko}/*.go
           deny:
             - { pkg: dlmp/authsite/matchmaking/allocator$, desc: &roles "roles meet in PostgreSQL, so that each can run alone" }
             - { pkg: dlmp/authsite/matchmaking/api$, desc: *roles }

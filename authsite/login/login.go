@@ -1,6 +1,6 @@
 // Package login serves every way to prove an account: the site's own forms, which start a browser session,
-// and the form inside the game, which ends in a login token. Of ours it imports pages, the packages beneath that,
-// and moderation, passkeys, steam and shortcode.
+// and the form inside the game, which ends in a login token. Of ours it imports pages, the site's rules beneath that,
+// and shortcode.
 package login
 
 import (

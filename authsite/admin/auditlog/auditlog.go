@@ -1,4 +1,5 @@
 // Package auditlog is the panel's section in which to search and export the audit log.
+// Of ours it imports admin and what is beneath that.
 package auditlog
 
 import (

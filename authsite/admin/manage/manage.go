@@ -1,4 +1,5 @@
 // Package manage is the panel's section on the site itself: its switches, its game servers and its signing keys.
+// Of ours it imports admin and what is beneath that.
 package manage
 
 import (

@@ -1,4 +1,5 @@
 // Package matches is the panel's section on ranked play: queues, matches and penalties. The rules are in package matchmaking.
+// Of ours it imports admin and what is beneath that, and ranked, matchmaking and ladder.
 package matches
 
 import (

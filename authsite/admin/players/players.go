@@ -1,4 +1,5 @@
 // Package players is the panel's sections on players, bans and the allow-list. The rules are in package moderation.
+// Of ours it imports admin and what is beneath that.
 package players
 
 import (

@@ -1,4 +1,5 @@
 // Package staff is the panel's section on roles and who holds them. The rules are in package roles.
+// Of ours it imports admin and what is beneath that.
 package staff
 
 import (
