@@ -1,6 +1,7 @@
 package login_test
 
 import (
+	"encoding/json"
 	"net/http"
 	"net/netip"
 	"slices"
@@ -13,6 +14,7 @@ import (
 	"dlmp/authsite/database"
 	"dlmp/authsite/settings"
 	"dlmp/authsite/sitetest"
+	"dlmp/authsite/steam/steamtest"
 )
 
 func turn(s *sitetest.Site, which settings.Switch, on bool) {
@@ -102,6 +104,32 @@ func TestTheLinkToAGuestsAccountWorksOnceAndOnlyWhileItIsTheOnlyWayIn(t *testing
 	exec(s, `INSERT INTO account_roles (account_id, role_id) VALUES ($1, 'moderator')`, guest.Account)
 	s.Client().Get(link).Expect(http.StatusForbidden, "Staff")
 	d.post("/manage").Expect(http.StatusForbidden, refusal("has_authority"))
+}
+
+func TestABanAlsoStopsAPasskeyARecoveryCodeSteamAndTheSecondStep(t *testing.T) {
+	valve := steamtest.New(t)
+	s := sitetest.New(t, sitetest.OnLocalhost, func(o *authsite.Options) { o.Steam = valve.Options })
+	d, key := newDevice(s, s.Game()), s.Authenticator()
+	s.Member("Ada")
+	_, adasCodes := s.EnableTOTP("Ada")
+	d.playsAs("Bo", d.post("/steam", "ticket", valve.Ticket(boOnSteam), "name", "Bo"))
+	var cy struct {
+		Codes   []string `json:"recovery_codes"`
+		Pending string
+	}
+	created := d.post("/register/passkey", "credential", key.Create(d.post("/register/passkey/options", "name", "Cy").Text))
+	sitetest.Must(0, json.Unmarshal([]byte(created.Expect(http.StatusOK).Text), &cy))
+
+	ban(s, nil, time.Time{})
+	for _, r := range []sitetest.Reply{
+		d.post("/second-factor", "pending", d.withPassword("Ada").JSON("pending"), "code", adasCodes[0]),
+		d.post("/steam", "ticket", valve.Ticket(boOnSteam)),
+		d.post("/continue", "pending", cy.Pending),
+		d.post("/passkey", "credential", key.Get(d.post("/passkey/options").Text)),
+		d.post("/recover", "name", "Cy", "code", cy.Codes[0]),
+	} {
+		r.Expect(http.StatusForbidden, refusal("banned")).Without(`"token"`)
+	}
 }
 
 func TestEveryWayInPassesTheGate(t *testing.T) {
