@@ -94,7 +94,12 @@ func (b *books) killAmidWrites(s *testServer, last writeKind, delay time.Duratio
 	for range 3 {
 		writers.Go(func() {
 			customers(func(c *customer) bool {
-				return tell(purchase, b.buy(ctx, c)) && tell(purchase, b.buy(ctx, c)) && tell(purchase, b.buy(ctx, c)) && tell(purchase, b.buy(ctx, c))
+				for range 4 {
+					if !tell(purchase, b.buy(ctx, c)) {
+						return false
+					}
+				}
+				return true
 			})
 		})
 	}

@@ -97,11 +97,11 @@ func printHelp(options kong.HelpOptions, parsed *kong.Context) error {
 	if err := kong.DefaultHelpPrinter(options, parsed); err != nil {
 		return err
 	}
-	text := "\nExamples:\n"
+	text := []byte("\nExamples:\n")
 	for _, e := range examplesOf(parsed.Selected()) {
-		text += fmt.Sprintf("  dlmp %s\n      %s\n", e.line, e.does)
+		text = fmt.Appendf(text, "  dlmp %s\n      %s\n", e.line, e.does)
 	}
-	_, err := fmt.Fprint(parsed.Stdout, text)
+	_, err := parsed.Stdout.Write(text)
 	return err
 }
 

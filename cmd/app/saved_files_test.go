@@ -223,11 +223,12 @@ func TestAConsoleScriptWorksAsSavedOrNamesTheCause(t *testing.T) {
 	all["Windows-1252"] = windows1252
 	for name, saved := range all {
 		stderr, code := s.consoleScript(saved.text("say Voilà " + name + "!\n"))
-		if !strings.Contains(name, "BOM") {
+		switch {
+		case !strings.Contains(name, "BOM"):
 			wantIn(t, stderr, "line 1: the input is not UTF-8")
-		} else if code != 0 {
+		case code != 0:
 			t.Errorf("%s: %s", name, stderr)
-		} else {
+		default:
 			awaitLine(t, ada, "Voilà "+name+"!")
 		}
 	}

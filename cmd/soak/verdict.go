@@ -131,11 +131,11 @@ func atLeast(name string, got, least float64) check {
 
 func (r record) judgeFaults() []check {
 	none := func(name string, count int, examples []string) check {
-		figures := fmt.Sprint(count)
+		figures := fmt.Append(nil, count)
 		for _, example := range examples[:min(len(examples), 5)] {
-			figures += fmt.Sprintf("\n        %.300s", example)
+			figures = fmt.Appendf(figures, "\n        %.300s", example)
 		}
-		return check{name, figures, count == 0}
+		return check{name, string(figures), count == 0}
 	}
 	met := 0
 	for _, count := range r.faults {

@@ -59,7 +59,7 @@ func (f folder) vet(ctx context.Context, resource string, scripts []script) erro
 		applied, err = s.applied(ctx)
 	}
 	if err != nil {
-		return nil //nolint:nilerr // There may be no ledger yet, and connect reports any other fault.
+		return nil // There may be no ledger yet, and connect reports any other fault.
 	}
 	_, err = unapplied(applied, scripts)
 	return err
