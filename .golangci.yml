@@ -66,7 +66,7 @@ linters:
         linters: [errcheck, ineffassign, staticcheck, unused]
       - path: _test\.go$
         linters: [bodyclose, forbidigo, gocognit, gosec, noctx, unparam]
-      - path-except: ^gameserver/(world|games|replication|facade|maps|script)/
+      - path-except: ^gameserver/(world|games|replication|facade|maps|script|bridge|console|restarts)/
         linters: [forbidigo]
 
   settings:
@@ -252,6 +252,13 @@ linters:
           allow: [dlmp/gameserver/protocol, dlmp/gameserver/transport]
           deny:
             - { pkg: dlmp/, desc: a carrier knows only the wire contract }
+
+        records:
+          list-mode: lax
+          files: ["!$test", "${base-path}/gameserver/{telemetry,restarts}/**"]
+          allow: [dlmp/authsite/link$]
+          deny:
+            - { pkg: dlmp/, desc: what the panel reads knows only the link's messages }
 
         # gateway, script → console → facade → replication, bridge, games/*, maps → world
         below-script:

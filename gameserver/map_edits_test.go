@@ -156,8 +156,8 @@ func TestASavedMapWinsUntilItIsRevertedAndADamagedOneIsLeftAlone(t *testing.T) {
 		t.Fatal(err)
 	}
 	l.console("restart lot")
-	l.wantMap(`"Yard"`, "damaged", "data/maps/lot.json")
-	l.edit(ada, l.revision(), "damaged", spawnAt("a", 1))
+	l.wantMap(`"Yard"`, "cannot be read", "data/maps/lot.json")
+	l.edit(ada, l.revision(), "cannot be read", spawnAt("a", 1))
 	l.console("revert-map")
 	l.edit(ada, l.revision(), "", spawnAt("a", 1))
 	if kept, err := l.disk.ReadKept("lot", 2); string(kept) != damaged || len(l.disk.Kept("lot")) != 2 {

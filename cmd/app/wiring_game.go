@@ -2,9 +2,7 @@ package app
 
 import (
 	"context"
-	"crypto/ed25519"
 	"crypto/tls"
-	"encoding/hex"
 	"fmt"
 	"log/slog"
 	"math/rand/v2"
@@ -97,8 +95,7 @@ func (s *server) openStorage(ctx context.Context) (*storage.Store, error) {
 	}
 	store, err := storage.Open(ctx, storage.Options{
 		Dir: folder, PostgresURL: s.cfg.Storage.PostgresURL, Timeout: time.Duration(s.cfg.Storage.Timeout),
-		Server: hex.EncodeToString(key[ed25519.SeedSize:]), Secret: key.Seed(),
-	})
+	}.WithKey(key))
 	if err != nil {
 		s.failedDatabase = s.cfg.Storage.PostgresURL
 		return nil, s.cfg.Errorf([]string{"storage", "postgres_url"}, "%w", err)

@@ -48,6 +48,7 @@ var forbidden = map[string]string{
 	"gameserver":          "dlmp/authsite dlmp/A/accounts dlmp/A/linked dlmp/migrations dlmp/resources",
 	"G/protocol":          "dlmp/G/spelling dlmp/A/token",
 	"G/transport":         "dlmp/gameserver dlmp/G/facade dlmp/G/world",
+	"G/telemetry":         "dlmp/G/facade",
 	"G/admission":         "dlmp/A/database dlmp/G/script",
 	"G/storage":           "dlmp/G/facade",
 	"G/script":            "dlmp/gameserver dlmp/G/games/race crypto/rand",

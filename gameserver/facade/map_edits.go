@@ -148,7 +148,7 @@ func (c *Core) judge(by Author, revision uint32, edit maps.Edit) error {
 	case l.edition == nil:
 		return ErrNoMap
 	case l.source.damage != nil:
-		return errors.New("the saved map is damaged, so nothing can be saved until an admin repairs or reverts it")
+		return errors.New("the saved map cannot be read, so nothing can be saved until an admin repairs or reverts it")
 	case revision > l.revision:
 		return fmt.Errorf("the map has no revision %d yet", revision)
 	case revision < l.remembersFrom:

@@ -27,7 +27,7 @@ func (c *Core) DescribeMap() link.MapInUse {
 		m.Games = append(m.Games, link.MapGame{ID: game.ID, Type: game.Type, Name: game.Name})
 	}
 	if m.Damaged {
-		m.Warnings = append(m.Warnings, fmt.Sprintf("the saved map is damaged, so %s's own is in use and edits are refused: %v", m.Owner, source.damage))
+		m.Warnings = append(m.Warnings, fmt.Sprintf("the saved map cannot be read, so %s's own is in use and edits are refused: %v", m.Owner, source.damage))
 	}
 	if m.Saved && source.base != "" && source.base != source.own.Digest() {
 		m.Warnings = append(m.Warnings, OwnMapChanged(m.Owner))

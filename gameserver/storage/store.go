@@ -8,6 +8,8 @@ package storage
 import (
 	"cmp"
 	"context"
+	"crypto/ed25519"
+	"encoding/hex"
 	"fmt"
 	"regexp"
 	"sync"
@@ -35,6 +37,12 @@ type Options struct {
 	Secret []byte
 	// Timeout bounds a statement, and a whole transaction. Zero means DefaultTimeout.
 	Timeout time.Duration
+}
+
+// WithKey returns the options with the Server and Secret that follow from a server's storage key.
+func (o Options) WithKey(key ed25519.PrivateKey) Options {
+	o.Server, o.Secret = hex.EncodeToString(key[ed25519.SeedSize:]), key.Seed()
+	return o
 }
 
 // Store opens namespaces. Any goroutine may call it.

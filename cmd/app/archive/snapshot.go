@@ -2,8 +2,6 @@ package archive
 
 import (
 	"context"
-	"crypto/ed25519"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -123,7 +121,7 @@ func storageOptions(dir, url string) (storage.Options, error) {
 	if err != nil {
 		return storage.Options{}, err
 	}
-	return storage.Options{PostgresURL: url, Server: hex.EncodeToString(key[ed25519.SeedSize:]), Secret: key.Seed()}, nil
+	return storage.Options{PostgresURL: url}.WithKey(key), nil
 }
 
 func (s *snapshots) begin(ctx context.Context) error {
