@@ -17,6 +17,8 @@ type Source struct {
 	// Path names an SQLite file. Its directory must exist.
 	Path        string
 	PostgresURL string
+	// Unwatched says that this process never calls [DB.Watch]. It then does not LISTEN, since PostgreSQL wakes every listener for any channel.
+	Unwatched bool
 }
 
 // Querier is a database or a transaction.
@@ -41,7 +43,7 @@ type DB struct {
 // A database from a newer version is refused unchanged.
 func Open(ctx context.Context, source Source) (*DB, error) {
 	if source.PostgresURL != "" {
-		db, err := openPostgres(ctx, source.PostgresURL)
+		db, err := openPostgres(ctx, source)
 		if err != nil {
 			return nil, fmt.Errorf("site database on PostgreSQL: %w", err)
 		}

@@ -36,8 +36,8 @@ const (
 	relistenPause    = time.Second
 )
 
-func openPostgres(ctx context.Context, url string) (*DB, error) {
-	config, err := pgx.ParseConfig(url)
+func openPostgres(ctx context.Context, source Source) (*DB, error) {
+	config, err := pgx.ParseConfig(source.PostgresURL)
 	if err != nil {
 		// The parser's own message may quote the password.
 		return nil, errors.New("the URL is malformed; write it like postgres://user:password@host/database")
@@ -53,7 +53,8 @@ func openPostgres(ctx context.Context, url string) (*DB, error) {
 	pool := stdlib.OpenDB(*config)
 	pool.SetMaxOpenConns(maxPostgresConnections)
 	pool.SetMaxIdleConns(maxPostgresConnections)
-	conn, err := listen(ctx, config)
+	connect := func(ctx context.Context) (*pgx.Conn, error) { return listen(ctx, config, source.Unwatched) }
+	conn, err := connect(ctx)
 	if err != nil {
 		return nil, errors.Join(err, pool.Close())
 	}
@@ -65,7 +66,7 @@ func openPostgres(ctx context.Context, url string) (*DB, error) {
 	db.reach.restore()
 	listening, stop := context.WithCancel(context.WithoutCancel(ctx))
 	var listener sync.WaitGroup
-	listener.Go(func() { db.hear(listening, config, conn) })
+	listener.Go(func() { db.hear(listening, connect, conn) })
 	db.stopListening = func() {
 		stop()
 		listener.Wait()
@@ -102,12 +103,16 @@ func migratePostgres(ctx context.Context, pool *sql.DB, conn *pgx.Conn) error {
 	return err
 }
 
-func listen(ctx context.Context, config *pgx.ConnConfig) (*pgx.Conn, error) {
+func listen(ctx context.Context, config *pgx.ConnConfig, unwatched bool) (*pgx.Conn, error) {
 	conn, err := pgx.ConnectConfig(ctx, config)
 	if err != nil {
 		return nil, err
 	}
-	if _, err := conn.Exec(ctx, fmt.Sprintf(`SELECT pg_advisory_lock_shared(%d); LISTEN %s`, presenceLock, Schema)); err != nil {
+	statements := fmt.Sprintf(`SELECT pg_advisory_lock_shared(%d)`, presenceLock)
+	if !unwatched {
+		statements += `; LISTEN ` + Schema
+	}
+	if _, err := conn.Exec(ctx, statements); err != nil {
 		return nil, errors.Join(err, conn.Close(ctx))
 	}
 	return conn, nil
@@ -115,10 +120,10 @@ func listen(ctx context.Context, config *pgx.ConnConfig) (*pgx.Conn, error) {
 
 // hear passes on the signals of all processes until ctx ends, and reconnects when it must.
 // Its connection is also how the process knows whether the database can be reached.
-func (db *DB) hear(ctx context.Context, config *pgx.ConnConfig, conn *pgx.Conn) {
+func (db *DB) hear(ctx context.Context, connect func(context.Context) (*pgx.Conn, error), conn *pgx.Conn) {
 	for {
 		db.hearUntilLost(ctx, conn)
-		for conn, _ = listen(ctx, config); conn == nil; conn, _ = listen(ctx, config) {
+		for conn, _ = connect(ctx); conn == nil; conn, _ = connect(ctx) {
 			if ctx.Err() != nil {
 				return
 			}

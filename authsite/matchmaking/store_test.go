@@ -105,7 +105,7 @@ func TestAMatchGoesFromTicketsToRatingsAndEachStepIsANewRevision(t *testing.T) {
 			t.Errorf("%s has revision %d after %d, and the route %v", state, s.Revision, revision, s.Match.Route)
 		}
 		revision = s.Revision
-		f.refused(f.Enqueue(t.Context(), f.As(f.ada), "doubles", map[string]int{"eu": 1}, mm.RouteKinds()), mm.ErrAlreadyQueued)
+		f.refused(f.Apply(f.As(f.ada), "doubles", map[string]int{"eu": 1}, mm.RouteKinds()), mm.ErrAlreadyQueued)
 	}
 	if jobs := f.column(`SELECT kind FROM river_job ORDER BY id`); jobs != "allocate settle" {
 		t.Errorf("the outbox has %q", jobs)
@@ -132,7 +132,7 @@ func TestWhoeverAcceptedKeepsTheirPlaceAndWhoeverDeclinedWaitsEverLonger(t *test
 		f.Must(f.Answer(t.Context(), f.As(f.bob), m.ID, mm.Declined))
 		f.expect(m, "dissolved, waiting, ended declined for "+penalty.String())
 		f.refused(f.Answer(t.Context(), f.As(f.bob), m.ID, mm.Accepted), mm.ErrTooLate)
-		f.refused(f.Enqueue(t.Context(), f.As(f.bob), "duel", place.Latencies, mm.RouteKinds()), mm.ErrPenalised)
+		f.refused(f.Apply(f.As(f.bob), "duel", place.Latencies, mm.RouteKinds()), mm.ErrPenalised)
 		f.wait(penalty)
 	}
 	f.wait(mm.PenaltyMemory)
@@ -197,7 +197,7 @@ func TestACommandUnderOneKeyRunsOnce(t *testing.T) {
 	f := newFixture(t)
 	r, eu := mm.Request{Account: f.ada, Key: "k", Now: f.Now}, map[string]int{"eu": 20, "na": 90}
 	enqueue := func() {
-		if err := f.Enqueue(t.Context(), r, "duel", eu, mm.RouteKinds()); err != nil {
+		if err := f.Apply(r, "duel", eu, mm.RouteKinds()); err != nil {
 			t.Error(err)
 		}
 	}
@@ -206,7 +206,7 @@ func TestACommandUnderOneKeyRunsOnce(t *testing.T) {
 	if enqueue(); f.column(`SELECT state FROM tickets`) != "ended" {
 		t.Error("a repeat made a ticket")
 	}
-	f.refused(f.Enqueue(t.Context(), r, "doubles", eu, mm.RouteKinds()), mm.ErrKeyReused)
+	f.refused(f.Apply(r, "doubles", eu, mm.RouteKinds()), mm.ErrKeyReused)
 
 	m := f.Advance(f.Duel(f.ada, f.bob, "eu"), mm.Running)
 	var generations []int

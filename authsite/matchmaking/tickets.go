@@ -3,9 +3,6 @@ package matchmaking
 import (
 	"context"
 	"errors"
-	"fmt"
-	"maps"
-	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -53,62 +50,6 @@ type Ticket struct {
 	Setbacks map[string]Setback `json:"setbacks"`
 	// Excused says that one of its matches has failed. Its player may then turn down a proposal with no penalty.
 	Excused bool `json:"excused"`
-}
-
-const maxLatency = 10_000
-
-// Enqueue gives the player a ticket, with the rating on record. Whether the account may play at all is for the caller to check.
-// Routes are those that the player's client can follow, and the ticket keeps out of the regions that are known to offer none of them.
-func (s *Store) Enqueue(ctx context.Context, r Request, playlist string, latencies map[string]int, routes []RouteKind) error {
-	if _, ok := s.Rules.Playlist(playlist); !ok {
-		return ErrUnknownPlaylist
-	}
-	for region, latency := range latencies {
-		if _, ok := s.Rules.Region(region); !ok || latency < 0 || latency > maxLatency {
-			return ErrBadLatencies
-		}
-	}
-	if len(latencies) == 0 {
-		return ErrBadLatencies
-	}
-	if !validKinds(routes) {
-		return ErrBadRoutes
-	}
-	usable := maps.Clone(latencies)
-	for _, region := range s.Rules.Regions {
-		if region.RequireRelay && !slices.Contains(routes, RelayRoute) {
-			delete(usable, region.ID)
-		}
-	}
-	var (
-		penalised bool
-		setbacks  map[string]Setback // nil if no ticket was written
-	)
-	return s.batchCommand(ctx, r, fmt.Sprint("enqueue ", playlist, latencies, routes), func(b *pgx.Batch) {
-		touch(b, r.Account)
-		b.Queue(`
-			WITH ticket AS (
-				INSERT INTO tickets (id, account_id, playlist, rating, latencies, state, queued_at, look_at, routes, setbacks)
-				VALUES ($1, $2, $3, coalesce((SELECT rating FROM ratings WHERE account_id = $2 AND playlist = $3), $4), $5, 'waiting', $6, $6::timestamptz - `+headStart+`, $7, (
-					SELECT coalesce(jsonb_object_agg(region, jsonb_build_object('fault', '`+string(NoRoute)+`', 'until', until)), '{}')
-					FROM route_gaps WHERE until > $6 AND NOT offered && $7 AND $5::jsonb ? region))
-				ON CONFLICT DO NOTHING RETURNING id, setbacks),
-			player AS (UPDATE players SET ticket_id = ticket.id FROM ticket WHERE account_id = $2)
-			SELECT (SELECT setbacks FROM ticket), EXISTS (SELECT FROM penalties WHERE account_id = $2 AND ends_at > $6 AND lifted_by IS NULL),
-				pg_notify('`+TicketChannel+`', '')`,
-			newID(), r.Account, playlist, Unrated.Value, usable, r.Now, routes,
-		).QueryRow(func(row pgx.Row) error { return row.Scan(&setbacks, &penalised, nil) })
-	}, func() error {
-		switch {
-		case setbacks == nil:
-			return ErrAlreadyQueued
-		case penalised:
-			return ErrPenalised
-		case len(setbacks) == len(usable):
-			return ErrNoRegion
-		}
-		return nil
-	})
 }
 
 // Cancel ends the player's ticket if it is waiting, and does nothing if it has ended. Of this and a proposal, exactly one wins.

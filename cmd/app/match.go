@@ -165,7 +165,7 @@ func (r *roles) configure() (err error) {
 
 func (r *roles) open(ctx context.Context, failed chan<- error) (err error) {
 	opening := context.WithoutCancel(ctx) // an interrupt that cut it short would look like a fault
-	if r.siteDB, r.record, err = openRecord(opening, r.cfg); err != nil {
+	if r.siteDB, r.record, err = openRecord(opening, r.cfg, !r.has(apiRole)); err != nil {
 		return err
 	}
 	r.closers = append(r.closers, func() { _ = r.siteDB.Close() }, r.record.Close)

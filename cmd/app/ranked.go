@@ -33,11 +33,11 @@ func matchRules(cfg config.Config) matchmaking.Rules {
 }
 
 // openRecord opens the site's database and then matchmaking's schema in it. While the first is open, no restore begins.
-func openRecord(ctx context.Context, cfg config.Config) (*database.DB, *matchmaking.Store, error) {
+func openRecord(ctx context.Context, cfg config.Config, unwatched bool) (*database.DB, *matchmaking.Store, error) {
 	if err := checkRankedDatabase(cfg); err != nil {
 		return nil, nil, err
 	}
-	site, err := database.Open(ctx, database.Source{PostgresURL: cfg.Site.PostgresURL})
+	site, err := database.Open(ctx, database.Source{PostgresURL: cfg.Site.PostgresURL, Unwatched: unwatched})
 	if err != nil {
 		return nil, nil, siteError(cfg, err)
 	}
@@ -60,7 +60,7 @@ func (s *server) openRanked(ctx context.Context) (*authsite.Ranked, error) {
 	if s.cfg.Matchmaking.APIURL == "" {
 		return nil, nil
 	}
-	site, store, err := openRecord(ctx, s.cfg)
+	site, store, err := openRecord(ctx, s.cfg, true)
 	if err != nil {
 		return nil, err
 	}

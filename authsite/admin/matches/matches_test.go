@@ -36,7 +36,7 @@ func TestStaffSeeRankedPlayAndStepInWithinTheirRank(t *testing.T) {
 
 	t.Log("queues")
 	events := viewer.Events("/admin/ranked/events")
-	f.Must(f.Enqueue(ctx, matchmaking.Request{Account: rival, Now: f.Now.Add(-3 * time.Hour)}, "duel", map[string]int{"eu": 20, "na": 90}, matchmaking.RouteKinds()))
+	f.Must(f.Apply(matchmaking.Request{Account: rival, Now: f.Now.Add(-3 * time.Hour)}, "duel", map[string]int{"eu": 20, "na": 90}, matchmaking.RouteKinds()))
 	ticket, peers := *f.State(rival).Ticket, f.Queue(wardenID, "duel", "eu")
 	page := viewer.Get("/admin/ranked").Expect(http.StatusOK, "2 waiting", markup, "90 ms").Without("Remove")
 	if !regexp.MustCompile(`Europe</bdi></th><td>2</td><td>3h0m.*North America</bdi></th><td>1</td><td>3h0m.*Relayed</bdi></th><td>0<`).MatchString(page.Text) {
@@ -97,7 +97,7 @@ func TestStaffSeeRankedPlayAndStepInWithinTheirRank(t *testing.T) {
 
 	t.Log("a long queue is paged, and an open page follows it")
 	for i := range 50 {
-		f.Must(f.Enqueue(ctx, matchmaking.Request{Account: fmt.Sprint("gone", i), Now: f.Now.Add(-time.Minute)}, "duel", map[string]int{"eu": 20}, matchmaking.RouteKinds()))
+		f.Must(f.Apply(matchmaking.Request{Account: fmt.Sprint("gone", i), Now: f.Now.Add(-time.Minute)}, "duel", map[string]int{"eu": 20}, matchmaking.RouteKinds()))
 	}
 	viewer.Get("/admin/ranked?playlist=duel").Expect(http.StatusOK, "Deleted account", "page=2&amp;playlist=duel").Without(markup)
 	viewer.Get("/admin/ranked?playlist=duel&page=2").Expect(http.StatusOK, markup).Without("Deleted account")
@@ -110,7 +110,7 @@ func TestStaffSeeWhichRegionTicketsAvoidAndWhy(t *testing.T) {
 	var teams [2][]matchmaking.Ticket
 	for i, route := range []matchmaking.RouteKind{matchmaking.DirectRoute, matchmaking.WebSocketRoute} {
 		account := f.Account(string(route))
-		f.Must(f.Enqueue(ctx, f.As(account), "duel", map[string]int{"eu": 20, "na": 90}, []matchmaking.RouteKind{route}))
+		f.Must(f.Apply(f.As(account), "duel", map[string]int{"eu": 20, "na": 90}, []matchmaking.RouteKind{route}))
 		teams[i] = append(teams[i], *f.State(account).Ticket)
 	}
 	viewer.Get("/admin/ranked").Expect(http.StatusOK, "2 waiting").Without("has failed", "Avoided")
@@ -131,7 +131,7 @@ func TestTheQueuesShowARegionThatTurnsBrowsersAwayThoughNoneIsLeftWaiting(t *tes
 	var teams [2][]matchmaking.Ticket
 	for i, name := range []string{"Ada", "Bo"} {
 		account := f.Account(name)
-		f.Must(f.Enqueue(ctx, f.As(account), "duel", map[string]int{"eu": 20}, []matchmaking.RouteKind{matchmaking.WebSocketRoute}))
+		f.Must(f.Apply(f.As(account), "duel", map[string]int{"eu": 20}, []matchmaking.RouteKind{matchmaking.WebSocketRoute}))
 		teams[i] = append(teams[i], *f.State(account).Ticket)
 	}
 	m := f.Advance(f.Read(sitetest.Must(f.Propose(ctx, "duel", "eu", teams, f.Now))), matchmaking.Starting)

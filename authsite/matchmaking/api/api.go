@@ -46,6 +46,7 @@ type API struct {
 	rates  rates
 	hub    hub
 	pace   pace
+	line   line
 
 	ring            atomic.Pointer[keyring.Ring]
 	postgres, redis outage

@@ -89,7 +89,7 @@ func (a *API) queue(c *call, p player) (any, error) {
 	if playlist, _ := a.o.Store.Rules.Playlist(ticket.Playlist); playlist.RequireSteam && !p.steam {
 		return nil, errNeedsSteam
 	}
-	return a.stateAfter(c, p, a.o.Store.Enqueue(c.ctx, r, ticket.Playlist, ticket.Latencies, ticket.Routes))
+	return a.enqueue(c.ctx, matchmaking.Application{Request: r, Playlist: ticket.Playlist, Latencies: ticket.Latencies, Routes: ticket.Routes})
 }
 
 func (a *API) cancel(c *call, p player) (any, error) {

@@ -23,3 +23,19 @@ func (a *API) BeatEvery(d time.Duration) { a.pace.service = d }
 
 // SocketsOf counts an account's sockets that have said hello.
 func (a *API) SocketsOf(account string) int { return len(a.hub.sockets(account)) }
+
+// MaxParty is how many applications share a transaction.
+const MaxParty = maxParty
+
+// FillParties has every party wait until it is full. Call it before Run.
+func (a *API) FillParties() { a.line.left = time.Now().Add(time.Hour) }
+
+// Boarding counts the applications that wait for their party to leave.
+func (a *API) Boarding() int {
+	a.line.mu.Lock()
+	defer a.line.mu.Unlock()
+	if a.line.boarding == nil {
+		return 0
+	}
+	return len(a.line.boarding.applications)
+}

@@ -39,7 +39,7 @@ type pace struct {
 	patience time.Duration
 	// beat is between a socket's pings, presence between calls to Redis, and review between checks of the sockets' sessions.
 	beat, presence, review time.Duration
-	// breath is the least rest between two batches. A change after a quiet time is sent at once, and those of a busy one share a query.
+	// breath is the least rest between two batches of tickets or of pushes. What comes after a quiet time is done at once, and a busy one shares its queries.
 	breath time.Duration
 	// service is between the beats by which the process says that it is in service.
 	service time.Duration

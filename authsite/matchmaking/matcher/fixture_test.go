@@ -55,7 +55,7 @@ func (f *fixture) run(m *matcher.Matcher) (stop func()) {
 func (f *fixture) queue(account, playlist string, rating float64, latencies map[string]int) {
 	_, err := f.Pool.Exec(f.T.Context(), `INSERT INTO ratings VALUES ($1, $2, $3, 350, 0.06, 0, 0, 0, now()) ON CONFLICT DO NOTHING`, account, playlist, rating)
 	if err == nil {
-		err = f.Enqueue(f.T.Context(), f.As(account), playlist, latencies, mm.RouteKinds())
+		err = f.Apply(f.As(account), playlist, latencies, mm.RouteKinds())
 	}
 	if err != nil {
 		f.T.Error(err)

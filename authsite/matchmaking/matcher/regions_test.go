@@ -17,7 +17,7 @@ var (
 
 func (f *fixture) search(account string, latencies map[string]int, routes []mm.RouteKind) error {
 	f.Now = f.Now.Add(time.Millisecond)
-	return f.Enqueue(f.T.Context(), f.As(account), "duel", latencies, routes)
+	return f.Apply(f.As(account), "duel", latencies, routes)
 }
 
 // noServer has a player's proposal accepted, and its region refuse it a server.

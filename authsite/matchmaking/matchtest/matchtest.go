@@ -89,10 +89,15 @@ func (f *Fixture) State(account string) matchmaking.State {
 	return states[0]
 }
 
+// Apply asks for one ticket.
+func (f *Fixture) Apply(r matchmaking.Request, playlist string, latencies map[string]int, routes []matchmaking.RouteKind) error {
+	return f.Enqueue(f.T.Context(), matchmaking.Application{Request: r, Playlist: playlist, Latencies: latencies, Routes: routes})[0]
+}
+
 // Queue gives a player a ticket for one region.
 func (f *Fixture) Queue(account, playlist, region string) matchmaking.Ticket {
 	f.T.Helper()
-	f.Must(f.Enqueue(f.T.Context(), f.As(account), playlist, map[string]int{region: 20}, matchmaking.RouteKinds()))
+	f.Must(f.Apply(f.As(account), playlist, map[string]int{region: 20}, matchmaking.RouteKinds()))
 	return *f.State(account).Ticket
 }
 
