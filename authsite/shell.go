@@ -141,7 +141,8 @@ func (s *Shell) Recover(ctx context.Context, name string) (r Recovery, err error
 			return err
 		}
 		r.Path, r.Name = accounts.ResetPath(secret), owner.Name
-		if r.BansLifted, err = moderation.LiftOwn(ctx, tx, audit.Shell, owner.ID, owner.Name, now); err != nil {
+		lifted, err := moderation.LiftOwn(ctx, tx, audit.Shell, owner.ID, owner.Name, now)
+		if r.BansLifted = len(lifted); err != nil {
 			return err
 		}
 		return audit.Record(ctx, tx, audit.Shell, audit.Act{Action: "owner.recover", TargetID: owner.ID, TargetName: owner.Name}, now)

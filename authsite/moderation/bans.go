@@ -96,14 +96,28 @@ func (s *Store) Lift(ctx context.Context, by Staff, id string) error {
 	})
 }
 
-// LiftOwn ends every ban of the account itself, whatever the actor's rank, and returns their number.
-func LiftOwn(ctx context.Context, tx *sql.Tx, actor audit.Actor, accountID, name string, now time.Time) (int, error) {
+// LiftAll ends every ban of the account itself, and returns their ids.
+func (s *Store) LiftAll(ctx context.Context, by Staff, account accounts.Account) (ids []string, err error) {
+	if err := s.roles.CheckOutranks(ctx, by.Authority, account.ID); err != nil {
+		return nil, err
+	}
+	err = database.Transact(ctx, s.db, func(tx *sql.Tx) (err error) {
+		if ids, err = LiftOwn(ctx, tx, by.Actor, account.ID, account.Name, by.Now); err == nil && len(ids) == 0 {
+			return ErrGone
+		}
+		return err
+	})
+	return ids, err
+}
+
+// LiftOwn is [Store.LiftAll] within a transaction, whatever the actor's rank.
+func LiftOwn(ctx context.Context, tx *sql.Tx, actor audit.Actor, accountID, name string, now time.Time) ([]string, error) {
 	lifted, err := database.All(ctx, tx, database.One[string],
 		`UPDATE bans SET lifted_at = $2, lifted_by = $3 WHERE account_id = $1 AND `+inForce+` RETURNING id`, accountID, now.UnixMilli(), actor.Name)
 	for _, ban := range lifted {
 		err = errors.Join(err, audit.Record(ctx, tx, actor, audit.Act{Action: "ban.lift", TargetID: accountID, TargetName: name, Detail: ban}, now))
 	}
-	return len(lifted), err
+	return lifted, err
 }
 
 // Bans returns those that hold, or those that no longer do, newest first. The search takes an id, a name, words of

@@ -26,6 +26,13 @@ var (
 	ErrGone = errors.New("it no longer holds")
 )
 
+const (
+	// MaxReasonLength is the most characters of what a player is shown, which must fit one line of the wire.
+	MaxReasonLength = 200
+	// MaxTerm is the longest ban or mute that is not permanent.
+	MaxTerm = 3650 * 24 * time.Hour
+)
+
 // Store reads and writes players' records. It is safe for concurrent use.
 //
 // An act and its entry in the audit log are one transaction. Signal [database.Standings] after it, or it takes

@@ -14,6 +14,8 @@ type adminCommand struct {
 	Owners     ownersCommand     `cmd:"" help:"List the owners."`
 	Recover    recoverCommand    `cmd:"" help:"Print a one-time link that gets an owner back in, or that creates the first."`
 	Promote    promoteCommand    `cmd:"" help:"Make an account an owner."`
+	Ban        banCommand        `cmd:"" help:"Ban an account from every game server of the site, also while it plays."`
+	Unban      unbanCommand      `cmd:"" help:"Lift an account's bans, or one ban by its id."`
 	Enrol      enrolCommand      `cmd:"" help:"Print a one-time token with which a game server can join this site."`
 	RotateKeys rotateKeysCommand `cmd:"" help:"Replace the key that signs logins. Nobody is logged out."`
 }

@@ -37,6 +37,8 @@ var examples = map[string][]example{
 	"admin owners":      {{"admin owners --json", "List the owners and their kinds of credential, as JSON."}},
 	"admin recover":     {{"admin recover", "Get the only owner back in."}, {"admin recover Ada", "Get one of several back in."}},
 	"admin promote":     {{"admin promote Ada", "Make Ada, who has registered, an owner."}},
+	"admin ban":         {{"admin ban Ada Wall hacks --duration 7d", "Ban Ada and her devices for a week."}, {"admin ban Ada Spam --address", "Ban her for good, and her last address too."}},
+	"admin unban":       {{"admin unban Ada", "Lift all of Ada's bans."}, {"admin unban B7KD-2XQM", "Lift one ban, which may be of a range."}},
 	"admin enrol":       {{"admin enrol --dir site", "Print the lines for a new game server's server.toml."}},
 	"admin rotate-keys": {{"admin rotate-keys", "Publish a new key, which signs two minutes later."}},
 	"backup":            {{"backup nightly.tar.gz --dir myserver", "Back the server up while people play."}},

@@ -118,3 +118,40 @@ func TestMutesRolesAndASecondServerReachAPlayerWhoIsOnline(t *testing.T) {
 		t.Errorf("the chat's log: %s", log)
 	}
 }
+
+func TestTheShellBansAPlayerWhoIsOnlineAndLiftsTheBan(t *testing.T) {
+	t.Parallel() // On SQLite the shell's act waits for the site's next sweep.
+	s, ctx := startServer(t, nil), patience(t)
+	device := t.TempDir()
+	adas := func(o *client.Options) { o.KeyDir = device }
+	ada, owner := s.Join("Ada", adas), s.visitAsNewOwner()
+	admin := func(words ...string) []string { return append([]string{"admin", "--dir", s.Dir}, words...) }
+	for words, want := range map[string]string{
+		"ban Bo Spam": `no account named "Bo"`, "ban Ada ": "one line", "ban Ada a\nb": "one line",
+		"ban Ada " + strings.Repeat("é", 201): "200 characters", "unban Ada": "Ada has no ban", "unban Bo": "no ban with that id",
+	} {
+		refuses(t, want, admin(strings.Split(words, " ")...)...)
+	}
+	for _, wrong := range []string{"", "7", "0d", "1.5h", "3651d", "9223372036854775807m"} {
+		if _, stderr, code := dlmp(t, nil, admin("ban", "Ada", "Spam", "--duration="+wrong)...); code != 2 || !strings.Contains(stderr, "such as 90m") {
+			t.Errorf("a duration of %q: exit %d, %s", wrong, code, stderr)
+		}
+	}
+
+	var ban struct{ ID string }
+	must(0, json.Unmarshal([]byte(succeed(t, admin("ban", "ada", "Wall", "hacks", "--duration", "7d", "--json")...)), &ban))
+	wantDisconnect(t, ada.Wait(ctx, func(*client.State) bool { return false }), "banned", "“Wall hacks”. It ends in 7 days")
+	wantError(t, "her device", s.Dial(adas).Login(ctx, client.Credentials{Name: "Ada Again", Password: password, Register: true}), "device is banned")
+
+	succeed(t, admin("ban", "Ada", "Evasion", "--no-devices")...)
+	if said := succeed(t, admin("unban", strings.ToLower(ban.ID))...); !containsAll(said, "Lifted "+ban.ID, "still under") {
+		t.Error(said)
+	}
+	login := func() error { return s.Dial(adas).Login(ctx, client.Credentials{Name: "Ada", Password: password}) }
+	wantError(t, "under the second ban", login(), "Evasion")
+	succeed(t, admin("unban", "Ada")...)
+	must(0, login())
+	if log := must(owner.get(s, "/admin/audit")); !containsAll(log, "(shell)", ban.ID+" (7 days, devices): Wall hacks", "(permanent): Evasion", "ban.lift") {
+		t.Errorf("the audit log:\n%s", log)
+	}
+}

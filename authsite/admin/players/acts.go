@@ -17,18 +17,15 @@ import (
 	"dlmp/authsite/servers"
 )
 
-// The most characters of what a player is shown, which must fit one line of the wire, and of a note.
-const (
-	maxReasonLength = 200
-	maxNoteLength   = 1000
-)
+// maxNoteLength is in characters.
+const maxNoteLength = 1000
 
 func staff(c echo.Context) moderation.Staff {
 	return moderation.Staff{Actor: admin.Actor(c), Authority: pages.VisitorOf(c).Authority, Now: time.Now()}
 }
 
 func reasonOf(c echo.Context) (string, error) {
-	return admin.Line(c, "reason", maxReasonLength, "Give a reason. The player will see it.")
+	return admin.Line(c, "reason", moderation.MaxReasonLength, "Give a reason. The player will see it.")
 }
 
 // An accountAct does something to the account that a form names, and returns what to tell the admin.
@@ -75,7 +72,7 @@ func (s section) removeNote(c echo.Context, by moderation.Staff, target accounts
 }
 
 func (s section) warn(c echo.Context, by moderation.Staff, target accounts.Account) (string, error) {
-	text, err := admin.Line(c, "reason", maxReasonLength, "Write the warning. The player will see it.")
+	text, err := admin.Line(c, "reason", moderation.MaxReasonLength, "Write the warning. The player will see it.")
 	if err != nil {
 		return "", err
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"dlmp/authsite/link"
+	"dlmp/authsite/moderation"
 	"dlmp/authsite/pages"
 )
 
@@ -17,10 +18,7 @@ const (
 	custom    = "custom"
 )
 
-const (
-	day         = 24 * time.Hour
-	maxDuration = 3650 * day
-)
+const day = 24 * time.Hour
 
 type length struct {
 	value, label string
@@ -60,7 +58,7 @@ func sentenceOf(c echo.Context, now time.Time) (reason string, end time.Time, er
 		return "", end, pages.Invalid("duration", "Choose how long it lasts.")
 	}
 	amount, err := strconv.ParseInt(pages.Field(c, "amount"), 10, 64)
-	if err != nil || amount < 1 || amount > int64(maxDuration/unit) {
+	if err != nil || amount < 1 || amount > int64(moderation.MaxTerm/unit) {
 		return "", end, pages.Invalid("amount", "Enter a whole number from 1, up to ten years in all.")
 	}
 	return reason, now.Add(time.Duration(amount) * unit), nil

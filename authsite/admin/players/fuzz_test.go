@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/labstack/echo/v4"
+
+	"dlmp/authsite/moderation"
 )
 
 func FuzzASentenceEndsWithinTenYearsUnlessItIsPermanent(f *testing.F) {
@@ -18,7 +20,7 @@ func FuzzASentenceEndsWithinTenYearsUnlessItIsPermanent(f *testing.F) {
 	f.Fuzz(func(t *testing.T, duration, amount, unit string) {
 		form := url.Values{"reason": {"Rude."}, "duration": {duration}, "amount": {amount}, "unit": {unit}}
 		_, end, err := sentenceOf(echo.New().NewContext(&http.Request{Method: http.MethodPost, Form: form, PostForm: form}, nil), now)
-		if duration == permanent && (err != nil || !end.IsZero()) || duration != permanent && err == nil && (!end.After(now) || end.Sub(now) > maxDuration) {
+		if duration == permanent && (err != nil || !end.IsZero()) || duration != permanent && err == nil && (!end.After(now) || end.Sub(now) > moderation.MaxTerm) {
 			t.Fatalf("%v gives %v, %v", form, end, err)
 		}
 	})
