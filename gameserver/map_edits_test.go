@@ -5,7 +5,6 @@ import (
 	"os"
 	"slices"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
 
@@ -29,9 +28,14 @@ type fillingDisk struct {
 	full bool
 }
 
+// errNoRoom is no error of Unix, as none of Windows is.
+var errNoRoom = errors.New("no room")
+
+func (*fillingDisk) IsFull(err error) bool { return errors.Is(err, errNoRoom) }
+
 func (d *fillingDisk) Save(owner string, data []byte, base string) error {
 	if d.full {
-		return syscall.ENOSPC
+		return errNoRoom
 	}
 	return d.Store.Save(owner, data, base)
 }

@@ -18,6 +18,9 @@ func (s *server) openMetrics(failed chan<- error) error {
 		return nil
 	}
 	registry := newRegistry()
+	if s.disk != nil {
+		registry.MustRegister(s.disk)
+	}
 	if s.hasSite {
 		registry.MustRegister(s.site.Collector())
 	}

@@ -7,12 +7,15 @@ import (
 	"testing"
 )
 
+// tooLittleDisk asks for a petabyte.
+const tooLittleDisk = "DLMP_LIMITS_LOW_DISK_MB=1000000000"
+
 func TestMetricsFollowThePlayOnAListenerOfTheirOwn(t *testing.T) {
 	t.Parallel()
 	s := startServer(t, files{
 		"resources/faulty/resource.toml": "scripts = ['server.lua']",
 		"resources/faulty/server.lua":    "dlmp.events.on('player_spawned', function() error('no') end)",
-	}, "DLMP_METRICS_LISTEN=127.0.0.1:0", "DLMP_METRICS_PROFILES=true")
+	}, "DLMP_METRICS_LISTEN=127.0.0.1:0", "DLMP_METRICS_PROFILES=true", tooLittleDisk)
 	s.Join("Ada")
 	s.Join("Bea")
 	s.Dial()
@@ -26,9 +29,13 @@ func TestMetricsFollowThePlayOnAListenerOfTheirOwn(t *testing.T) {
 		`dlmp_network_bytes_total{direction="in"}` + some, `dlmp_network_packets_total{direction="out"}` + some,
 		`dlmp_resource_errors_total{resource="faulty"} 2$`, `dlmp_resource_running{resource="shop"} 0$`,
 		`dlmp_resource_cpu_seconds_total{resource="chat"}` + some, `dlmp_resource_memory_bytes{resource="chat"}` + some,
-		`dlmp_site_game_servers{link="up"} 1$`, `go_goroutines` + some,
+		`dlmp_site_game_servers{link="up"} 1$`, `go_goroutines` + some, `dlmp_disk_free_bytes` + some, `dlmp_disk_low 1$`,
 	} {
 		poll(t, line, func() bool { return regexp.MustCompile("(?m)^" + line).MatchString(s.scrape()) })
+	}
+	s.awaitLogged("the disk of the data directory is nearly full", 1)
+	if page := must(s.visitAsNewOwner().get(s, "/admin")); strings.Count(page, "disk is down to 1000000000 MB") != 1 {
+		t.Errorf("the dashboard does not warn of the disk once:\n%s", page)
 	}
 	for _, path := range []string{"/metrics", "/debug/pprof/heap"} {
 		if response, _ := s.fetch(path); response.StatusCode != http.StatusNotFound {

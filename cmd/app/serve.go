@@ -44,6 +44,7 @@ type server struct {
 	log     *slog.Logger
 	web     *webListener
 	udp     udpSocket
+	disk    *diskWatch // nil on a match server, which keeps nothing
 	lease   *control.Lease
 	site    *authsite.Site
 	game    *gameserver.Server
@@ -106,6 +107,7 @@ func (s *server) run(ctx context.Context) (restart bool, err error) {
 	}
 
 	running.Go(func() { trimMemory(ctx) })
+	running.Go(func() { s.disk.run(ctx) })
 	now, restarting := make(chan struct{}), make(chan struct{})
 	close(now)
 	var ready <-chan struct{} = now
@@ -140,6 +142,7 @@ func (s *server) begin(ctx context.Context, failed chan<- error) error {
 		return err
 	}
 	s.openLog()
+	s.openDiskWatch()
 	if err := s.open(ctx, failed); err != nil {
 		return err
 	}

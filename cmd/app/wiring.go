@@ -81,7 +81,7 @@ func (s *server) warnings() []string {
 	if s.udp.problem != "" {
 		warnings = append(warnings, s.udp.problem)
 	}
-	return warnings
+	return append(s.disk.warnings(), warnings...)
 }
 
 func (s *server) exempts(address netip.Addr) bool {

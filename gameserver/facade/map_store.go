@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"syscall"
 
 	"dlmp/gameserver/games"
 	"dlmp/gameserver/maps"
@@ -19,6 +18,8 @@ type MapStore interface {
 	Save(owner string, data []byte, base string) error
 	// Replace is Save, but it keeps what was saved before, however damaged. With nil data nothing is saved afterwards.
 	Replace(owner string, data []byte, base string) error
+	// IsFull reports whether a write failed for lack of room, which each system says in its own way.
+	IsFull(err error) bool
 }
 
 // mapSource says where the map in use came from.
@@ -119,7 +120,7 @@ func (c *Core) saveError(err error) error {
 	}
 	c.options.Log.Error("the map could not be saved", "error", err.Error())
 	why := "the server's log says why"
-	if errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) || errors.Is(err, syscall.EFBIG) {
+	if c.options.Maps.IsFull(err) {
 		why = "the server's disk is full"
 	} else if errors.Is(err, fs.ErrPermission) {
 		why = "the server may not write its files"
@@ -152,3 +153,5 @@ func (m memoryMaps) Save(owner string, data []byte, base string) error {
 func (m memoryMaps) Replace(owner string, data []byte, base string) error {
 	return m.Save(owner, data, base)
 }
+
+func (memoryMaps) IsFull(error) bool { return false }

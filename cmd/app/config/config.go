@@ -132,7 +132,7 @@ type Metrics struct {
 	Profiles bool   `toml:"profiles" doc:"Whether Go's profiles are served there too, at /debug/pprof/. Whoever can fetch them can slow the server."`
 }
 
-// Limits bounds what one address or one resource can use.
+// Limits bounds what one address or one resource can use, and says when a disk is too full.
 type Limits struct {
 	ConnectionsPerAddress int      `toml:"connections_per_address" range:"1 to 65536" doc:"Game connections that one IP address may hold."`
 	RegistrationsPerHour  int      `toml:"registrations_per_hour" range:"1 to 1000000" doc:"Accounts that one IP address may create in an hour."`
@@ -140,6 +140,7 @@ type Limits struct {
 	Exempt                []Prefix `toml:"exempt" range:"0 to 256" doc:"Addresses or CIDR ranges to which no per-address limit applies, such as a LAN party's."`
 	LuaInstructions       int      `toml:"lua_instructions" range:"0 to 1000000000" doc:"Lua instructions that one call into a resource may run. 0 means the built-in default."`
 	LuaMemoryMB           int      `toml:"lua_memory_mb" range:"1 to 16384" doc:"Memory for each resource's Lua state, in MiB."`
+	LowDiskMB             int      `toml:"low_disk_mb" range:"0 to 1000000000" doc:"The free space on the disk of data/, in MB, below which the log and the dashboard warn. 0 means never."`
 }
 
 // Log sets up the server's log.
@@ -168,7 +169,7 @@ func Default() Config {
 		Voice:   Voice{Enabled: true, Range: 30},
 		Steam:   Steam{Identity: "dlmp", URL: "https://partner.steam-api.com"},
 		Storage: Storage{Timeout: Duration(5 * time.Second)},
-		Limits:  Limits{ConnectionsPerAddress: 16, RegistrationsPerHour: 10, FailedLoginsPerMinute: 10, LuaMemoryMB: 64},
+		Limits:  Limits{ConnectionsPerAddress: 16, RegistrationsPerHour: 10, FailedLoginsPerMinute: 10, LuaMemoryMB: 64, LowDiskMB: 500},
 		Log:     Log{Level: "info", Format: "text"},
 
 		Matchmaking: defaultMatchmaking(),

@@ -69,6 +69,9 @@ func (d *Dir) Root() string { return d.root }
 // Path returns the path of the file called name in data/.
 func (d *Dir) Path(name string) string { return Path(d.root, filepath.Join(d.within, name)) }
 
+// FreeBytes returns how much this user may still write to the disk of data/.
+func (d *Dir) FreeBytes() (uint64, error) { return freeBytes(d.Path("")) }
+
 // Path is [Dir.Path] for a process that only reads beside the running server.
 func Path(dir, name string) string { return filepath.Join(dir, dataFolder, name) }
 

@@ -121,6 +121,9 @@ func (s Store) Replace(owner string, data []byte, base string) error {
 	return nil
 }
 
+// IsFull reports whether a write failed for lack of room.
+func (Store) IsFull(err error) bool { return datadir.IsFull(err) }
+
 func copyFile(from, to string) error {
 	file, err := os.Open(from)
 	if err != nil {
