@@ -23,7 +23,7 @@ import (
 
 const releasesFolder = "testdata/releases"
 
-// release is a folder of what one release wrote. docs/compatibility.md describes it.
+// release is a folder of what one release wrote. docs/testing.md describes it.
 type release string
 
 func releases(t *testing.T) (all []release) {

@@ -47,7 +47,7 @@ func TestTheNewestReleaseHasAFixtureOfEveryFormat(t *testing.T) {
 	recorded := newest.lines("formats.txt")
 	for _, format := range formats(dir) {
 		if !slices.Contains(recorded, format) {
-			t.Errorf("%s has no %s; docs/compatibility.md says how to write a fixture", newest, format)
+			t.Errorf("%s has no %s; docs/testing.md says how to write a fixture", newest, format)
 		}
 	}
 

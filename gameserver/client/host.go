@@ -27,7 +27,7 @@ const (
 )
 
 // HostPage drives the server's host page, which shows the login form, views, chat and warnings in a web view over the game.
-// docs/native.md describes the page. Any goroutine may call these methods.
+// docs/host-page.md describes the page. Any goroutine may call these methods.
 //
 // Load [HostPage.URL], and run [HostPage.ConnectScript] each time that it has loaded. Then run the [HostPage.Script] of each
 // message from [HostPage.Next], in order, and give all that the page sends to [HostPage.Handle].

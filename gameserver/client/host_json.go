@@ -15,7 +15,7 @@ const maxFromPage = 128 << 10
 
 // PageError is a problem that the host page has reported.
 type PageError struct {
-	Code    string // docs/native.md lists them
+	Code    string // docs/host-page.md lists them
 	Message string
 }
 

@@ -1,5 +1,5 @@
 // Package protocol is the whole wire contract: the packet envelope, the messages, their limits and their codec.
-// It does no I/O and imports nothing of ours. docs/protocol.md describes the same bytes in prose.
+// It does no I/O and imports nothing of ours. docs/protocol.md and docs/messages.md describe the same bytes.
 //
 // A released revision never changes. A new message is added behind a [Capabilities] bit.
 package protocol

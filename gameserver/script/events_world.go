@@ -68,7 +68,7 @@ var (
 
 	suspicionEvent = coreEvent{
 		name: "suspicion", params: fields{playerParam, need("kind", binding.String, ""), need("evidence", binding.Object, "")},
-		doc: "A client claimed what an honest one would not, and gained nothing by it. [The world](world.md#suspicion) lists the kinds and their evidence.",
+		doc: "A client claimed what an honest one would not, and gained nothing by it. [Suspicion](checks.md#suspicion) lists the kinds and their evidence.",
 	}
 
 	worldEvents = append([]coreEvent{

@@ -29,7 +29,7 @@ func pagesModule() module {
 			return nil, r.listenAlone(topic{kind: pageTopic, name: name, under: page.Name}, callback(a, 1))
 		})}
 	}
-	return module{Name: "pages", Doc: "This resource's [pages in the admin panel](views.md#admin-pages). Admins open and close them; Lua cannot.", Functions: []function{
+	return module{Name: "pages", Doc: "This resource's [pages in the admin panel](admin-pages.md). Admins open and close them; Lua cannot.", Functions: []function{
 		hook(pageOpened, "Sets what runs when an admin opens a page. It may wait, and returns the page's first state. The page shows once it has.",
 			"fun(admin: dlmp.Admin): table<string, any>?"),
 		hook(pageClosed, "Sets what runs when an admin has left a page, and after `on_open` has ended. It does not run when the resource stops.",

@@ -1,4 +1,4 @@
-// The messages and the packet envelope of docs/protocol.md. One table gives both the codec and the messages' types.
+// The messages of docs/messages.md and the envelope of docs/protocol.md. One table gives both the codec and the messages' types.
 
 import { poseTable } from "./table.js";
 import {

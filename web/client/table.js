@@ -1,4 +1,4 @@
-// The packed tables of a snapshot, as docs/protocol.md describes them: whole numbers, column by column.
+// The packed tables of a snapshot, as docs/messages.md describes them: whole numbers, column by column.
 
 import { maxCoordinate, u8, upTo, varint, WireError } from "./wire.js";
 

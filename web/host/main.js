@@ -1,4 +1,4 @@
-// The entry of /host, the page that a native client lays over its game. docs/native.md describes window.dlmpHost.
+// The entry of /host, the page that a native client lays over its game. docs/host-page.md describes window.dlmpHost.
 
 import { HostPage } from "./page.js";
 

@@ -1,4 +1,4 @@
-// What an embedder may send to the host page. docs/native.md describes it, and a released version never changes.
+// What an embedder may send to the host page. docs/host-page.md describes it, and a released version never changes.
 // Messages that come from the server have the names, fields and limits that they have on the wire.
 
 import { fits } from "../bridge/calls.js";

@@ -1,4 +1,4 @@
-// The packets of a voice connection, as docs/voice.md gives them.
+// The packets of a voice connection, as docs/voice-protocol.md gives them.
 
 import {
   blob,
