@@ -10,7 +10,8 @@ import (
 // trailSpan is how many milliseconds of its poses an actor keeps.
 const trailSpan = 3000
 
-// trail is where an actor has said it was, oldest first.
+// trail is where an actor has said it was, oldest first. It shares nothing with the Go client's,
+// which is public and counts in float64 and unwrapped time.
 type trail []waypoint
 
 type waypoint struct {

@@ -67,8 +67,8 @@ func (db *DB) Close() error {
 	return db.DB.Close()
 }
 
-// Migrate brings a schema up from the version found, unless that is newer than any of the provider's.
-func Migrate(ctx context.Context, provider *goose.Provider, found int64) error {
+// migrateFrom brings a schema up from the version found, unless that is newer than any of the provider's.
+func migrateFrom(ctx context.Context, provider *goose.Provider, found int64) error {
 	sources := provider.ListSources()
 	if err := refuseNewer(found, sources[len(sources)-1].Version); err != nil {
 		return err

@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"io/fs"
 	"sync"
 	"time"
 
@@ -58,7 +59,7 @@ func openPostgres(ctx context.Context, source Source) (*DB, error) {
 	if err != nil {
 		return nil, errors.Join(err, pool.Close())
 	}
-	if err := migratePostgres(ctx, pool, conn); err != nil {
+	if err := WithSchema(ctx, conn, Schema, migrationLock, func() error { return MigratePostgres(ctx, pool, migrations.Postgres()) }); err != nil {
 		return nil, errors.Join(err, conn.Close(ctx), pool.Close())
 	}
 
@@ -74,21 +75,31 @@ func openPostgres(ctx context.Context, source Source) (*DB, error) {
 	return db, nil
 }
 
-// migratePostgres holds a lock on conn meanwhile, so that processes which start together take turns.
-func migratePostgres(ctx context.Context, pool *sql.DB, conn *pgx.Conn) error {
-	if _, err := conn.Exec(ctx, `SELECT pg_advisory_lock($1)`, migrationLock); err != nil {
+// WithSchema creates a schema if it is missing, and then calls work. It holds a lock on conn meanwhile, so that processes
+// which start together take turns. After an error, close conn to free the lock.
+func WithSchema(ctx context.Context, conn *pgx.Conn, schema string, lock int64, work func() error) error {
+	if _, err := conn.Exec(ctx, `SELECT pg_advisory_lock($1)`, lock); err != nil {
 		return err
 	}
 	var exists bool
 	// CREATE SCHEMA IF NOT EXISTS would demand the right to create one even when it exists.
-	err := conn.QueryRow(ctx, `SELECT to_regnamespace($1) IS NOT NULL`, Schema).Scan(&exists)
+	err := conn.QueryRow(ctx, `SELECT to_regnamespace($1) IS NOT NULL`, schema).Scan(&exists)
 	if err == nil && !exists {
-		_, err = conn.Exec(ctx, `CREATE SCHEMA `+Schema)
+		_, err = conn.Exec(ctx, `CREATE SCHEMA `+pgx.Identifier{schema}.Sanitize())
 	}
 	if err != nil {
 		return err
 	}
-	provider, err := goose.NewProvider(goose.DialectPostgres, pool, migrations.Postgres(), goose.WithDisableGlobalRegistry(true))
+	if err := work(); err != nil {
+		return err
+	}
+	_, err = conn.Exec(ctx, `SELECT pg_advisory_unlock($1)`, lock)
+	return err
+}
+
+// MigratePostgres applies the files to the schema in the pool's search path, unless that is from a newer version.
+func MigratePostgres(ctx context.Context, pool *sql.DB, files fs.FS) error {
+	provider, err := goose.NewProvider(goose.DialectPostgres, pool, files, goose.WithDisableGlobalRegistry(true))
 	if err != nil {
 		return err
 	}
@@ -96,11 +107,7 @@ func migratePostgres(ctx context.Context, pool *sql.DB, conn *pgx.Conn) error {
 	if err != nil {
 		return err
 	}
-	if err := Migrate(ctx, provider, found); err != nil {
-		return err
-	}
-	_, err = conn.Exec(ctx, `SELECT pg_advisory_unlock($1)`, migrationLock)
-	return err
+	return migrateFrom(ctx, provider, found)
 }
 
 func listen(ctx context.Context, config *pgx.ConnConfig, unwatched bool) (*pgx.Conn, error) {

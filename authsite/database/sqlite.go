@@ -72,7 +72,7 @@ func migrateSQLite(ctx context.Context, db *sql.DB, path string) error {
 	if err != nil {
 		return err
 	}
-	return Migrate(ctx, provider, found)
+	return migrateFrom(ctx, provider, found)
 }
 
 // schemaVersion reads through a connection of its own that cannot write.

@@ -12,7 +12,6 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/jackc/pgx/v5/stdlib"
-	"github.com/pressly/goose/v3"
 	"github.com/riverqueue/river"
 	"github.com/riverqueue/river/riverdriver/riverpgxv5"
 	"github.com/riverqueue/river/rivermigrate"
@@ -85,45 +84,28 @@ func Open(ctx context.Context, postgresURL string, rules Rules) (*Store, error) 
 // Close waits for the connections in use, and closes them all.
 func (s *Store) Close() { s.Pool.Close() }
 
-// migrate holds a lock meanwhile, so that processes which start together take turns.
 func (s *Store) migrate(ctx context.Context) error {
 	conn, err := pgx.ConnectConfig(ctx, s.Pool.Config().ConnConfig)
 	if err != nil {
 		return err
 	}
-	defer func() { _ = conn.Close(ctx) }() // which frees the lock
-	var exists bool
-	if _, err = conn.Exec(ctx, `SELECT pg_advisory_lock($1)`, migrationLock); err == nil {
-		err = conn.QueryRow(ctx, `SELECT to_regnamespace($1) IS NOT NULL`, Schema).Scan(&exists)
-	}
-	if err == nil && !exists {
-		_, err = conn.Exec(ctx, `CREATE SCHEMA `+Schema)
-	}
-	if err != nil {
-		return err
-	}
+	defer func() { _ = conn.Close(ctx) }()
 	db := stdlib.OpenDBFromPool(s.Pool)
 	defer db.Close()
-	provider, err := goose.NewProvider(goose.DialectPostgres, db, migrations.Matchmaking(), goose.WithDisableGlobalRegistry(true))
-	if err != nil {
-		return err
-	}
-	found, err := provider.GetDBVersion(ctx)
-	if err != nil {
-		return err
-	}
 	migrator, err := rivermigrate.New(riverpgxv5.New(s.Pool), &rivermigrate.Config{Schema: Schema, Logger: quiet})
 	if err != nil {
 		return err
 	}
-	if _, err := migrator.ExistingVersions(ctx); err != nil { // Migrate itself passes over a version that it does not know.
-		return fmt.Errorf("its outbox cannot be read, and may be from a newer version of Downlink: %w", err)
-	}
-	if err := database.Migrate(ctx, provider, found); err != nil {
+	return database.WithSchema(ctx, conn, Schema, migrationLock, func() error {
+		if _, err := migrator.ExistingVersions(ctx); err != nil { // Migrate itself passes over a version that it does not know.
+			return fmt.Errorf("its outbox cannot be read, and may be from a newer version of Downlink: %w", err)
+		}
+		if err := database.MigratePostgres(ctx, db, migrations.Matchmaking()); err != nil {
+			return err
+		}
+		_, err := migrator.Migrate(ctx, rivermigrate.DirectionUp, nil)
 		return err
-	}
-	_, err = migrator.Migrate(ctx, rivermigrate.DirectionUp, nil)
-	return err
+	})
 }
 
 // transact commits what work does unless it fails. A [kept] error commits too.

@@ -63,8 +63,8 @@ func parseAddress(text string) netip.Addr {
 	return plain(address)
 }
 
-// addressKey is how an address is stored for comparing: bytes, or NULL for the zero address.
-func addressKey(address netip.Addr) any {
+// AddressKey is how an address is stored for comparing: bytes, or for the zero address nil, which is NULL.
+func AddressKey(address netip.Addr) []byte {
 	if !address.IsValid() {
 		return nil
 	}
@@ -81,5 +81,5 @@ func bounds(r netip.Prefix) (first, last any) {
 	for bit := range r.Addr().BitLen() - r.Bits() {
 		end[15-bit/8] |= 1 << (bit % 8)
 	}
-	return addressKey(r.Addr()), end[:]
+	return AddressKey(r.Addr()), end[:]
 }

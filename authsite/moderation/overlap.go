@@ -49,5 +49,5 @@ func (s *Store) Overlapping(ctx context.Context, id string, now time.Time) ([]st
 	return database.All(ctx, s.db, database.One[string], `SELECT id FROM bans WHERE id <> $1 AND `+inForce+` AND (account_id = $3
 		OR (range_first <= $5 AND range_last >= $4) OR (range_first <= $6 AND range_last >= $6)
 		OR id IN (SELECT ban_id FROM banned_devices WHERE device_key = $7 OR device_key IN (SELECT device_key FROM banned_devices WHERE ban_id = $1))
-		)`+longestFirst, id, now.UnixMilli(), ban.AccountID, first, last, addressKey(parseAddress(latest.Address)), latest.Device)
+		)`+longestFirst, id, now.UnixMilli(), ban.AccountID, first, last, AddressKey(parseAddress(latest.Address)), latest.Device)
 }

@@ -143,7 +143,7 @@ func (l *ledger) insert(ctx context.Context, tx *sql.Tx, p link.Player, now time
 	_, err := tx.ExecContext(ctx, `
 		INSERT INTO visits (server_id, visit_key, account_id, address, address_key, device_key, joined_at) VALUES ($1, $2, $3, $4, $5, $6, $7)
 		ON CONFLICT (server_id, visit_key) DO UPDATE SET left_at = NULL`,
-		l.serverID, p.VisitKey(), p.Account, p.Address, addressKey(Household(parseAddress(p.Address)).Addr()), p.Device, joined)
+		l.serverID, p.VisitKey(), p.Account, p.Address, AddressKey(Household(parseAddress(p.Address)).Addr()), p.Device, joined)
 	if err != nil {
 		return err
 	}

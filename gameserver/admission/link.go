@@ -66,13 +66,12 @@ type Link struct {
 	firstUp  chan struct{}
 	markUp   func()
 	changed  chan struct{} // holds a value when the roster waits to be sent
+	clock    link.SiteClock
 
 	mu        sync.Mutex
 	up        bool
 	loginURL  string
 	rankedURL string
-	siteTime  time.Time // what the site's clock read at measured
-	measured  time.Time // only its monotonic reading is used
 	roster    link.Roster
 }
 
@@ -89,8 +88,6 @@ func NewLink(options LinkOptions) *Link {
 		firstUp:  firstUp,
 		markUp:   sync.OnceFunc(func() { close(firstUp) }),
 		changed:  make(chan struct{}, 1),
-		siteTime: time.Now(),
-		measured: time.Now(),
 	}
 }
 
@@ -137,11 +134,10 @@ func (l *Link) LoginURL() (url string, up bool) {
 // VerifyLogin accepts a login token once, judging expiry by the site's time.
 // Its errors, [ErrLinkDown] and those of package token, can be shown to a player.
 func (l *Link) VerifyLogin(raw, nonce string, device ed25519.PublicKey) (token.Login, error) {
-	now, up := l.siteNow()
-	if !up {
+	if _, up := l.LoginURL(); !up {
 		return token.Login{}, ErrLinkDown
 	}
-	return l.verifier.VerifyLogin(raw, nonce, device, now)
+	return l.verifier.VerifyLogin(raw, nonce, device, l.clock.Now())
 }
 
 // Publish replaces the roster that the site shows. One that was not sent yet is dropped,
@@ -168,27 +164,11 @@ func (l *Link) latestRoster() *link.Roster {
 }
 
 // SiteTime returns the site's time as last measured, which runs on while the link is down. Before the first link it is this machine's.
-func (l *Link) SiteTime() time.Time {
-	now, _ := l.siteNow()
-	return now.Round(0)
-}
-
-// siteNow runs behind the site by the time that a message takes to arrive, which tokens have leeway for.
-func (l *Link) siteNow() (now time.Time, up bool) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return l.siteTime.Add(time.Since(l.measured)), l.up
-}
-
-func (l *Link) setSiteTime(t time.Time) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.siteTime, l.measured = t, time.Now()
-}
+func (l *Link) SiteTime() time.Time { return l.clock.Now() }
 
 func (l *Link) welcome(w *link.Welcome) {
 	l.verifier.SetKeys(w.Issuer, w.Keys)
-	l.setSiteTime(w.Time)
+	l.clock.Set(w.Time)
 	l.mu.Lock()
 	l.up, l.loginURL, l.rankedURL = true, w.LoginURL, w.RankedURL
 	l.mu.Unlock()

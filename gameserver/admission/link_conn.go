@@ -96,7 +96,7 @@ func (l *Link) receive(ctx context.Context, conn *link.Conn, commands, queries c
 		case m.Welcome != nil:
 			l.welcome(m.Welcome)
 		case m.Pong != nil:
-			l.setSiteTime(m.Pong.Time)
+			l.clock.Set(m.Pong.Time)
 		case m.Command != nil:
 			err = enqueue(*m.Command, commands, results)
 		case m.Query != nil:
@@ -167,7 +167,7 @@ func (l *Link) serve(ctx context.Context, queue <-chan link.Command, handler Han
 }
 
 func (l *Link) run(ctx context.Context, c link.Command, handler Handler) link.Result {
-	now, _ := l.siteNow()
+	now := l.clock.Now()
 	command, err := l.verifier.VerifyCommand(c.Token, now)
 	if err != nil {
 		l.options.Log.Warn("refused a command from the site", "error", err)

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"sync"
 	"time"
 
 	"dlmp/authsite/link"
@@ -25,27 +24,20 @@ type Site struct {
 	key         ed25519.PrivateKey
 	id          string
 	verifier    *token.Verifier
-
-	mu       sync.Mutex
-	siteTime time.Time // what the site's clock read at measured
-	measured time.Time // only its monotonic reading is used
+	clock       link.SiteClock
 }
 
 // NewSite takes the site's public origin, the API's, and the server's fresh key.
 func NewSite(issuer, api string, client *http.Client, key ed25519.PrivateKey) *Site {
-	id, now := token.ServerID(ed25519.PublicKey(key[ed25519.SeedSize:])), time.Now()
-	return &Site{issuer: issuer, api: api, http: client, key: key, id: id, verifier: token.NewVerifier(id), siteTime: now, measured: now}
+	id := token.ServerID(ed25519.PublicKey(key[ed25519.SeedSize:]))
+	return &Site{issuer: issuer, api: api, http: client, key: key, id: id, verifier: token.NewVerifier(id)}
 }
 
 // LoginURL is the page at which players join their match. A match goes on while the site is away, so it is always up.
 func (s *Site) LoginURL() (url string, up bool) { return s.issuer + "/ranked", true }
 
 // SiteTime returns the site's time as last measured, which runs on while the API is away.
-func (s *Site) SiteTime() time.Time {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.siteTime.Add(time.Since(s.measured)).Round(0)
-}
+func (s *Site) SiteTime() time.Time { return s.clock.Now() }
 
 // VerifyJoin accepts an authorisation for this server once, judging expiry by the site's time.
 func (s *Site) VerifyJoin(raw string) (token.Join, error) {
@@ -60,9 +52,7 @@ func (s *Site) adopt(p link.Pulse) error {
 		return &refusal{Code: "wrong_site", Message: fmt.Sprintf("The API belongs to the site %s, and site.url is %s.", p.Issuer, s.issuer)}
 	}
 	s.verifier.SetKeys(s.issuer, p.Keys)
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.siteTime, s.measured = p.Time, time.Now()
+	s.clock.Set(p.Time)
 	return nil
 }
 

@@ -9,7 +9,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"sync/atomic"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -58,14 +57,14 @@ type Allocator struct {
 	options Options
 	jobs    *river.Client[pgx.Tx]
 	regions map[string]*region
-	store   outage
+	store   *matchmaking.OutageLog
 	metrics metrics
 }
 
 type region struct {
 	id            string
 	cluster       *kube.Client
-	api, capacity outage
+	api, capacity *matchmaking.OutageLog
 }
 
 // New starts nothing.
@@ -78,7 +77,7 @@ func New(o Options) (*Allocator, error) {
 	}
 	o.Log = cmp.Or(o.Log, slog.New(slog.DiscardHandler))
 	o.Pace = Pace{cmp.Or(o.Pace.Patience, matchmaking.AllocationTimeout-2*time.Second), cmp.Or(o.Pace.Pause, 200*time.Millisecond), cmp.Or(o.Pace.Doubt, 2*time.Second)}
-	a := &Allocator{options: o, regions: map[string]*region{}, store: outage{log: o.Log, of: "PostgreSQL"}, metrics: newMetrics()}
+	a := &Allocator{options: o, regions: map[string]*region{}, store: outageOf(o.Log, "PostgreSQL"), metrics: newMetrics()}
 	config := &river.Config{
 		Schema: matchmaking.Schema, Workers: river.NewWorkers(), Queues: map[string]river.QueueConfig{}, Logger: slog.New(slog.DiscardHandler),
 		FetchCooldown: 10 * time.Millisecond, FetchPollInterval: poll, SoftStopTimeout: stopPatience,
@@ -86,7 +85,7 @@ func New(o Options) (*Allocator, error) {
 	}
 	for id, cluster := range o.Clusters {
 		log := o.Log.With("region", id)
-		a.regions[id] = &region{id, cluster, outage{log: log, of: "Kubernetes"}, outage{log: log, of: "Ready servers"}}
+		a.regions[id] = &region{id, cluster, outageOf(log, "Kubernetes"), outageOf(log, "Ready servers")}
 		config.Queues[matchmaking.AllocateJob{Region: id}.InsertOpts().Queue] = river.QueueConfig{MaxWorkers: workers}
 	}
 	river.AddWorker(config.Workers, river.WorkFunc(a.work))
@@ -100,7 +99,7 @@ func New(o Options) (*Allocator, error) {
 // Run works until ctx ends, through any outage. Attempts that it cannot finish by then go to another allocator.
 func (a *Allocator) Run(ctx context.Context) error {
 	for ctx.Err() == nil {
-		if a.store.note(ctx, a.jobs.Start(ctx)) != nil {
+		if a.store.Note(ctx, a.jobs.Start(ctx)) != nil {
 			database.Await(ctx, nil, time.Second)
 			continue
 		}
@@ -129,10 +128,10 @@ func (a *Allocator) ask(ctx context.Context, call func(context.Context) error) e
 	defer cancel()
 	err := call(limited)
 	if refused(err) {
-		_ = a.store.note(ctx, nil)
+		_ = a.store.Note(ctx, nil)
 		return err
 	}
-	return a.store.note(ctx, err)
+	return a.store.Note(ctx, err)
 }
 
 func refused(err error) bool {
@@ -140,20 +139,6 @@ func refused(err error) bool {
 	return is
 }
 
-// outage logs one line when something fails, and one when it is back.
-type outage struct {
-	log  *slog.Logger
-	of   string
-	down atomic.Bool
-}
-
-// note returns err. What fails because ctx has ended says nothing about the other side.
-func (o *outage) note(ctx context.Context, err error) error {
-	switch {
-	case err == nil && o.down.CompareAndSwap(true, false):
-		o.log.InfoContext(ctx, "the allocator's outage is over", "of", o.of)
-	case err != nil && ctx.Err() == nil && o.down.CompareAndSwap(false, true):
-		o.log.WarnContext(ctx, "the allocator has an outage", "of", o.of, "error", err)
-	}
-	return err
+func outageOf(log *slog.Logger, what string) *matchmaking.OutageLog {
+	return matchmaking.NewOutageLog(log, slog.LevelWarn, "the allocator", what)
 }

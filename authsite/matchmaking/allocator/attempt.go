@@ -190,7 +190,7 @@ func (t *attempt) sweep(ctx context.Context) {
 func (t *attempt) find(ctx context.Context) []kube.Server {
 	servers, err := t.region.cluster.Find(ctx, t.job.Match)
 	if err != nil { // its success would not mean that allocations work
-		_ = t.region.api.note(ctx, err)
+		_ = t.region.api.Note(ctx, err)
 	}
 	return servers
 }

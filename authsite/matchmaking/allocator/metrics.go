@@ -38,9 +38,9 @@ func (t *attempt) noteRequest(ctx context.Context, err error) {
 	outcome, failure := "allocated", error(nil)
 	switch {
 	case err == nil:
-		_ = t.region.capacity.note(ctx, nil)
+		_ = t.region.capacity.Note(ctx, nil)
 	case errors.Is(err, kube.ErrNoCapacity):
-		outcome, _ = "no_capacity", t.region.capacity.note(ctx, err)
+		outcome, _ = "no_capacity", t.region.capacity.Note(ctx, err)
 	case errors.Is(err, kube.ErrContention):
 		outcome = "contention"
 	case requestError(err).Final:
@@ -50,6 +50,6 @@ func (t *attempt) noteRequest(ctx context.Context, err error) {
 	default:
 		outcome, failure = "unavailable", err
 	}
-	_ = t.region.api.note(ctx, failure)
+	_ = t.region.api.Note(ctx, failure)
 	t.metrics.requests.WithLabelValues(t.region.id, outcome).Inc()
 }

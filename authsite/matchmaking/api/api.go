@@ -49,7 +49,7 @@ type API struct {
 	line   line
 
 	ring            atomic.Pointer[keyring.Ring]
-	postgres, redis outage
+	postgres, redis *matchmaking.OutageLog
 	// faltered says that an answer may have been kept out, and that no beat has said so yet.
 	faltered atomic.Bool
 	// redisRestsUntil is in Unix nanoseconds.
@@ -67,7 +67,8 @@ func New(o Options) *API {
 	}
 	a := &API{
 		o: o, meters: newMeters(), rates: newRates(o.Exempt), hub: newHub(), pace: usualPace,
-		postgres: outage{log: o.Log, service: "PostgreSQL"}, redis: outage{log: o.Log, service: "Redis"},
+		postgres: matchmaking.NewOutageLog(o.Log, slog.LevelError, "the matchmaking API", "PostgreSQL"),
+		redis:    matchmaking.NewOutageLog(o.Log, slog.LevelError, "the matchmaking API", "Redis"),
 	}
 	a.mux = a.newMux()
 	return a
@@ -102,7 +103,7 @@ func (a *API) attempt(ctx context.Context, work func(context.Context) error) boo
 	defer cancel()
 	err := work(bounded)
 	if err == nil {
-		a.postgres.over()
+		a.postgres.Over()
 	} else if ctx.Err() == nil {
 		_ = a.explain(bounded, err) // to the log
 	}
@@ -132,24 +133,5 @@ func (a *API) keepKeys(ctx context.Context) {
 			return ring.Refresh(ctx, a.o.Now())
 		})
 		database.Await(ctx, changed, keyring.RefreshInterval)
-	}
-}
-
-// outage logs the start and the end of a service's absence, once each.
-type outage struct {
-	log     *slog.Logger
-	service string
-	down    atomic.Bool
-}
-
-func (o *outage) began(err error) {
-	if o.down.CompareAndSwap(false, true) {
-		o.log.Error("the matchmaking API cannot reach "+o.service, "error", err)
-	}
-}
-
-func (o *outage) over() {
-	if o.down.CompareAndSwap(true, false) {
-		o.log.Info("the matchmaking API reaches " + o.service + " again")
 	}
 }

@@ -46,15 +46,6 @@ const (
 	selectApplicant = `SELECT ` + playerColumns + ` FROM (SELECT $2::bytea address, $3::text account_id, $4::text grant_id, $5::text device_key) s` + grantedAccount
 )
 
-// addressKey is an address as the site's bans hold it.
-func addressKey(address netip.Addr) []byte {
-	if !address.IsValid() {
-		return nil
-	}
-	key := address.As16()
-	return key[:]
-}
-
 func scanPlayer(row pgx.Row) (p player, err error) {
 	if err = row.Scan(&p.account, &p.name, &p.device, &p.guest, &p.steam, &p.doubtful); errors.Is(err, pgx.ErrNoRows) {
 		return p, errNoSession
@@ -66,7 +57,7 @@ func (a *API) findPlayer(ctx context.Context, session []byte, address netip.Addr
 	if session == nil {
 		return player{}, errNoSession
 	}
-	return scanPlayer(a.o.Store.Pool.QueryRow(ctx, selectPlayer, now.UnixMilli(), addressKey(address), session))
+	return scanPlayer(a.o.Store.Pool.QueryRow(ctx, selectPlayer, now.UnixMilli(), moderation.AddressKey(address), session))
 }
 
 // authenticate returns a session's player if they may play, most often in one query.
@@ -75,7 +66,7 @@ func (a *API) authenticate(ctx context.Context, session []byte, address netip.Ad
 	if err != nil {
 		return p, err
 	}
-	a.postgres.over()
+	a.postgres.Over()
 	return p, a.admit(ctx, p, address, now)
 }
 

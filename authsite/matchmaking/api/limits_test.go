@@ -157,7 +157,7 @@ func TestWhilePostgreSQLIsAwayRequestsGet503AndSocketsMissNothing(t *testing.T) 
 	sitetest.Must(adas.Await(w.ctx, api.Idle))
 	w.ending(bos, "no_session")
 	p.send("GET /health", "").expect(http.StatusOK, "")
-	if log := w.log.String(); strings.Count(log, "cannot reach PostgreSQL") != 1 || strings.Count(log, "reaches PostgreSQL again") != 1 {
+	if log := w.log.String(); strings.Count(log, `has an outage" of=PostgreSQL`) != 1 || strings.Count(log, `outage is over" of=PostgreSQL`) != 1 {
 		t.Errorf("the log:\n%s", log)
 	}
 }

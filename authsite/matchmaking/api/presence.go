@@ -37,9 +37,9 @@ func (a *API) tellPresence(ctx context.Context, patience time.Duration, accounts
 	bounded, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	if err := a.o.Presence.Present(bounded, accounts...); err == nil {
-		a.redis.over()
+		a.redis.Over()
 	} else if ctx.Err() == nil {
-		a.redis.began(err)
+		a.redis.Began(err)
 		a.redisRestsUntil.Store(time.Now().Add(presenceRest).UnixNano())
 	}
 }

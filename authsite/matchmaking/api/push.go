@@ -66,7 +66,7 @@ func (a *API) review(ctx context.Context, accounts []string) error {
 	now, sockets := a.o.Now(), a.hub.sockets(accounts...)
 	var sessions, addresses [][]byte
 	for _, s := range sockets {
-		sessions, addresses = append(sessions, s.session), append(addresses, addressKey(s.address))
+		sessions, addresses = append(sessions, s.session), append(addresses, moderation.AddressKey(s.address))
 	}
 	rows, _ := a.o.Store.Pool.Query(ctx, `
 		SELECT generate_series(1, cardinality($2::bytea[])) EXCEPT

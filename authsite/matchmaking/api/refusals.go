@@ -96,10 +96,10 @@ func (a *API) explain(ctx context.Context, err error) refusal {
 	}
 	switch cause := context.Cause(ctx); {
 	case errors.Is(cause, database.ErrAway), errors.Is(cause, context.DeadlineExceeded):
-		a.postgres.began(cause)
+		a.postgres.Began(cause)
 	case cause != nil: // the client has gone
 	case isOutage(err):
-		a.postgres.began(err)
+		a.postgres.Began(err)
 	default:
 		a.o.Log.Error("the matchmaking API failed", "error", err)
 		return errInternal

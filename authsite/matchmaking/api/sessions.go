@@ -13,6 +13,7 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"dlmp/authsite/matchmaking"
+	"dlmp/authsite/moderation"
 	"dlmp/authsite/onetime"
 	"dlmp/authsite/token"
 )
@@ -63,7 +64,7 @@ func (a *API) openSession(c *call) (any, error) {
 		return nil, err
 	}
 	device := base64.RawURLEncoding.EncodeToString(login.Device)
-	p, err := scanPlayer(a.o.Store.Pool.QueryRow(c.ctx, selectApplicant, c.now.UnixMilli(), addressKey(c.address), login.Account, login.Grant, device))
+	p, err := scanPlayer(a.o.Store.Pool.QueryRow(c.ctx, selectApplicant, c.now.UnixMilli(), moderation.AddressKey(c.address), login.Account, login.Grant, device))
 	if errors.Is(err, errNoSession) {
 		err = badLogin(errors.New("the login has been ended; log in again"))
 	}

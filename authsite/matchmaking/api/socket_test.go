@@ -179,7 +179,7 @@ func TestPresenceLastsWhileASocketAnswersAndItsFailureFailsNoRequest(t *testing.
 	w.redis.Stop()
 	sitetest.Must(bo.Queue(w.ctx, "duel", near))
 	p.watch(cy)
-	w.eventually("the outage is logged", func() bool { return strings.Contains(w.log.String(), "cannot reach Redis") })
+	w.eventually("the outage is logged", func() bool { return strings.Contains(w.log.String(), `has an outage" of=Redis`) })
 }
 
 // Such an answer would have a lower revision than the client may hold, which means that the site has been restored.
