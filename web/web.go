@@ -4,6 +4,7 @@ package web
 
 import (
 	"bytes"
+	"compress/gzip"
 	"crypto/sha256"
 	"embed"
 	"encoding/hex"
@@ -13,6 +14,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"golang.org/x/net/http/httpguts"
 )
 
 // Prefix is the URL path under which [Handler] must be mounted.
@@ -51,12 +54,26 @@ type File struct {
 	contentType string
 	etag        string
 	content     []byte
+	gzipped     func() []byte // nil for a kind that is compressed already, and for a small file
 }
+
+// minGzipped is the least size at which gzip saves more than its headers cost.
+const minGzipped = 512
 
 // NewFile prepares content for serving. The name decides its media type.
 func NewFile(name string, content []byte) *File {
 	sum := sha256.Sum256(content)
-	return &File{contentType: ContentType(name), etag: `"` + hex.EncodeToString(sum[:12]) + `"`, content: content}
+	f := &File{contentType: ContentType(name), etag: `"` + hex.EncodeToString(sum[:12]) + `"`, content: content}
+	if kind := f.contentType; len(content) >= minGzipped && (strings.HasPrefix(kind, "text/") || kind == "application/json" || kind == "image/svg+xml") {
+		f.gzipped = sync.OnceValue(func() []byte { // by the first request that takes it
+			var packed bytes.Buffer
+			w := gzip.NewWriter(&packed)
+			_, _ = w.Write(content) // A buffer takes everything.
+			_ = w.Close()
+			return packed.Bytes()
+		})
+	}
+	return f
 }
 
 // Content returns the file's bytes, which the caller must not change, and a digest of them.
@@ -67,12 +84,21 @@ func (f *File) Content() (content []byte, digest string) { return f.content, f.e
 func (f *File) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	h := w.Header()
 	h.Set("Content-Type", f.contentType)
-	h.Set("ETag", f.etag)
+	content, etag := f.content, f.etag
+	if f.gzipped != nil {
+		h.Add("Vary", "Accept-Encoding")
+		// A weighted "gzip;q=…" is not the token, so it gets the plain file, as does a range.
+		if httpguts.HeaderValuesContainsToken(r.Header["Accept-Encoding"], "gzip") && r.Header.Get("Range") == "" {
+			content, etag = f.gzipped(), strings.TrimSuffix(etag, `"`)+`-gzip"`
+			h.Set("Content-Encoding", "gzip")
+		}
+	}
+	h.Set("ETag", etag)
 	h.Set("Cache-Control", "no-cache")
 	h.Set("Access-Control-Allow-Origin", "*")
 	h.Set("Cross-Origin-Resource-Policy", "cross-origin")
 	h.Set("X-Content-Type-Options", "nosniff")
-	http.ServeContent(w, r, "", time.Time{}, bytes.NewReader(f.content))
+	http.ServeContent(w, r, "", time.Time{}, bytes.NewReader(content))
 }
 
 var files = sync.OnceValue(func() map[string]*File {

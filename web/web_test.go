@@ -1,6 +1,9 @@
 package web_test
 
 import (
+	"bytes"
+	"compress/gzip"
+	"io"
 	"io/fs"
 	"net/http"
 	"net/http/httptest"
@@ -39,6 +42,45 @@ func TestEveryBrowserFileIsServedAndNoOtherSource(t *testing.T) {
 		answer := httptest.NewRecorder()
 		if web.Handler().ServeHTTP(answer, httptest.NewRequest(http.MethodGet, web.Prefix+name, nil)); answer.Code != want {
 			t.Errorf("%s: status %d, want %d", name, answer.Code, want)
+		}
+	}
+}
+
+func TestTextIsGzippedForThoseWhoAskUnderATagOfItsOwn(t *testing.T) {
+	t.Parallel()
+	content := bytes.Repeat([]byte("text "), 200)
+	get := func(name string, headers ...string) *httptest.ResponseRecorder {
+		answer, request := httptest.NewRecorder(), httptest.NewRequest(http.MethodGet, "/", nil)
+		for pair := range slices.Chunk(headers, 2) {
+			request.Header.Set(pair[0], pair[1])
+		}
+		web.NewFile(name, content).ServeHTTP(answer, request)
+		return answer
+	}
+	const accept, browsers = "Accept-Encoding", "gzip, deflate, br"
+	plain, packed := get("a.js"), get("a.js", accept, browsers)
+	reader, err := gzip.NewReader(packed.Body)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if unpacked, _ := io.ReadAll(reader); !bytes.Equal(unpacked, content) || packed.Header().Get("Content-Encoding") != "gzip" {
+		t.Errorf("got %q with %v", unpacked, packed.Header())
+	}
+	for _, c := range []struct {
+		accepted string
+		cached   *httptest.ResponseRecorder
+		want     int
+	}{{"", plain, 304}, {browsers, packed, 304}, {"", packed, 200}, {browsers, plain, 200}} {
+		if got := get("a.js", accept, c.accepted, "If-None-Match", c.cached.Header().Get("ETag")); got.Code != c.want || got.Header().Get("Vary") != accept {
+			t.Errorf("accepting %q with %v: %d, %v", c.accepted, c.cached.Header(), got.Code, got.Header())
+		}
+	}
+	for what, answer := range map[string]*httptest.ResponseRecorder{
+		"no header": plain, "a refusal": get("a.js", accept, "gzip;q=0"), "a picture": get("a.png", accept, browsers),
+		"a range": get("a.js", accept, browsers, "Range", "bytes=0-"),
+	} {
+		if !bytes.Equal(answer.Body.Bytes(), content) || answer.Header().Get("Content-Encoding") != "" {
+			t.Errorf("%s: got %d bytes with %v", what, answer.Body.Len(), answer.Header())
 		}
 	}
 }
