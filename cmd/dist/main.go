@@ -41,9 +41,15 @@ func main() {
 	flag.StringVar(&r.goCommand, "go", "go", "the go command")
 	flag.StringVar(&r.version, "version", "devel", "what dlmp --version prints, and the archives' names hold")
 	flag.StringVar(&r.out, "out", "dist", "the folder to write to")
+	noticesOnly := flag.Bool("notices", false, "write only the third-party notices of this machine's binary, for an image")
 	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
-	err := r.write(ctx, flag.Args(), os.Stdout)
+	var err error
+	if *noticesOnly {
+		err = r.writeNotices(ctx)
+	} else {
+		err = r.write(ctx, flag.Args(), os.Stdout)
+	}
 	if stop(); err != nil {
 		fmt.Fprintln(os.Stderr, "dist:", err)
 		os.Exit(1)

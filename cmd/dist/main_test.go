@@ -78,7 +78,9 @@ func TestTheSameSourceGivesTheSameArchiveWhereverAndHoweverItIsBuilt(t *testing.
 }
 
 func TestTheNoticesAreThoseOfTheCodeThatIsShipped(t *testing.T) {
-	notices := string(must(smallRelease(t, smallSource).notices(t.Context(), here)))
+	r := smallRelease(t, smallSource)
+	must(0, r.writeNotices(t.Context()))
+	notices := string(must(os.ReadFile(filepath.Join(r.out, noticesFile))))
 	for part, want := range map[string]int{
 		"example.com/lib@v1.2.3": 1, "terms of the library": 1, "terms of a part": 1, "The Go Authors": 1, "left out": 0, "package inner": 0, "\nours": 0,
 	} {

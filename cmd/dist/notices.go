@@ -11,6 +11,7 @@ import (
 	"path"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 )
@@ -45,6 +46,15 @@ func (r release) notices(ctx context.Context, t target) ([]byte, error) {
 		text = fmt.Appendf(text, "\n%s\n%s\n%[1]s\n%[3]s", strings.Repeat("=", 80), name, terms)
 	}
 	return text, nil
+}
+
+// writeNotices saves those of this machine's binary in a folder that exists.
+func (r release) writeNotices(ctx context.Context) error {
+	text, err := r.notices(ctx, target{runtime.GOOS, runtime.GOARCH})
+	if err != nil {
+		return err
+	}
+	return r.save(noticesFile, text)
 }
 
 // components are by name and version.

@@ -164,6 +164,8 @@ func TestTheImageIsBuiltWithThisGoFromAllTheSource(t *testing.T) {
 	expect(t, "the Dockerfile", map[string]bool{
 		"it has go.mod's version":          strings.Contains(dockerfile, "FROM golang:"+version+" "),
 		"it works where the Pods mount to": strings.Contains(dockerfile, "\nWORKDIR "+workDir+"\n"),
+		"it writes the notices":            strings.Contains(dockerfile, "./cmd/dist -notices -out bin\n"),
+		"it holds them and the licence":    strings.Contains(dockerfile, " /src/LICENSE /src/bin/THIRD-PARTY-NOTICES.txt ") && strings.Contains(ignored, "\n!LICENSE\n"),
 	})
 	sources, err := filepath.Glob("../../*/*.go")
 	must(t, err)
