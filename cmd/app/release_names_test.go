@@ -44,7 +44,7 @@ func TestEveryNameThatAReleasePromisedIsStillThere(t *testing.T) {
 func promisedNames(t *testing.T) []string {
 	return slices.Concat(
 		sdkNames(), luaNames(t), manifestNames(), bundledNames(), configNames("config ", reflect.TypeFor[config.Config]()),
-		commandNames(app.Grammar()), servedNames(t), apiNames(), vectorNames(), goNames())
+		commandNames(app.Grammar()), servedNames(t), attributeNames(), printedNames(t), apiNames(), vectorNames(), goNames())
 }
 
 func matches(pattern, text, prefix string) (names []string) {
@@ -169,8 +169,20 @@ func servedNames(t *testing.T) (names []string) {
 	}
 	return slices.Concat(names,
 		matches(`(?m)^export (?:async )?function (\w+)`, s.get("/assets/bridge/bridge.js"), "bridge "),
+		matches(`(?m)^\s*(--[\w-]+):`, s.get("/assets/css/tokens.css"), "css "),
 		matches(`"(\w+)":`, s.get("/server.json"), "server.json "),
 		matches(`(?m)^([a-z][\w-]*) `, s.Console("help"), "console "))
+}
+
+// attributeNames are those that the manual gives to views and the bridge's code knows, so one goes if either drops it.
+func attributeNames() []string {
+	var code strings.Builder
+	for _, path := range must(filepath.Glob("../../web/bridge/*.js")) {
+		code.Write(regexp.MustCompile(`(?m)^\s*(//|/?\*).*`).ReplaceAll(must(os.ReadFile(path)), nil))
+	}
+	const attribute = `\b(data-[a-z-]+)`
+	known := matches(attribute, code.String(), "view ")
+	return slices.DeleteFunc(matches(attribute, source("docs/view-markup.md"), "view "), func(name string) bool { return !slices.Contains(known, name) })
 }
 
 // apiNames reads the matchmaking API's description, which its own tests hold to its routes.

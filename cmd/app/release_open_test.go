@@ -1,9 +1,11 @@
 package app_test
 
 import (
+	"bufio"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"net/http"
 	"net/http/cookiejar"
 	"net/url"
 	"os"
@@ -205,6 +207,8 @@ func (r release) wantWhole(s *testServer, f facts) {
 	for path, parts := range pages {
 		wantText(path, must(owner.get(s, path)), parts...)
 	}
+	wantText("the anticheat's mode", s.Console("anticheat"), "watches")
+	wantText("the anticheat's page", owner.resourcePage(s, "anticheat.suspects", f.ServerKey), "Cheat", "Jumped too far", "Moved 60.0 m")
 	r.wantValuesOf(t, "map.json", []byte(must(owner.get(s, "/admin/maps/download?file=map"))))
 
 	s.Stop()
@@ -212,6 +216,19 @@ func (r release) wantWhole(s *testServer, f facts) {
 	for _, line := range regexp.MustCompile(`level=ERROR.*|level=WARN.*(cannot be read|map: ).*`).FindAllString(s.Log(), -1) {
 		if !strings.Contains(line, "own map file has changed") {
 			t.Error(line)
+		}
+	}
+}
+
+// resourcePage returns the first state that the panel's stream gives of a resource's page.
+func (v visitor) resourcePage(s *testServer, page, server string) string {
+	query := url.Values{"page": {page}, "server": {server}, "viewer": {strings.Repeat("a", 16)}}
+	request := must(http.NewRequestWithContext(patience(s.t), http.MethodGet, s.URL+"/admin/pages/watch?"+query.Encode(), nil))
+	response := must((&http.Client{Transport: s.HTTP.Transport, Jar: v.jar}).Do(request))
+	defer response.Body.Close()
+	for lines := bufio.NewReader(response.Body); ; {
+		if line, err := lines.ReadString('\n'); err != nil || strings.Contains(line, `"content":`) {
+			return line
 		}
 	}
 }
@@ -255,6 +272,8 @@ func (r release) wantPlayers(s *testServer, f facts) {
 			asked = true
 			return code, nil
 		}})
+		_ = ada.Command("stats Zoë")
+		awaitLine(t, ada, "Zoë: kills 1 (headshots 0), deaths 0, rounds won 1 of 1.")
 		_ = zoe.Chat("hello")
 		awaitLine(t, zoe, "Shouting")
 		await(t, zoe, "the warning", func(s *client.State) bool { return len(s.Warnings) == 1 && s.Warnings[0].Text == "Last chance" })

@@ -25,6 +25,7 @@ import (
 	"dlmp/authsite/matchmaking/matchtest"
 	"dlmp/authsite/sitetest"
 	"dlmp/cmd/app/archive"
+	"dlmp/cmd/app/config"
 	"dlmp/cmd/app/datadir"
 	"dlmp/gameserver/client"
 	mapformat "dlmp/gameserver/maps"
@@ -146,6 +147,7 @@ func sortedLines(lines []string) string {
 func (r release) populate(t *testing.T, program, postgresURL, deviceFolder string) (dir string, f facts) {
 	dir = t.TempDir()
 	must(0, os.CopyFS(filepath.Join(dir, "resources"), os.DirFS(r.path("server/resources"))))
+	files{"server.toml": string(config.Template()) + "\n[settings.anticheat]\nkeep_days = 1000000\n\n[settings.deathmatch]\nwarmup_seconds = 1\nscore_limit = 1\n"}.writeTo(t, dir)
 	c, err := launch(t, []string{program, "serve"}, dir, releaseEnviron(postgresURL)...)
 	if err != nil {
 		t.Fatal(err)
@@ -185,7 +187,8 @@ func (r release) populate(t *testing.T, program, postgresURL, deviceFolder strin
 	act("/admin/players/note", "account", f.Accounts["Ada"], "text", "Helps newcomers")
 	act("/admin/allow-list/add", "name", "Ada")
 
-	register("Zoë").Close()
+	cheat := register("Cheat")
+	winARound(t, s, register("Zoë"), cheat)
 	zoe := s.visit("/login", sitetest.Account("Zoë", "password", password), "/logout")
 	f.TOTPSecret = strings.ReplaceAll(between(must(zoe.get(s, "/account/totp")), `id="totp-key"[^>]*>`, "<"), " ", "")
 	codes := must(zoe.act(ctx, s, "/account/totp", "code", sitetest.TOTPCode(f.TOTPSecret, time.Now())))
@@ -193,7 +196,8 @@ func (r release) populate(t *testing.T, program, postgresURL, deviceFolder strin
 	act("/admin/players/mute", "account", f.Accounts["Zoë"], "reason", "Shouting", "duration", "permanent")
 	act("/admin/players/warn", "account", f.Accounts["Zoë"], "reason", "Last chance")
 
-	register("Cheat").Close()
+	s.Console("anticheat", "watch")
+	runTooFast(t, s, cheat)
 	act("/admin/players/ban", "account", f.Accounts["Cheat"], "reason", "Aimbot", "duration", "permanent", "devices", "1")
 	act("/admin/bans/range", "address", "192.0.2.0/24", "reason", "Proxies", "duration", "permanent")
 	enter("Visitor", client.Guest{Name: "Visitor"}, func(o *client.Options) { o.KeyDir = deviceFolder })
@@ -226,6 +230,28 @@ func runTheDash(t *testing.T, c *client.Client) string {
 		}
 	}, func() bool { return strings.Contains(c.State().Views["missions.results"].Content, "Record") })
 	return regexp.MustCompile(`\d:\d\d\.\d\d`).FindString(c.State().Views["missions.results"].Content)
+}
+
+// winARound has Zoë win a round of the deathmatch against Cheat, by one kill, and then leave the server.
+func winARound(t *testing.T, s *testServer, zoe, cheat *client.Client) {
+	for _, c := range []*client.Client{zoe, cheat} {
+		must(0, c.Spawn(patience(t)))
+		_ = c.Command("dm join")
+	}
+	awaitLine(t, zoe, "Fight!")
+	s.Console("smite", "Cheat", "Zoë")
+	awaitLine(t, zoe, "wins, 1 to 0")
+	zoe.Close()
+	_ = cheat.Command("dm leave")
+}
+
+// runTooFast leaves an incident with the anticheat, and then the server.
+func runTooFast(t *testing.T, s *testServer, c *client.Client) {
+	poll(t, "the incident", func() bool {
+		must(0, c.Move(func(p client.Pose) client.Pose { p.Position[0] += 60; return p }))
+		return strings.Contains(s.Console("suspects"), "Cheat")
+	})
+	c.Close()
 }
 
 // rateADuel goes through matchmaking's record as its roles would, and returns the match's id.

@@ -44,6 +44,14 @@ dlmp.commands.add("tips", { help = "Show the largest tip.", permission = "tipjar
   return string.format("%s was %s; seal %d, %d", tip.name, form.mood, tip.seal:byte(1, 2))
 end)
 
+dlmp.console.add("smite", {
+  help = "Kill a player who does not tip, in another's name.",
+  args = { { name = "miser", type = "player" }, { name = "avenger", type = "player" } },
+}, function(miser, avenger)
+  dlmp.players.kill(miser, avenger)
+  return "Done."
+end)
+
 dlmp.events.on("account_deleted", function(account)
   dlmp.db.exec("DELETE FROM tips WHERE account = ?", account)
 end)
