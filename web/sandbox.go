@@ -22,6 +22,8 @@ func Sandbox(w http.ResponseWriter, r *http.Request, sources []string, bundle bo
 	h.Set("Content-Security-Policy", "sandbox allow-scripts allow-forms; default-src 'none'; script-src "+scripts+
 		"; style-src "+own+" 'unsafe-inline'; img-src "+own+" data: blob:; font-src "+own+" data:; media-src "+own+" data: blob:"+
 		"; connect-src 'none'; form-action 'none'; base-uri 'none'; frame-ancestors 'self'")
+	// No directive of a policy stops WebRTC in Chromium. This header does from version 152, in frames that the view makes too.
+	h.Set("Connection-Allowlist", "(response-origin);webrtc=block")
 	h.Add("Vary", "Sec-Fetch-Dest")
 	if r.Header.Get("Sec-Fetch-Dest") == "document" {
 		http.Error(w, "A view shows only in the game, the admin panel or dlmp preview.", http.StatusForbidden)

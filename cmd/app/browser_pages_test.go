@@ -3,6 +3,7 @@ package app_test
 import (
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -101,7 +102,9 @@ func probePage(t *testing.T, b *browsertest.Browser, o *outside) {
 	for _, last := range probeExits {
 		b.Wait("document.querySelector('.view[data-shown]')")
 		page.Click("p") // a browser allows more after a click
-		if names := readable(page); len(names) > 0 {
+		page.Wait("window.obey")
+		var names []string
+		if page.Eval(`obey("readable")`, &names); len(names) > 0 {
 			t.Errorf("the page reads %v", names)
 		}
 		var reached bool
@@ -110,10 +113,9 @@ func probePage(t *testing.T, b *browsertest.Browser, o *outside) {
 		}
 		page.Eval("location.href", &address)
 		b.Eval(`window.refused = false; addEventListener("securitypolicyviolation", () => { refused = true; })`, nil)
-		for _, probe := range probeSends {
-			o.aim(page, "page", probe)
+		for _, probe := range append(slices.Clone(probeSends), last) {
+			page.Eval(fmt.Sprintf("obey(%q, %q)", probe, o.target("page", probe)), nil)
 		}
-		o.aim(page, "page", last)
 		b.Wait("refused")
 		b.Reload()
 	}
@@ -125,7 +127,7 @@ func probePage(t *testing.T, b *browsertest.Browser, o *outside) {
 	}
 	b.Goto(address)
 	b.WaitText("body", "A view shows only")
-	b.Wait("!window.aim && origin === 'null'")
+	b.Wait("!window.obey && origin === 'null'")
 	if hits := o.seen(); len(hits) > 0 {
 		t.Errorf("%v reached the other server", hits)
 	}

@@ -43,7 +43,14 @@ type Browser struct {
 // localhost. Without Chromium the test is skipped, or fails when CI=true.
 func New(t testing.TB) *Browser {
 	t.Helper()
-	return openTab(t, launch(t))
+	return openTab(t, launch(t, false))
+}
+
+// NewIsolated is [New] with Chromium's site isolation on, as players have it. A sandboxed frame, or one
+// of another site, is then in a process of its own, where neither [Browser.Frame] nor [Browser.Errors] sees it.
+func NewIsolated(t testing.TB) *Browser {
+	t.Helper()
+	return openTab(t, launch(t, true))
 }
 
 // NewTab opens another tab that shares this one's cookies and storage.

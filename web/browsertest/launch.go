@@ -15,8 +15,14 @@ import (
 
 // launch returns the allocator of one Chromium. chromedp gives it a temporary
 // profile, and adds --no-sandbox only for root, which Chromium demands.
-func launch(t testing.TB) context.Context {
+func launch(t testing.TB, isolated bool) context.Context {
 	t.Helper()
+	// Unless isolated, all frames of a tab stay in its process, where one DevTools session sees
+	// each from its first script on. Origins, sandboxes and CSP hold as ever.
+	isolation := "IsolateSandboxedIframes,OriginKeyedProcessesByDefault,"
+	if isolated {
+		isolation = ""
+	}
 	options := slices.Concat(chromedp.DefaultExecAllocatorOptions[:], []chromedp.ExecAllocatorOption{
 		chromedp.ExecPath(findChromium(t)),
 		chromedp.WindowSize(defaultWidth, defaultHeight),
@@ -40,12 +46,11 @@ func launch(t testing.TB) context.Context {
 		chromedp.Flag("use-angle", "swiftshader-webgl"),
 		chromedp.Flag("enable-unsafe-swiftshader", true),
 
-		// All frames of a tab stay in its process, where one DevTools session sees
-		// each from its first script on. Origins, sandboxes and CSP hold as ever.
-		chromedp.Flag("disable-site-isolation-trials", true),
+		chromedp.Flag("disable-site-isolation-trials", !isolated),
 		chromedp.Flag("disable-features",
-			"IsolateSandboxedIframes,OriginKeyedProcessesByDefault,BackForwardCache,Translate,"+
+			isolation+"BackForwardCache,Translate,"+
 				"MediaRouter,OptimizationHints,AutofillServerCommunication,"+
+				"WebRtcHideLocalIpsWithMdns,"+ // which would announce names to the network
 				// A toolbar that nobody sees, and a spare process, would double the cost of each start.
 				"InitialWebUI,WebUIReloadButton,WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,"+
 				"PreloadTopChromeWebUI,SpareRendererForSitePerProcess"),
