@@ -1,10 +1,16 @@
 package app_test
 
 import (
+	"context"
 	"encoding/json"
+	"fmt"
+	"strings"
 	"testing"
+	"time"
 
+	"dlmp/cmd/app/control"
 	"dlmp/gameserver/client"
+	"dlmp/gameserver/client/bots"
 )
 
 const shootingRange = `
@@ -42,5 +48,29 @@ func TestGoClientsFightAndBotsDriveOverRealSockets(t *testing.T) {
 	if err := json.Unmarshal([]byte(printed), &report); err != nil || report["metres_driven"] == 0 ||
 		!containsAll(printed, `"shots":0`, `"hits":0`, `"kills":0`, `"deaths":0`, `"corrections":0`) {
 		t.Errorf("the bot reported %s", printed)
+	}
+}
+
+func TestTheBotsDurationCountsFromTheLastSpawn(t *testing.T) {
+	s := startServer(t, files{
+		"server.toml":                  "[game]\nresources = ['login', 'gate']\ntick_rate = 120",
+		"resources/gate/resource.toml": "scripts = ['s.lua']",
+		"resources/gate/s.lua": `local asked = 0
+			dlmp.events.on("spawn_requested", function(p)
+			  asked = asked + 1
+			  dlmp.timers.after(asked / 10, function() dlmp.players.spawn(p, { x = 0, y = 0, z = 0 }) end)
+			end)`,
+	})
+	endpoint, release, err := control.NewClient(s.Dir).Lease(patience(t))
+	defer must(release, err)()
+	var waits []string
+	bots.Run(patience(t), bots.Options{
+		Origin: s.URL, HTTPClient: s.HTTP, Secret: endpoint.BotSecret, Count: 3, Duration: time.Hour, Scenario: bots.Roam,
+		Wait: func(_ context.Context, d time.Duration) {
+			waits = append(waits, fmt.Sprintf("%v with %d spawned", d, strings.Count(s.Console("--json", "players"), `"spawned":true`)))
+		},
+	})
+	if got := strings.Join(waits, "; "); got != "1h0m0s with 3 spawned" {
+		t.Errorf("the run waited for: %s", got)
 	}
 }

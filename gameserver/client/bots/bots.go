@@ -43,6 +43,8 @@ type Options struct {
 	Count      int
 	Duration   time.Duration // from the last spawn
 	Scenario   Scenario
+	// Wait, if set, lets the duration pass in place of the real clock.
+	Wait func(context.Context, time.Duration)
 	// Teleport, if set, asks the server to move a player. Many that roam are scattered by it, since walking out of each other's view takes minutes.
 	Teleport func(ctx context.Context, player uint32, to [3]float64)
 }
@@ -137,8 +139,11 @@ func Run(ctx context.Context, o Options) Report {
 			report.Spawned++
 		}
 	}
+	if o.Wait == nil {
+		o.Wait = pause
+	}
 	if report.Spawned > 0 {
-		pause(ctx, o.Duration)
+		o.Wait(ctx, o.Duration)
 	}
 	report.measure(bots, time.Since(began))
 
