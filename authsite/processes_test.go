@@ -97,6 +97,9 @@ func TestProcessesSayThatTheDatabaseIsAwayAndGoOnWhenItReturns(t *testing.T) {
 		`SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = current_database() AND usename = current_user AND pid <> pg_backend_pid()`))
 	eventually(t, "a time to retry", func() bool { return b.Client().Get("/healthz").Header.Get("Retry-After") != "" })
 	b.Client().Post("/login", sitetest.Account("Owner")).Expect(http.StatusServiceUnavailable, "cannot reach its database")
+	b.Client().Get("/healthz", sitetest.AsJSON...).Expect(http.StatusServiceUnavailable, `"message":"The site cannot reach its database`)
+	owner.Get("/admin").Expect(http.StatusServiceUnavailable, `href="">Try again`)
+	b.Client().Get("/login/game?origin=o&audience="+game.ID).Expect(http.StatusServiceUnavailable, `href="/login/game?audience=`+game.ID+`&amp;origin=o">Try again`)
 	b.Client().Get("/assets/css/base.css").Expect(http.StatusOK)
 	sitetest.Must(operator.ExecContext(t.Context(), fmt.Sprintf(limit, -1)))
 

@@ -45,14 +45,15 @@ type monitor struct {
 
 // reading is the server once a second. It never changes once it is published.
 type reading struct {
-	at        time.Time
-	sample    link.Sample
-	preAuth   int
-	carriers  map[string]int
-	resources []script.Status
-	uses      []script.Use
-	cpu       map[string]time.Duration // since the server's start, by resource
-	in, out   uint64
+	at         time.Time
+	sample     link.Sample
+	preAuth    int
+	mapDamaged bool
+	carriers   map[string]int
+	resources  []script.Status
+	uses       []script.Use
+	cpu        map[string]time.Duration // since the server's start, by resource
+	in, out    uint64
 }
 
 func (m *monitor) noteFault(name string, err error) {
@@ -122,7 +123,7 @@ func (s *Server) takeReading(ctx context.Context) {
 		core, host := s.sim.Core, s.sim.Host
 		reply(&reading{
 			at: time.Now(), sample: link.Sample{Players: core.Server().Players}, preAuth: core.CountWaiting(),
-			resources: host.Statuses(), uses: m.meter.Read(host), carriers: s.playersByCarrier(),
+			resources: host.Statuses(), uses: m.meter.Read(host), carriers: s.playersByCarrier(), mapDamaged: core.MapIsDamaged(),
 		}, nil)
 	})
 	if err != nil {

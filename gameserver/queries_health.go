@@ -53,6 +53,9 @@ func (s *Server) warnings(latest *reading) (all []string) {
 	if time.Since(latest.at) > stuckAfter {
 		all = append(all, "The game has not answered for some seconds. Its step is stuck or far behind.")
 	}
+	if latest.mapDamaged {
+		all = append(all, "The saved map cannot be read, so players get the resource's own and edits are refused. The Maps page says what to do.")
+	}
 	auth := s.options.Scripts.AuthResource
 	for _, status := range latest.resources {
 		if status.Name == auth && status.Def == nil {

@@ -33,6 +33,7 @@ type MapInUse struct {
 	// Saved says that edits or an upload win over the owner's own file, and Damaged that they would if they could be read.
 	Saved       bool      `json:"saved"`
 	Damaged     bool      `json:"damaged"`
+	Damage      string    `json:"damage,omitempty"` // why they cannot
 	Objects     int       `json:"objects"`
 	SpawnPoints int       `json:"spawn_points"`
 	Pickups     int       `json:"pickups"`

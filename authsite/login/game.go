@@ -68,7 +68,7 @@ func (s *service) inGame(first screen, do step) echo.HandlerFunc {
 			pages.AllowFraming(c, "*")
 		}
 		p := s.Explain(c, err)
-		return p.Send(c, gameFrame(f.framePage("Cannot log in"), f.game.parent, refusalContent(p)))
+		return p.Send(c, gameFrame(f.framePage("Cannot log in"), f.game.parent, f.refusalContent(p)))
 	}
 }
 

@@ -64,6 +64,9 @@ func (r Refusal) Retry(after time.Duration) Refusal {
 	return r
 }
 
+// Passing reports whether the same request may work a little later.
+func (r Refusal) Passing() bool { return r.retryAfter > 0 }
+
 // At returns the message if it belongs beside this field. The field "" stands for the form as a whole.
 func (r Refusal) At(field string) string {
 	if r.Field != field {
@@ -101,7 +104,7 @@ var (
 	errDatabaseAway = Refuse(http.StatusServiceUnavailable, "busy", "Back soon",
 		"The site cannot reach its database. Try again in a moment.").Retry(5 * time.Second)
 	errDiskFull = Refuse(http.StatusServiceUnavailable, "busy", "Back soon",
-		"The server's disk is full, so it cannot save this. Try again when its operator has made room.").Retry(time.Minute)
+		"The server's disk is full. Until its operator makes room, nobody can log in and nothing can be saved.").Retry(time.Minute)
 	errInternal = Refuse(http.StatusInternalServerError, "internal", "Something went wrong",
 		"The site could not finish this request. Try again; if it goes on, the server's log says why.")
 )
@@ -169,6 +172,6 @@ func (k *Kit) HandleError(err error, c echo.Context) {
 		_ = k.FindVisitor(c) // It only chooses the links in the header.
 	}
 	if !c.Response().Committed {
-		_ = r.Send(c, refusalPage(k.Page(c, r.title), r)) // The client has gone; nobody is left to tell.
+		_ = r.Send(c, refusalPage(k.Page(c, r.title), r, c.Request().Method == http.MethodGet)) // The client has gone; nobody is left to tell.
 	}
 }

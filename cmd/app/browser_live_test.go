@@ -65,6 +65,7 @@ func TestTheOwnerWatchesAndSteersTheServerFromABrowser(t *testing.T) {
 	s.Join("Bea")
 	w.WaitText("#online", "Bea")
 	w.WaitText("#stream", "Live")
+	w.loseTheDatabase()
 
 	db := must(database.Open(t.Context(), database.Source{Path: filepath.Join(s.Dir, "data", "site.db")}))
 	defer db.Close()
@@ -75,6 +76,16 @@ func TestTheOwnerWatchesAndSteersTheServerFromABrowser(t *testing.T) {
 	if want := []string{"server.restart done", "server.restart.cancel done", "server.restart done"}; !slices.Equal(acts[len(acts)-3:], want) {
 		t.Errorf("audited %q", acts)
 	}
+}
+
+// loseTheDatabase has a stream fail, and the page's questions answered as by a site without its database.
+func (w watcher) loseTheDatabase() {
+	w.Eval(`window.fetch = async () => Response.json({message: "No database."}, {status: 503});
+		window.events = "/nothing";
+		import("/assets/site/admin/stream.js").then(({listen}) => { window.dial = listen(() => events, {}); })`, nil)
+	w.WaitText("#stream-trouble", "No database.")
+	w.Eval(`events = "/admin/events"; dial()`, nil)
+	w.Wait("document.querySelector('#stream-trouble').hidden")
 }
 
 func (w watcher) open(path string) {

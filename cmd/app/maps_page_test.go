@@ -91,4 +91,13 @@ func TestAnAdminReplacesTheMapOfAServerApartAndLosesNothing(t *testing.T) {
 	if want(stdout+stderr, "freeroam.json", "objects[0].size[1]"); code == 0 {
 		t.Error("check passed a damaged map")
 	}
+	damaged := startServer(t, files{"data/maps/freeroam.json": `{"version": 1, "objects": [`})
+	visitor := damaged.visitAsNewOwner()
+	poll(t, "the dashboard's warning", func() bool {
+		return strings.Contains(must(visitor.get(damaged, "/admin")), "The saved map cannot be read")
+	})
+	page := must(visitor.get(damaged, "/admin/maps"))
+	if want(page, "<code>data/maps/freeroam.json: line 1", "Repair that file"); strings.Count(page, "cannot be read") != 1 {
+		t.Errorf("the page does not name the damage once:\n%s", page)
+	}
 }

@@ -13,6 +13,9 @@ func (c *Core) MapOwner() string { return c.level.source.owner }
 // MapIsSaved reports whether edits or an upload win over the owner's own file.
 func (c *Core) MapIsSaved() bool { return c.level.source.saved }
 
+// MapIsDamaged reports whether the owner's own file is in use because the saved map cannot be read.
+func (c *Core) MapIsDamaged() bool { return c.level.source.damage != nil }
+
 // DescribeMap takes time in proportion to the map's games.
 func (c *Core) DescribeMap() link.MapInUse {
 	doc, revision := c.Map()
@@ -27,7 +30,8 @@ func (c *Core) DescribeMap() link.MapInUse {
 		m.Games = append(m.Games, link.MapGame{ID: game.ID, Type: game.Type, Name: game.Name})
 	}
 	if m.Damaged {
-		m.Warnings = append(m.Warnings, fmt.Sprintf("the saved map cannot be read, so %s's own is in use and edits are refused: %v", m.Owner, source.damage))
+		m.Damage = source.damage.Error()
+		m.Warnings = append(m.Warnings, fmt.Sprintf("the saved map cannot be read, so %s's own is in use and edits are refused: %v", m.Owner, m.Damage))
 	}
 	if m.Saved && source.base != "" && source.base != source.own.Digest() {
 		m.Warnings = append(m.Warnings, OwnMapChanged(m.Owner))

@@ -338,7 +338,7 @@ func tiles(b board, h link.Health) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = tile("uptime", "Uptime", length(h.Uptime)).Render(templ.WithChildren(ctx, templ_7745c5c3_Var13), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = tile("uptime", "Uptime", uptime(h.Uptime)).Render(templ.WithChildren(ctx, templ_7745c5c3_Var13), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

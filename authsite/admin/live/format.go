@@ -51,7 +51,20 @@ func length(d time.Duration) string {
 	return fmt.Sprintf("%d s", seconds)
 }
 
+// uptime has one unit, which is all that fits a tile.
+func uptime(d time.Duration) string {
+	switch {
+	case d >= 24*time.Hour:
+		return fmt.Sprintf("%.1f d", d.Hours()/24)
+	case d >= time.Hour:
+		return fmt.Sprintf("%.1f h", d.Hours())
+	}
+	return largestUnit(d)
+}
+
+func largestUnit(d time.Duration) string { return strings.Join(strings.Fields(length(d))[:2], " ") }
+
 func until(r link.Restart) string { return length(time.Duration(r.Seconds) * time.Second) }
 
 // roughly is [until] in its largest unit alone.
-func roughly(r link.Restart) string { return strings.Join(strings.Fields(until(r))[:2], " ") }
+func roughly(r link.Restart) string { return largestUnit(time.Duration(r.Seconds) * time.Second) }

@@ -6,12 +6,27 @@ const RETRY_MS = 2000;
 function show(live) {
   const badge = /** @type {HTMLElement} */ (document.getElementById("stream"));
   const label = live ? "Live" : "Reconnecting…";
+  if (live) explain("");
   if (badge.textContent === label) return;
   badge.hidden = false;
   badge.className = live ? "badge success" : "badge warning";
   badge.textContent = label;
   document.body.classList.toggle("stale", !live);
 }
+
+/** @param {string} why the site gives no stream, or "" */
+function explain(why) {
+  const notice = /** @type {HTMLElement} */ (document.getElementById("stream-trouble"));
+  if (notice.textContent !== why) notice.textContent = why;
+  notice.hidden = why === "";
+}
+
+/** @returns {Promise<string>} the site's own words for its trouble, or "" if a proxy answers in its place */
+const askWhy = () =>
+  fetch("/healthz", { headers: { Accept: "application/json" } })
+    .then((answer) => answer.json())
+    .then((refusal) => String(refusal.message ?? ""))
+    .catch(() => "");
 
 /**
  * Listens for as long as the page can be seen, so that a forgotten tab costs the game server nothing
@@ -42,8 +57,9 @@ export function listen(url, handlers) {
     hangUp();
     show(false);
     const answer = await fetch(location.href, { method: "HEAD" }).catch(() => undefined);
-    if (answer?.redirected || answer?.status === 403 || answer?.status === 404) location.reload();
-    else retry = setTimeout(dial, RETRY_MS);
+    if (answer?.redirected || answer?.status === 403 || answer?.status === 404) return location.reload();
+    explain(answer?.status === 503 ? await askWhy() : "");
+    retry = setTimeout(dial, RETRY_MS);
   };
 
   document.addEventListener("visibilitychange", dial);
