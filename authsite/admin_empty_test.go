@@ -9,7 +9,6 @@ import (
 
 	"golang.org/x/net/html"
 
-	"dlmp/authsite/database/dbtest"
 	"dlmp/authsite/link"
 	"dlmp/authsite/sitetest"
 	"dlmp/authsite/token"
@@ -18,12 +17,7 @@ import (
 
 // The sweep takes its pages from the routes, so it covers a new one unasked.
 func TestEveryListOfThePanelSaysWhenItIsEmpty(t *testing.T) {
-	var s *sitetest.Site
-	if dbtest.OnPostgres() { // where the panel has the section on ranked play too
-		s, _ = sitetest.NewRanked(t, "https://api.example")
-	} else {
-		s = sitetest.New(t)
-	}
+	s := siteWithEverySection(t)
 	owner := s.Owner()
 	sitetest.Must(s.DB().Exec(`DELETE FROM roles`))
 	said := map[string]bool{}

@@ -18,13 +18,16 @@ import (
 	"dlmp/gameserver/admission"
 )
 
-func TestEveryAdminRouteRefusesTheAnonymousTheUnprivilegedAndTheCrossSiteRequest(t *testing.T) {
-	var s *sitetest.Site
-	if dbtest.OnPostgres() { // where the panel has the section on ranked play too
-		s, _ = sitetest.NewRanked(t, "https://api.example")
-	} else {
-		s = sitetest.New(t)
+func siteWithEverySection(t *testing.T) *sitetest.Site {
+	if !dbtest.OnPostgres() { // which the section on ranked play needs
+		return sitetest.New(t)
 	}
+	s, _ := sitetest.NewRanked(t, "https://api.example")
+	return s
+}
+
+func TestEveryAdminRouteRefusesTheAnonymousTheUnprivilegedAndTheCrossSiteRequest(t *testing.T) {
+	s := siteWithEverySection(t)
 	sent := make(chan token.Command, 1000)
 	owner, member, staff := s.Owner(), s.Member("Member"), s.Staff("Staff", "unrelated")
 	roleForm := owner.Get("/admin/staff").Text // before there is a game for that page to ask
