@@ -77,11 +77,11 @@ func (w *diskWatch) check() {
 		}
 	}
 	w.latest.Store(&diskReading{free, now})
-	switch {
-	case now == was:
-	case now == roomAmple:
+	switch now {
+	case was:
+	case roomAmple:
 		w.log.Info("the disk has room again", "free_mb", free/megabyte)
-	case now == roomLow:
+	case roomLow:
 		w.log.Warn("the disk of the data directory is nearly full", "free_mb", free/megabyte, "low_disk_mb", w.lowMB)
 	default:
 		w.log.Error("the disk of the data directory has no room left")

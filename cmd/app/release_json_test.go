@@ -43,7 +43,7 @@ func printedNames(t *testing.T) (names []string) {
 		return strings.Contains(s.Console("suspects"), "Ada")
 	})
 	s.Console("vehicle-give", "Ada", "car")
-	for _, command := range strings.Fields("help status players resources profile config restart-plan map games weapons models vehicles voice voice-channels suspects anticheat") {
+	for command := range strings.FieldsSeq("help status players resources profile config restart-plan map games weapons models vehicles voice voice-channels suspects anticheat") {
 		run("console " + command)
 	}
 	run("console weapons Ada")
