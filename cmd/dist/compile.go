@@ -61,7 +61,7 @@ func (r release) compile(ctx context.Context, t target) ([]byte, error) {
 	}
 	defer os.RemoveAll(work)
 	binary := filepath.Join(work, "dlmp")
-	if _, err := r.runGo(ctx, t, "build", "-ldflags=-s -w -X "+versionVariable+"="+r.version, "-o", binary, mainPackage); err != nil {
+	if _, err := r.runGo(ctx, t, "build", "-gcflags=all=-dwarf=false", "-ldflags=-s -w -X "+versionVariable+"="+r.version, "-o", binary, mainPackage); err != nil {
 		return nil, err
 	}
 	return os.ReadFile(binary)
