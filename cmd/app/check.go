@@ -122,10 +122,16 @@ func checkAuthResource(cfg config.Config, catalog *resource.Catalog) error {
 
 func checkMaps(cfg config.Config, catalog *resource.Catalog) error {
 	var owners []string
-	for _, entry := range catalog.Plan(cfg.Game.Resources, nil) {
-		if entry.Err == nil && entry.Resource.Map != nil {
-			owners = append(owners, entry.Name)
+	plan := slices.DeleteFunc(catalog.Plan(cfg.Game.Resources, nil), func(e resource.Entry) bool { return e.Err != nil })
+	for _, entry := range plan {
+		if entry.Resource.Map == nil {
+			continue
 		}
+		// Taking it out of the list is not enough while another resource depends on it.
+		if i := slices.IndexFunc(plan, func(e resource.Entry) bool { return slices.Contains(e.Resource.Depends, entry.Name) }); i >= 0 {
+			entry.Name += " (which " + plan[i].Name + " depends on)"
+		}
+		owners = append(owners, entry.Name)
 	}
 	if len(owners) > 1 {
 		return cfg.Errorf([]string{"game", "resources"}, "%s each have a map, and only one may run", strings.Join(owners, " and "))

@@ -103,7 +103,7 @@ func (s *testServer) configure() {
 	for line, want := range map[string]string{
 		"autostart login off":                  "needed to admit players",
 		"autostart chat off":                   "needed by arena",
-		"autostart town on":                    "only one may run",
+		"autostart town on":                    "freeroam (which deathmatch depends on) and town each have a map, and only one may run",
 		"autostart towm on":                    "did you mean town?",
 		"config-set game.resources chat":       "nobody could get in",
 		"config-set game.resources login,caht": "did you mean chat?",

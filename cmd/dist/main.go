@@ -22,8 +22,8 @@ import (
 
 const sumsFile = "SHA256SUMS"
 
-// documents go into each archive under the same paths.
-var documents = []string{"LICENSE", "README.md", "docs/*.md", "docs/images/*.*", "docs/install/*.*"}
+// documents go into each archive under the same paths. Of a folder, all goes but hidden files.
+var documents = []string{"LICENSE", "README.md", "docs"}
 
 // versionForm is what is safe in a file's name and among the linker's flags.
 var versionForm = regexp.MustCompile(`^[0-9A-Za-z][0-9A-Za-z.+_-]{0,63}$`)
@@ -114,18 +114,19 @@ func (r release) archive(ctx context.Context, t target, shared []entry) (name st
 }
 
 func readDocuments(source fs.FS) (entries []entry, err error) {
-	for _, pattern := range documents {
-		names, _ := fs.Glob(source, pattern) // The patterns are well formed.
-		names = slices.DeleteFunc(names, func(name string) bool { return strings.Contains(name, "/.") })
-		if len(names) == 0 {
-			return nil, fmt.Errorf("there is no %s; run make dist in the repository's root", pattern)
-		}
-		for _, name := range names {
-			content, err := fs.ReadFile(source, name)
-			if err != nil {
-				return nil, err
+	for _, root := range documents {
+		err := fs.WalkDir(source, root, func(name string, file fs.DirEntry, err error) error {
+			if err != nil || file.IsDir() || strings.Contains(name, "/.") {
+				return err
 			}
+			content, err := fs.ReadFile(source, name)
 			entries = append(entries, entry{name, 0o644, content})
+			return err
+		})
+		if errors.Is(err, fs.ErrNotExist) {
+			return nil, fmt.Errorf("there is no %s; run make dist in the repository's root", root)
+		} else if err != nil {
+			return nil, err
 		}
 	}
 	return entries, nil

@@ -33,7 +33,7 @@ var smallSource = map[string]string{
 	"LICENSE":                    "ours",
 	"README.md":                  "read me",
 	"docs/install.md":            "how",
-	"docs/images/a.png":          "picture",
+	"docs/deploy/eu/site.yaml":   "manifest",
 	"docs/install/dlmp.service":  "unit",
 	"docs/install/.dlmp.swp":     "an editor's",
 	"lib/go.mod":                 "module example.com/lib",
@@ -123,8 +123,8 @@ func TestAWrongVersionTargetOrFolderIsNamed(t *testing.T) {
 func TestBothKindsOfArchiveHoldTheManualAndKeepTheProgramsMode(t *testing.T) {
 	entries := append(must(readDocuments(os.DirFS(smallRelease(t, smallSource).source))), entry{"dlmp", 0o755, []byte("program")})
 	want := []entry{
-		{"top/LICENSE", 0o644, []byte("ours")}, {"top/README.md", 0o644, []byte("read me")}, {"top/docs/install.md", 0o644, []byte("how")},
-		{"top/docs/images/a.png", 0o644, []byte("picture")}, {"top/docs/install/dlmp.service", 0o644, []byte("unit")}, {"top/dlmp", 0o755, []byte("program")},
+		{"top/LICENSE", 0o644, []byte("ours")}, {"top/README.md", 0o644, []byte("read me")}, {"top/docs/deploy/eu/site.yaml", 0o644, []byte("manifest")},
+		{"top/docs/install/dlmp.service", 0o644, []byte("unit")}, {"top/docs/install.md", 0o644, []byte("how")}, {"top/dlmp", 0o755, []byte("program")},
 	}
 	var fromTar, fromZip []entry
 	files := tar.NewReader(must(gzip.NewReader(bytes.NewReader(must(packTar("top", entries))))))
