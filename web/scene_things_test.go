@@ -109,6 +109,7 @@ var thingCases = []sceneCase{
 		`["cylinder = unknown","nothing = kind"]`},
 	{"a marker shows what is behind it", `const behind = figure({}, null, [0, 0], [0, 2, 0]), props = [prop(1, "cylinder", {height: 3})];
 		return differs(draw({props}), draw({props, ...behind})) > 0.8 * differs(draw(), draw(behind))`, `true`},
+	{"an arrow does not block the camera beside it", `return [0, -4].map(y => differs(draw(), draw({props: [prop(1, "arrow", {position: [0, y, 0]})]})) > 0)`, `[true,false]`},
 	{"each effect, until it is over", `const shot = (look, ends) => once(effects => effects.shot([-2, 0, 1], ends, look), 1);
 		const rocket = (effects, x) => effects.projectiles = [{id: 1, position: [x, 0, 1], velocity: [9, 0, 0]}];
 		const driven = (more, flags) => effect(() => {}, 8, i => [vehicle({driven: true, ...more}, {position: [i / 4, 0, 0], flags})]);

@@ -29,7 +29,7 @@ func (t *banLength) UnmarshalText(text []byte) error {
 type banCommand struct {
 	Name     string    `arg:"" help:"The account's name."`
 	Reason   []string  `arg:"" help:"Why. The player will see it."`
-	Duration banLength `placeholder:"7d" help:"How long it lasts, such as 90m, 12h or 7d. Without it the ban is permanent."`
+	Duration banLength `placeholder:"LENGTH" help:"How long it lasts, such as 90m, 12h or 7d. Without it the ban is permanent."`
 	Devices  bool      `default:"true" negatable:"" help:"Also ban each device that the account has used, as is the default."`
 	Address  bool      `help:"Also ban the address that it last played from."`
 }

@@ -94,8 +94,8 @@ func TestALiveServersBackupBecomesTheSameServerElsewhere(t *testing.T) {
 
 			if s.Stop(); backend == "postgres" {
 				files{"data/site.db": ""}.writeTo(t, s.Dir) // as from before the move to PostgreSQL
-				refuses(t, "set DLMP_SITE_POSTGRES_URL", "backup", file, "--dir", s.Dir)
-				refuses(t, "set DLMP_SITE_POSTGRES_URL", "admin", "owners", "--dir", s.Dir)
+				refuses(t, "set that or DLMP_SITE_POSTGRES_URL", "backup", file, "--dir", s.Dir)
+				refuses(t, "set that or DLMP_SITE_POSTGRES_URL", "admin", "owners", "--dir", s.Dir)
 			}
 		})
 	}
@@ -179,7 +179,7 @@ func TestAMistakeAboutBackupsOrTheDatabaseGetsOneClearMessage(t *testing.T) {
 		{"exists and is not a backup", "backup", filepath.Join(dir, "server.toml"), "--dir", dir},
 		{"is inside data/", "backup", filepath.Join(dir, "data", "b.tar.gz"), "--dir", dir},
 		{"there is no folder", "backup", filepath.Join(out, "b"), "--dir", dir},
-		{"set DLMP_STORAGE_POSTGRES_URL", "backup", out, "--dir", dir},
+		{"set that or DLMP_STORAGE_POSTGRES_URL", "backup", out, "--dir", dir},
 		{"cannot read the backup", "restore", out, "--dir", dir},
 		{"did not finish; run dlmp restore", "serve", "--dir", in(files{"data/.restore-unfinished": ""})},
 		{"server.toml:2: site.postgres_url: no connection", "site", "--dir", unreachable},

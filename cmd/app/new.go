@@ -52,6 +52,9 @@ func (c newCommand) Run(in *invocation) error {
 	text := fmt.Sprintf("Wrote %s.\n\n  dlmp test %s%s\n  dlmp serve --dev%s\n", folder, c.Name, flag, flag)
 	if c.From == "" {
 		text += "\nIn the game, press K or type /" + c.Name + ".\n"
+	} else if c.From != c.Name {
+		text += fmt.Sprintf("\nFirst finish the renaming: the copy's scripts and tests still call it %q, and it claims the same commands, keys and map. "+
+			"Change those, or take %[1]q out of game.resources. A copy named %[1]s would simply take its place.\n", c.From)
 	}
 	if !slices.Contains(cfg.Game.Resources, resource.Own) && !slices.Contains(cfg.Game.Resources, c.Name) {
 		text += fmt.Sprintf("\nTo have it start, add %q to game.resources in %s.\n", c.Name, config.FileName)

@@ -43,7 +43,7 @@ func freeAddress() string {
 }
 
 // startBehindNginx follows docs/install.md. It changes only the host's name, the addresses and the paths of files.
-func startBehindNginx(t *testing.T) (s *testServer, accessLog string) {
+func startBehindNginx(t *testing.T) (s *testServer, accessLog string, errorLog *lockedBuffer) {
 	program, err := exec.LookPath("nginx")
 	if err != nil {
 		testtool.Missing(t, "install nginx, and put it on PATH, to test the reverse-proxy guide")
@@ -85,7 +85,7 @@ func startBehindNginx(t *testing.T) (s *testServer, accessLog string) {
 		response, err := s.HTTP.Get(s.URL + "/healthz")
 		return err == nil && response.Body.Close() == nil
 	})
-	return s, accessLog
+	return s, accessLog, said
 }
 
 func playerAddress() net.IP {
@@ -96,7 +96,7 @@ func playerAddress() net.IP {
 }
 
 func TestTheGuidesNginxCarriesLoginPlayVoiceThePanelAndLargeFiles(t *testing.T) {
-	s, accessLog := startBehindNginx(t)
+	s, accessLog, errorLog := startBehindNginx(t)
 	onRadio := func(name string) talker {
 		c := s.Join(name)
 		_ = c.Command("radio 7")
@@ -137,7 +137,12 @@ func TestTheGuidesNginxCarriesLoginPlayVoiceThePanelAndLargeFiles(t *testing.T) 
 	defer download.Body.Close()
 	must(archive.Save(t.Context(), filepath.Join(t.TempDir(), "backup.tar.gz"), download.Body))
 
-	if log := string(must(os.ReadFile(accessLog))); !strings.Contains(log, `GET "/setup"`) || strings.Contains(log, "token") {
+	events.Body.Close()
+	s.Stop()
+	must(s.HTTP.Get(s.OwnerURL)).Body.Close()
+	logged := func() string { return string(must(os.ReadFile(accessLog))) + errorLog.String() }
+	poll(t, "nginx to log its failure", func() bool { return strings.Contains(logged(), `GET "/setup" 502`) })
+	if log := logged(); strings.Contains(log, "token") {
 		t.Errorf("nginx logged %s", log)
 	}
 	if log := s.Log(); strings.Contains(log, "trusted_proxies") || strings.Contains(log, "X-Forwarded-For") {

@@ -47,7 +47,10 @@ func TestLuaTestsWaitForEitherDatabase(t *testing.T) {
 func TestANewResourcePassesItsCheckAndItsTests(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "my sérver")
 	succeed(t, "new", "guest-book", "--dir", dir)
-	succeed(t, "new", "chat", "--from", "chat", "--dir", dir)
+	same, other := succeed(t, "new", "chat", "--from", "chat", "--dir", dir), succeed(t, "new", "talk", "--from", "chat", "--dir", t.TempDir())
+	if strings.Contains(same, "renaming") || !strings.Contains(other, `still call it "chat"`) {
+		t.Errorf("under the same name it said %q, and under another %q", same, other)
+	}
 	succeed(t, "check", "--dir", dir)
 	succeed(t, "test", "chat", "--dir", dir)
 	if got := succeed(t, "test", "guest-book", "--dir", dir); !strings.HasSuffix(got, "\n2 passed, 0 failed\n") {

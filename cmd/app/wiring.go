@@ -26,6 +26,9 @@ import (
 
 // open makes this process's halves and starts to serve them. failed hears of a listener that stops.
 func (s *server) open(ctx context.Context, failed chan<- error) error {
+	if err := s.checkMarks(); err != nil {
+		return err
+	}
 	opening := context.WithoutCancel(ctx) // an interrupt that cut it short would look like a fault
 	s.web.suspects = proxy.NewSuspects(s.cfg.Web.Proxies(), s.log)
 	backups := &backups{server: s}
@@ -62,9 +65,25 @@ func (s *server) open(ctx context.Context, failed chan<- error) error {
 	return s.watch(ctx)
 }
 
-// markDirectory notes where the data is, for commands that run while the server is stopped and lack its variables.
+// checkMarks keeps a start that has lost a variable or a file from making empty databases, which would pass for the server's data.
+func (s *server) checkMarks() (err error) {
+	if s.restartProblem != "" {
+		return nil // It is going back to the settings that the data was written with, whatever the failed start has marked.
+	}
+	if s.hasSite && s.cfg.Site.PostgresURL == "" {
+		err = datadir.CheckSiteKept(s.dir.Root())
+	}
+	if err == nil && s.hasGame && s.cfg.Storage.PostgresURL == "" {
+		err = datadir.CheckStorageInFiles(s.dir.Root())
+	}
+	return err
+}
+
+// markDirectory notes where the data is, for later starts and commands that may lack this one's variables.
 func (s *server) markDirectory() error {
-	err := errors.Join(s.dir.Mark(datadir.SiteElsewhereFile, !s.hasSite), s.dir.Mark(datadir.SiteOnPostgresFile, s.cfg.Site.PostgresURL != ""))
+	onPostgres := s.cfg.Site.PostgresURL != ""
+	err := errors.Join(s.dir.Mark(datadir.SiteElsewhereFile, !s.hasSite), s.dir.Mark(datadir.SiteOnPostgresFile, onPostgres),
+		s.dir.Mark(datadir.SiteOnSQLiteFile, s.hasSite && !onPostgres))
 	if err != nil || !s.hasGame {
 		return err
 	}

@@ -71,13 +71,15 @@ function pickup(prop, { time, atmosphere, space }, { models, sprites }, away) {
 }
 
 /** An unknown look is a cylinder. @type {Show} */
-function marker(prop, { time }, { models }) {
+function marker(prop, { time, view }, { models }) {
   const { id, look, position, radius, height } = prop;
   const dress = { tint: linearColor(propColor(prop)), opacity: 0.88 + 0.12 * Math.sin(3 * time + id) };
   if (look === "arrow") {
     const size = arrowSize(prop);
     const tip = raise(position, height + 0.14 * size * Math.sin(3 * time + id));
-    models.add(ARROW, transformOf(tip, { yaw: 1.2 * time }, size), dress);
+    // It fades near the camera, where it would fill the screen.
+    dress.opacity *= clamp((distance(tip, view.eye) / size - 3) / 2.5, 0, 1);
+    if (dress.opacity > 0) models.add(ARROW, transformOf(tip, { yaw: 1.2 * time }, size), dress);
   } else {
     const ring = look === "ring";
     /** @type {Vec3} */

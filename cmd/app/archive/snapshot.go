@@ -99,10 +99,7 @@ func (s *snapshots) connect(ctx context.Context, m *Manifest) (err error) {
 		return nil
 	}
 	if m.Storage = storage.SQLite; cfg.Storage.PostgresURL == "" {
-		if exists(datadir.Path(s.Dir, datadir.StorageOnPostgresFile)) {
-			return errors.New("the server last ran with its resources' data on PostgreSQL; set DLMP_STORAGE_POSTGRES_URL for this command too")
-		}
-		return nil
+		return datadir.CheckStorageInFiles(s.Dir)
 	}
 	options, err := storageOptions(s.Dir, cfg.Storage.PostgresURL)
 	if err != nil {

@@ -2,6 +2,8 @@ package datadir
 
 import (
 	"errors"
+	"fmt"
+	"io/fs"
 	"os"
 )
 
@@ -19,6 +21,8 @@ const (
 	StorageOnPostgresFile = "storage-on-postgres"
 	// SiteOnPostgresFile exists if the site's data was.
 	SiteOnPostgresFile = "site-on-postgres"
+	// SiteOnSQLiteFile exists if that was in [SiteDatabase].
+	SiteOnSQLiteFile = "site-on-sqlite"
 	// SiteElsewhereFile exists if only the game server ran.
 	SiteElsewhereFile = "site-elsewhere"
 )
@@ -30,12 +34,30 @@ func Halves(dir string) (site, game bool) {
 
 // CheckSiteInFile fails if the last start did not use [SiteDatabase], which is then stale or missing.
 func CheckSiteInFile(dir string) error {
-	const otherwise = " for this command too or, if that has changed, start the server once"
-	switch {
-	case has(dir, SiteElsewhereFile):
-		return errors.New("the server last ran as dlmp game, with its site in another directory; set DLMP_SITE_URL" + otherwise)
-	case has(dir, SiteOnPostgresFile):
-		return errors.New("the site last ran on PostgreSQL; set DLMP_SITE_POSTGRES_URL" + otherwise)
+	if has(dir, SiteElsewhereFile) {
+		return errors.New("the server last ran as dlmp game, with its site in another directory; set DLMP_SITE_URL for this command too or, if that has changed, start the server once")
+	}
+	return CheckSiteKept(dir)
+}
+
+// CheckSiteKept fails if a site that opened [SiteDatabase] would not find the accounts that it last ran with.
+func CheckSiteKept(dir string) error {
+	if has(dir, SiteOnPostgresFile) {
+		return fmt.Errorf("the site last ran on PostgreSQL, and site.postgres_url is empty now; set that or DLMP_SITE_POSTGRES_URL, "+
+			"or delete data/%s to leave its accounts and bans behind", SiteOnPostgresFile)
+	}
+	if file, err := os.Stat(Path(dir, SiteDatabase)); has(dir, SiteOnSQLiteFile) && (errors.Is(err, fs.ErrNotExist) || err == nil && file.Size() == 0) {
+		return fmt.Errorf("data/%s, which had the site's accounts and bans, is missing or empty; put it back, restore a backup, "+
+			"or delete data/%s to begin with none", SiteDatabase, SiteOnSQLiteFile)
+	}
+	return nil
+}
+
+// CheckStorageInFiles fails if the resources' data was last on PostgreSQL.
+func CheckStorageInFiles(dir string) error {
+	if has(dir, StorageOnPostgresFile) {
+		return fmt.Errorf("the resources' data was last on PostgreSQL, and storage.postgres_url is empty now; set that or DLMP_STORAGE_POSTGRES_URL, "+
+			"or delete data/%s to leave that data behind", StorageOnPostgresFile)
 	}
 	return nil
 }
