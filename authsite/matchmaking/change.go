@@ -96,14 +96,17 @@ func (c *change) audit(event, detail string) {
 		FROM audit WHERE match_id = $1 HAVING count(*) < $5 AND count(*) FILTER (WHERE event = $3 AND detail = $4) = 0`, c.ID, c.now, event, detail, maxAudit)
 }
 
+// inMatch finds the ticket $1 if it is in the match $2.
+const inMatch = `id = $1 AND (match_id, state) ` + is + ` ($2, 'matched')`
+
 // requeue gives a participant's ticket its old place back.
 func (c *change) requeue(p Participant) {
-	c.writes.Queue(`UPDATE tickets SET state = 'waiting', look_at = $3 WHERE id = $1 AND match_id = $2 AND state = 'matched'`, p.Ticket, c.ID, c.now)
+	c.writes.Queue(`UPDATE tickets SET state = 'waiting', look_at = $3 WHERE `+inMatch, p.Ticket, c.ID, c.now)
 	c.writes.Queue(`SELECT pg_notify('` + TicketChannel + `', '')`)
 }
 
 func (c *change) release(p Participant, why TicketReason) {
-	c.writes.Queue(`UPDATE tickets SET state = 'ended', reason = $3 WHERE id = $1 AND match_id = $2 AND state = 'matched'`, p.Ticket, c.ID, why)
+	c.writes.Queue(`UPDATE tickets SET state = 'ended', reason = $3 WHERE `+inMatch, p.Ticket, c.ID, why)
 }
 
 // end frees the players of a match that got under way.

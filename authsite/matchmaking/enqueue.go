@@ -16,8 +16,14 @@ import (
 
 const maxLatency = 10_000
 
-// errKeyUsed undoes a transaction in which some idempotency key was not new.
-var errKeyUsed = errors.New("an idempotency key has been used")
+// sharedPatience is how long applications that share a transaction wait for a lock that one of them needs.
+const sharedPatience = "200ms"
+
+// ErrApart says that no ticket was written, and that each application must be made alone to learn its outcome.
+var ErrApart = errors.New("the applications cannot share a transaction")
+
+// errRepeat undoes a transaction whose idempotency key has done the same before.
+var errRepeat = errors.New("a repeat")
 
 // Application asks for a ticket. Whether the account may play at all is for the caller to check.
 type Application struct {
@@ -28,19 +34,20 @@ type Application struct {
 	Routes []RouteKind
 }
 
-// Enqueue gives each player a ticket, with the rating on record, and returns their outcomes in order.
-// They share one transaction. If any is refused, each gets one of its own, so that none bears on another.
-func (s *Store) Enqueue(ctx context.Context, applications ...Application) []error {
+// Enqueue gives each player a ticket, with the rating on record, in one transaction.
+// If one of several is refused, is a repeat or is held up by a lock, it returns [ErrApart], so that none bears on another.
+func (s *Store) Enqueue(ctx context.Context, applications ...Application) error {
+	const lockNotAvailable = "55P03"
 	err := s.enqueue(ctx, applications)
-	outcomes := slices.Repeat([]error{err}, len(applications))
-	if _, refused := errors.AsType[*Refusal](err); len(applications) > 1 && (refused || errors.Is(err, errKeyUsed)) {
-		for i, a := range applications {
-			outcomes[i] = s.Enqueue(ctx, a)[0]
-		}
-	} else if errors.Is(err, errKeyUsed) {
-		outcomes[0] = nil // a repeat
+	_, refused := errors.AsType[*Refusal](err)
+	failure, failed := errors.AsType[*pgconn.PgError](err)
+	switch {
+	case len(applications) > 1 && (refused || failed && failure.Code == lockNotAvailable):
+		return ErrApart
+	case errors.Is(err, errRepeat):
+		return nil
 	}
-	return outcomes
+	return err
 }
 
 // draft is a ticket before it is written. The statements read it as JSON, by [drafts].
@@ -103,6 +110,9 @@ func (s *Store) enqueue(ctx context.Context, applications []Application) error {
 		written             int
 		penalised, stranded bool
 	)
+	if len(all) > 1 {
+		b.Queue(`SET LOCAL lock_timeout = '` + sharedPatience + `'`)
+	}
 	// Keys are locked before players, as in [Store.command], and each kind in order.
 	b.Queue(`
 		INSERT INTO idempotency_keys (account_id, key, request, created_at)
@@ -116,7 +126,7 @@ func (s *Store) enqueue(ctx context.Context, applications []Application) error {
 	b.Queue(`
 		WITH ticket AS (
 			INSERT INTO tickets (id, account_id, playlist, rating, latencies, state, queued_at, look_at, routes, setbacks)
-			SELECT id, account, playlist, coalesce((SELECT rating FROM ratings r WHERE r.account_id = account AND r.playlist = d.playlist), $2),
+			SELECT id, account, playlist, coalesce((SELECT rating FROM ratings r WHERE r.account_id = account AND r.playlist `+is+` d.playlist), $2),
 				latencies, 'waiting', now, now - `+headStart+`, routes, (
 					SELECT coalesce(jsonb_object_agg(region, jsonb_build_object('fault', '`+string(NoRoute)+`', 'until', until)), '{}')
 					FROM route_gaps WHERE until > now AND NOT offered && routes AND latencies ? region)
@@ -133,9 +143,9 @@ func (s *Store) enqueue(ctx context.Context, applications []Application) error {
 	return s.tentatively(ctx, &b, func(conn *pgxpool.Conn) error {
 		switch {
 		case keys > 0 && len(all) == 1:
-			return cmp.Or(checkRepeat(conn.QueryRow(ctx, earlierUse, all[0].Account, all[0].Key), all[0].What), errKeyUsed)
+			return cmp.Or(checkRepeat(conn.QueryRow(ctx, earlierUse, all[0].Account, all[0].Key), all[0].What), errRepeat)
 		case keys > 0:
-			return errKeyUsed
+			return ErrApart
 		case written < len(all):
 			return ErrAlreadyQueued
 		case penalised:

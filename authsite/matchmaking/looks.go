@@ -45,11 +45,10 @@ func (s *Store) LookAt(ctx context.Context, looks ...Look) error {
 	for _, l := range looks {
 		tickets, leases, next = append(tickets, l.ID), append(leases, l.Lease), append(next, l.Next)
 	}
-	// No index serves IS NOT DISTINCT FROM, so the tickets are found by id however many wait.
 	_, err := s.Pool.Exec(ctx, `
 		UPDATE tickets SET look_at = ($3::timestamptz[])[array_position($1::text[], id)]
 		WHERE id = ANY (ARRAY(
-			SELECT id FROM tickets WHERE id = ANY (`+opaque("$1")+`) AND (state, look_at) IS NOT DISTINCT FROM ('waiting', ($2::timestamptz[])[array_position($1::text[], id)])
+			SELECT id FROM tickets WHERE id = ANY (`+opaque("$1")+`) AND (state, look_at) `+is+` ('waiting', ($2::timestamptz[])[array_position($1::text[], id)])
 			FOR UPDATE SKIP LOCKED)) AND `+unhurried, tickets, leases, next)
 	return err
 }

@@ -35,13 +35,12 @@ func (s *Store) Propose(ctx context.Context, playlistID, regionID string, teams 
 		taken []string
 	)
 	touch(&b, accounts...)
-	// No index serves IS NOT DISTINCT FROM, so the tickets are found by id however many wait.
 	b.Queue(`
 		WITH match AS (INSERT INTO matches (id, playlist, region, terms, state, deadline, created_at) VALUES ($1, $2, $3, $4, 'proposed', $5, $6)),
 		taken AS (
 			UPDATE tickets SET state = 'matched', match_id = $1
 			WHERE id = ANY (`+opaque("$7")+`) AND latencies ? $3
-				AND (account_id, playlist, state) IS NOT DISTINCT FROM (($8::text[])[array_position($7, id)], $2, 'waiting')
+				AND (account_id, playlist, state) `+is+` (($8::text[])[array_position($7, id)], $2, 'waiting')
 			RETURNING id, account_id, array_position($7, id) AS slot),
 		seated AS (INSERT INTO participants (match_id, slot, team, account_id, ticket_id) SELECT $1, slot, 1 + (slot - 1) / $9, account_id, id FROM taken)
 		SELECT array_agg(id) FROM taken`,

@@ -97,7 +97,7 @@ func (c *change) settle(ctx context.Context, rate Rate) error {
 	before := make([]Rating, len(c.Participants))
 	for i, p := range c.Participants {
 		before[i] = Unrated
-		c.writes.Queue(`SELECT rating, deviation, volatility, played_at FROM ratings WHERE account_id = $1 AND playlist = $2`, p.Account, c.Playlist).Query(func(rows pgx.Rows) (err error) {
+		c.writes.Queue(`SELECT rating, deviation, volatility, played_at FROM ratings WHERE account_id = $1 AND playlist `+is+` $2`, p.Account, c.Playlist).Query(func(rows pgx.Rows) (err error) {
 			if rows.Next() {
 				before[i], err = pgx.RowToStructByPos[Rating](rows)
 			}

@@ -146,6 +146,10 @@ func (s *Store) tentatively(ctx context.Context, b *pgx.Batch, verdict func(conn
 // kept is a refusal that leaves a trace.
 type kept struct{ error }
 
+// is compares as = does, but no index serves it. Beside a key, it keeps the planner from an index that was empty when the table was
+// last analysed, such as that of all waiting tickets.
+const is = `IS NOT DISTINCT FROM`
+
 // opaque is the SQL of an array of text whose length the planner cannot see. If it could, it would plan the statement anew at every call,
 // which costs several times more than running it.
 func opaque(parameter string) string { return `(SELECT ` + parameter + `::text[])::text[]` }

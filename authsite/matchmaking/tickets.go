@@ -65,7 +65,7 @@ func (s *Store) EndTicket(ctx context.Context, r Request, ticket string, why Tic
 			state TicketState
 		)
 		touch(&b, r.Account)
-		b.Queue(`UPDATE tickets SET state = 'ended', reason = $3 WHERE id = $1 AND account_id = $2 AND state = 'waiting'`, ticket, r.Account, why)
+		b.Queue(`UPDATE tickets SET state = 'ended', reason = $3 WHERE id = $1 AND (account_id, state) `+is+` ($2, 'waiting')`, ticket, r.Account, why)
 		b.Queue(`SELECT state FROM tickets WHERE id = $1 AND account_id = $2`, ticket, r.Account).QueryRow(func(row pgx.Row) error { return row.Scan(&state) })
 		switch err := tx.SendBatch(ctx, &b).Close(); {
 		case errors.Is(err, pgx.ErrNoRows):

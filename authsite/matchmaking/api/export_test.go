@@ -24,13 +24,13 @@ func (a *API) BeatEvery(d time.Duration) { a.pace.service = d }
 // SocketsOf counts an account's sockets that have said hello.
 func (a *API) SocketsOf(account string) int { return len(a.hub.sockets(account)) }
 
-// MaxParty is how many applications share a transaction.
-const MaxParty = maxParty
+// MaxGroup is how many applications share a transaction.
+const MaxGroup = maxGroup
 
-// FillParties has every party wait until it is full. Call it before Run.
-func (a *API) FillParties() { a.line.left = time.Now().Add(time.Hour) }
+// FillGroups has every group wait until it is full. Call it before Run.
+func (a *API) FillGroups() { a.line.left = time.Now().Add(time.Hour) }
 
-// Boarding counts the applications that wait for their party to leave.
+// Boarding counts the applications that wait for their group to leave.
 func (a *API) Boarding() int {
 	a.line.mu.Lock()
 	defer a.line.mu.Unlock()

@@ -1,86 +1,92 @@
 package api
 
 import (
-	"cmp"
 	"context"
+	"errors"
 	"sync"
 	"time"
 
 	"dlmp/authsite/matchmaking"
 )
 
-// maxParty is how many applications share a transaction. It bounds how many wait for one that is slow.
-const maxParty = 8
+// maxGroup is how many applications share a transaction. It bounds how many wait for one that is slow.
+const maxGroup = 8
 
-// line gathers the applications of a busy moment into parties. A party costs PostgreSQL little more than one player does:
-// one commit, one notification and one read of the states. No party waits for another's transaction.
+// line gathers the applications of a busy moment into groups. A group costs PostgreSQL little more than one player does:
+// one commit, one notification and one read of the states. No group waits for another's transaction.
 type line struct {
 	mu       sync.Mutex
-	boarding *party    // or nil
-	left     time.Time // when the last party did
+	boarding *group    // or nil
+	left     time.Time // when the last group did
 }
 
-// party is written under the line's lock while it is boarding, then by its first member until done is closed.
-type party struct {
+// group is written under the line's lock while it is boarding, then by its first member until done is closed.
+type group struct {
 	applications []matchmaking.Application
 	full, done   chan struct{}
-	outcomes     []error
-	states       []*State
+	states       []matchmaking.State
+	err          error
 }
 
-// join returns the applicant's party and place in it, and how long the party may still wait.
-func (l *line) join(application matchmaking.Application, breath time.Duration) (*party, int, time.Duration) {
+// join returns the applicant's group and place in it, and how long the group may still wait.
+func (l *line) join(application matchmaking.Application, breath time.Duration) (*group, int, time.Duration) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.boarding == nil {
-		l.boarding = &party{full: make(chan struct{}), done: make(chan struct{})}
+		l.boarding = &group{full: make(chan struct{}), done: make(chan struct{})}
 	}
-	p := l.boarding
-	if p.applications = append(p.applications, application); len(p.applications) == maxParty {
+	g := l.boarding
+	if g.applications = append(g.applications, application); len(g.applications) == maxGroup {
 		l.boarding = nil
-		close(p.full)
+		close(g.full)
 	}
-	return p, len(p.applications) - 1, breath - time.Since(l.left)
+	return g, len(g.applications) - 1, breath - time.Since(l.left)
 }
 
-func (l *line) leave(p *party) {
+func (l *line) leave(g *group) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.left = time.Now(); l.boarding == p {
+	if l.left = time.Now(); l.boarding == g {
 		l.boarding = nil
 	}
 }
 
-// enqueue returns the player's state with their ticket. The first of a party does its work, also if their own client hangs up.
+// enqueue returns the player's state with their ticket. The first of a group does its work, also if their own client hangs up.
 func (a *API) enqueue(ctx context.Context, application matchmaking.Application) (*State, error) {
-	p, place, wait := a.line.join(application, a.pace.breath)
+	g, place, wait := a.line.join(application, a.pace.breath)
 	if place == 0 {
 		select {
-		case <-p.full:
+		case <-g.full:
 		case <-time.After(wait):
 		}
-		a.line.leave(p)
-		a.enqueueParty(context.WithoutCancel(ctx), p)
+		a.line.leave(g)
+		g.states, g.err = a.enqueueAll(context.WithoutCancel(ctx), g.applications...)
+		close(g.done)
 	}
-	<-p.done
-	return p.states[place], p.outcomes[place]
+	<-g.done
+	states, err := g.states, g.err
+	if errors.Is(err, matchmaking.ErrApart) {
+		states, err = a.enqueueAll(ctx, application)
+		place = 0
+	}
+	if err != nil {
+		return nil, err
+	}
+	return show(states[place], a.o.Now()), nil
 }
 
-func (a *API) enqueueParty(ctx context.Context, p *party) {
-	defer close(p.done)
+func (a *API) enqueueAll(ctx context.Context, applications ...matchmaking.Application) (states []matchmaking.State, err error) {
 	ctx, cancel := a.bounded(ctx)
 	defer cancel()
-	p.outcomes, p.states = a.o.Store.Enqueue(ctx, p.applications...), make([]*State, len(p.applications))
-	now, accounts := a.o.Now(), make([]string, len(p.applications))
-	for i, application := range p.applications {
-		accounts[i] = application.Account
-	}
-	states, err := a.o.Store.States(ctx, now, accounts...)
-	for i := range p.applications {
-		if failure := cmp.Or(p.outcomes[i], err); failure != nil {
-			p.outcomes[i] = a.explain(ctx, failure) // here, since only this context knows why it ended
-		} else {
-			p.states[i] = show(states[i], now)
+	if err = a.o.Store.Enqueue(ctx, applications...); err == nil {
+		accounts := make([]string, len(applications))
+		for i, application := range applications {
+			accounts[i] = application.Account
 		}
+		states, err = a.o.Store.States(ctx, a.o.Now(), accounts...)
 	}
+	if err != nil && !errors.Is(err, matchmaking.ErrApart) {
+		err = a.explain(ctx, err) // here, since only this context knows why it ended
+	}
+	return states, err
 }

@@ -12,9 +12,9 @@ import (
 	"dlmp/authsite/sitetest"
 )
 
-func TestAPartyIsOneTransactionAndOutlivesTheClientOfItsFirstMember(t *testing.T) {
+func TestAGroupIsOneTransactionAndOutlivesTheClientOfItsFirstMember(t *testing.T) {
 	w := newWorld(t)
-	p := w.start((*api.API).FillParties)
+	p := w.start((*api.API).FillGroups)
 	const ticket = `{"playlist":"duel","routes":["direct"],"latencies":{"eu":20}}`
 
 	first := p.player("First")
@@ -24,14 +24,14 @@ func TestAPartyIsOneTransactionAndOutlivesTheClientOfItsFirstMember(t *testing.T
 	var members sync.WaitGroup
 	members.Go(func() {
 		if response, err := w.http.Do(request); err == nil {
-			t.Error("the first member was answered before the party was full:", response.Status, response.Body.Close())
+			t.Error("the first member was answered before the group was full:", response.Status, response.Body.Close())
 		}
 	})
 	w.eventually("the first member waits", func() bool { return p.Boarding() == 1 })
 	hangUp()
 	members.Wait()
 
-	for i := range api.MaxParty - 1 {
+	for i := range api.MaxGroup - 1 {
 		member := p.player(fmt.Sprint("Member", i))
 		members.Go(func() {
 			shown := read[api.State](p.send("POST /tickets", ticket, member.headers()...))
@@ -43,7 +43,38 @@ func TestAPartyIsOneTransactionAndOutlivesTheClientOfItsFirstMember(t *testing.T
 	members.Wait()
 	var tickets, transactions int
 	w.Must(w.Pool.QueryRow(w.ctx, `SELECT count(*), count(DISTINCT xmin::text) FROM tickets`).Scan(&tickets, &transactions))
-	if tickets != api.MaxParty || transactions != 1 {
+	if tickets != api.MaxGroup || transactions != 1 {
 		t.Errorf("%d tickets took %d transactions", tickets, transactions)
+	}
+}
+
+func TestNeitherARefusalNorALockedPlayerHoldsUpTheRestOfAGroup(t *testing.T) {
+	const ticket = `{"playlist":"duel","routes":["direct"],"latencies":{"eu":20}}`
+	for _, trouble := range []string{"refused", "locked"} {
+		t.Run(trouble, func(t *testing.T) {
+			w := newWorld(t)
+			p := w.start((*api.API).FillGroups)
+			odd := p.player("Odd")
+			w.Queue(odd.id, "duel", "eu")
+			frozen := sitetest.Must(w.Pool.Begin(w.ctx))
+			if trouble == "locked" {
+				sitetest.Must(frozen.Exec(w.ctx, `SELECT FROM players FOR UPDATE`))
+			}
+			var held, others sync.WaitGroup
+			held.Go(func() {
+				p.send("POST /tickets", ticket, odd.headers()...).expect(http.StatusConflict, "already_queued")
+			})
+			for i := range api.MaxGroup - 1 {
+				member := p.player(fmt.Sprint("Member", i))
+				others.Go(func() {
+					if shown := read[api.State](p.send("POST /tickets", ticket, member.headers()...)); shown.Phase != api.Queued {
+						t.Errorf("a member was shown %+v", shown)
+					}
+				})
+			}
+			others.Wait()
+			w.Must(frozen.Commit(w.ctx)) // which fails if PostgreSQL has had to end it
+			held.Wait()
+		})
 	}
 }

@@ -91,7 +91,7 @@ func (f *Fixture) State(account string) matchmaking.State {
 
 // Apply asks for one ticket.
 func (f *Fixture) Apply(r matchmaking.Request, playlist string, latencies map[string]int, routes []matchmaking.RouteKind) error {
-	return f.Enqueue(f.T.Context(), matchmaking.Application{Request: r, Playlist: playlist, Latencies: latencies, Routes: routes})[0]
+	return f.Enqueue(f.T.Context(), matchmaking.Application{Request: r, Playlist: playlist, Latencies: latencies, Routes: routes})
 }
 
 // Queue gives a player a ticket for one region.
