@@ -69,7 +69,8 @@ func startServer(ctx context.Context, folder rig.Folder, o options) (*server, er
 	if err != nil {
 		return nil, err
 	}
-	if s.Program, s.origin, s.monitor, err = folder.Serve(ctx, o.dlmp); err != nil {
+	// The heap's profile usually has a sample for each 512 KiB, which is too coarse to say what has grown by one or two MiB.
+	if s.Program, s.origin, s.monitor, err = folder.Serve(ctx, o.dlmp, "GODEBUG=memprofilerate=16384"); err != nil {
 		return nil, err
 	}
 	certificate, err := os.ReadFile(datadir.Path(string(folder), "tls.crt"))

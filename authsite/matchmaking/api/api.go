@@ -46,7 +46,9 @@ type API struct {
 	rates  rates
 	hub    hub
 	pace   pace
-	line   line
+
+	arrivals     line[credential, player]
+	applications line[matchmaking.Application, matchmaking.State]
 
 	ring            atomic.Pointer[keyring.Ring]
 	postgres, redis *matchmaking.OutageLog

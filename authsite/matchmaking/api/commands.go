@@ -80,18 +80,6 @@ func (a *API) stateAfter(c *call, p player, outcome error) (any, error) {
 	return a.state(c, p)
 }
 
-func (a *API) queue(c *call, p player) (any, error) {
-	var ticket TicketRequest
-	r, err := c.command(p, &ticket, "playlist", "latencies", "routes")
-	if err != nil {
-		return nil, err
-	}
-	if playlist, _ := a.o.Store.Rules.Playlist(ticket.Playlist); playlist.RequireSteam && !p.steam {
-		return nil, errNeedsSteam
-	}
-	return a.enqueue(c.ctx, matchmaking.Application{Request: r, Playlist: ticket.Playlist, Latencies: ticket.Latencies, Routes: ticket.Routes})
-}
-
 func (a *API) cancel(c *call, p player) (any, error) {
 	r, err := c.command(p, &struct{}{})
 	if err != nil {

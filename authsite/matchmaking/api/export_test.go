@@ -27,15 +27,18 @@ func (a *API) SocketsOf(account string) int { return len(a.hub.sockets(account))
 // MaxGroup is how many applications share a transaction.
 const MaxGroup = maxGroup
 
-// FillGroups has every group wait until it is full. Call it before Run.
-func (a *API) FillGroups() { a.line.left = time.Now().Add(time.Hour) }
+// FillGroups has the next group of applications wait until it is full. Call it before Run.
+func (a *API) FillGroups() { a.applications.left = time.Now().Add(time.Hour) }
+
+// FillArrivals is [API.FillGroups] for the reading of sessions.
+func (a *API) FillArrivals() { a.arrivals.left = time.Now().Add(time.Hour) }
 
 // Boarding counts the applications that wait for their group to leave.
 func (a *API) Boarding() int {
-	a.line.mu.Lock()
-	defer a.line.mu.Unlock()
-	if a.line.boarding == nil {
+	a.applications.mu.Lock()
+	defer a.applications.mu.Unlock()
+	if a.applications.boarding == nil {
 		return 0
 	}
-	return len(a.line.boarding.applications)
+	return len(a.applications.boarding.in)
 }

@@ -60,9 +60,12 @@ func (a *API) findPlayer(ctx context.Context, session []byte, address netip.Addr
 	return scanPlayer(a.o.Store.Pool.QueryRow(ctx, selectPlayer, now.UnixMilli(), moderation.AddressKey(address), session))
 }
 
+// finder is [API.findPlayer] or [API.findInGroup].
+type finder func(ctx context.Context, session []byte, address netip.Addr, now time.Time) (player, error)
+
 // authenticate returns a session's player if they may play, most often in one query.
-func (a *API) authenticate(ctx context.Context, session []byte, address netip.Addr, now time.Time) (player, error) {
-	p, err := a.findPlayer(ctx, session, address, now)
+func (a *API) authenticate(ctx context.Context, find finder, session []byte, address netip.Addr, now time.Time) (player, error) {
+	p, err := find(ctx, session, address, now)
 	if err != nil {
 		return p, err
 	}
@@ -116,10 +119,14 @@ func (a *API) withdraw(ctx context.Context, account string, now time.Time) error
 
 type playerCall func(*call, player) (any, error)
 
-// asPlayer is the only way to a handler that acts for a player.
 func (a *API) asPlayer(answer playerCall) func(*call) (any, error) {
+	return a.asPlayerBy(a.findPlayer, answer)
+}
+
+// asPlayerBy is the only way to a handler that acts for a player.
+func (a *API) asPlayerBy(find finder, answer playerCall) func(*call) (any, error) {
 	return func(c *call) (any, error) {
-		p, err := a.authenticate(c.ctx, c.bearer(), c.address, c.now)
+		p, err := a.authenticate(c.ctx, find, c.bearer(), c.address, c.now)
 		if err == nil {
 			err = a.identified(c, p.account)
 		}

@@ -46,7 +46,7 @@ type pace struct {
 }
 
 var usualPace = pace{
-	patience: 10 * time.Second, beat: 30 * time.Second, presence: 10 * time.Second, review: 30 * time.Second, breath: 40 * time.Millisecond,
+	patience: 10 * time.Second, beat: 30 * time.Second, presence: 10 * time.Second, review: 30 * time.Second, breath: 70 * time.Millisecond,
 	service: matchmaking.ServiceBeat,
 }
 

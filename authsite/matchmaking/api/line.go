@@ -1,92 +1,66 @@
 package api
 
 import (
-	"context"
-	"errors"
 	"sync"
 	"time"
-
-	"dlmp/authsite/matchmaking"
 )
 
-// maxGroup is how many applications share a transaction. It bounds how many wait for one that is slow.
+// maxGroup is how many requests share one piece of work. It bounds how many wait for one that is slow.
 const maxGroup = 8
 
-// line gathers the applications of a busy moment into groups. A group costs PostgreSQL little more than one player does:
-// one commit, one notification and one read of the states. No group waits for another's transaction.
-type line struct {
+// line gathers the requests of a busy moment into groups, since a group costs PostgreSQL little more than one request does.
+// No group waits for another's work. The zero value is ready.
+type line[In, Out any] struct {
 	mu       sync.Mutex
-	boarding *group    // or nil
-	left     time.Time // when the last group did
+	boarding *group[In, Out] // or nil
+	left     time.Time       // when the last group did
 }
 
 // group is written under the line's lock while it is boarding, then by its first member until done is closed.
-type group struct {
-	applications []matchmaking.Application
-	full, done   chan struct{}
-	states       []matchmaking.State
-	err          error
+type group[In, Out any] struct {
+	in         []In
+	full, done chan struct{}
+	out        []Out
+	err        error
 }
 
-// join returns the applicant's group and place in it, and how long the group may still wait.
-func (l *line) join(application matchmaking.Application, breath time.Duration) (*group, int, time.Duration) {
+// share returns one member's part of what work does for a whole group. The first member calls work, which must give an Out for each In.
+// A group that is not full leaves after linger, and no sooner than breath after the last.
+func (l *line[In, Out]) share(in In, linger, breath time.Duration, work func([]In) ([]Out, error)) (out Out, err error) {
+	g, place, rested := l.join(in)
+	if place == 0 {
+		select {
+		case <-g.full:
+		case <-time.After(max(linger, breath-rested)):
+		}
+		l.leave(g)
+		g.out, g.err = work(g.in)
+		close(g.done)
+	}
+	if <-g.done; g.err != nil {
+		return out, g.err
+	}
+	return g.out[place], nil
+}
+
+func (l *line[In, Out]) join(in In) (g *group[In, Out], place int, rested time.Duration) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.boarding == nil {
-		l.boarding = &group{full: make(chan struct{}), done: make(chan struct{})}
+		l.boarding = &group[In, Out]{full: make(chan struct{}), done: make(chan struct{})}
 	}
-	g := l.boarding
-	if g.applications = append(g.applications, application); len(g.applications) == maxGroup {
+	g = l.boarding
+	if g.in = append(g.in, in); len(g.in) == maxGroup {
 		l.boarding = nil
 		close(g.full)
 	}
-	return g, len(g.applications) - 1, breath - time.Since(l.left)
+	return g, len(g.in) - 1, time.Since(l.left)
 }
 
-func (l *line) leave(g *group) {
+func (l *line[In, Out]) leave(g *group[In, Out]) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.left = time.Now(); l.boarding == g {
 		l.boarding = nil
 	}
-}
-
-// enqueue returns the player's state with their ticket. The first of a group does its work, also if their own client hangs up.
-func (a *API) enqueue(ctx context.Context, application matchmaking.Application) (*State, error) {
-	g, place, wait := a.line.join(application, a.pace.breath)
-	if place == 0 {
-		select {
-		case <-g.full:
-		case <-time.After(wait):
-		}
-		a.line.leave(g)
-		g.states, g.err = a.enqueueAll(context.WithoutCancel(ctx), g.applications...)
-		close(g.done)
-	}
-	<-g.done
-	states, err := g.states, g.err
-	if errors.Is(err, matchmaking.ErrApart) {
-		states, err = a.enqueueAll(ctx, application)
-		place = 0
-	}
-	if err != nil {
-		return nil, err
-	}
-	return show(states[place], a.o.Now()), nil
-}
-
-func (a *API) enqueueAll(ctx context.Context, applications ...matchmaking.Application) (states []matchmaking.State, err error) {
-	ctx, cancel := a.bounded(ctx)
-	defer cancel()
-	if err = a.o.Store.Enqueue(ctx, applications...); err == nil {
-		accounts := make([]string, len(applications))
-		for i, application := range applications {
-			accounts[i] = application.Account
-		}
-		states, err = a.o.Store.States(ctx, a.o.Now(), accounts...)
-	}
-	if err != nil && !errors.Is(err, matchmaking.ErrApart) {
-		err = a.explain(ctx, err) // here, since only this context knows why it ended
-	}
-	return states, err
 }

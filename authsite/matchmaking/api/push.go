@@ -76,7 +76,7 @@ func (a *API) review(ctx context.Context, accounts []string) error {
 	uncleared, err := pgx.CollectRows(rows, pgx.RowTo[int])
 	for _, place := range uncleared {
 		s := sockets[place-1]
-		_, err := a.authenticate(ctx, s.session, s.address, now)
+		_, err := a.authenticate(ctx, a.findPlayer, s.session, s.address, now)
 		if _, refused := errors.AsType[*moderation.RefusedError](err); refused || errors.Is(err, errNoSession) {
 			s.end(a.explain(ctx, err))
 		} else if err != nil {

@@ -43,7 +43,7 @@ func (a *API) routes() []route {
 		{"state", get, "/state", a.asPlayer(a.state)},
 		{"ratings", get, "/ratings", a.asPlayer(a.ratings)},
 		{"history", get, "/history", a.asPlayer(a.history)},
-		{"queue", post, "/tickets", a.asPlayer(a.queue)},
+		{"queue", post, "/tickets", a.asPlayerBy(a.findInGroup, a.queue)},
 		{"cancel", http.MethodDelete, "/tickets/{ticket}", a.asPlayer(a.cancel)},
 		{"accept", post, "/matches/{match}/accept", a.watched(a.asPlayer(a.answer(matchmaking.Accepted)))},
 		{"decline", post, "/matches/{match}/decline", a.asPlayer(a.answer(matchmaking.Declined))},

@@ -155,7 +155,7 @@ func (a *API) greet(ctx context.Context, s *socket, hello ClientMessage) error {
 	defer cancel()
 	s.session = onetime.Hash(hello.Session)
 	doubts := a.hub.doubts.Load()
-	p, err := a.authenticate(ctx, s.session, s.address, a.o.Now())
+	p, err := a.authenticate(ctx, a.findPlayer, s.session, s.address, a.o.Now())
 	if err == nil {
 		err = a.rates.chargeCaller(p.account, a.o.Now())
 	}

@@ -31,7 +31,7 @@ const (
 	// tick is how late a look may be that no arrival prompts.
 	tick = 250 * time.Millisecond
 	// breath is the least rest between rounds. A ticket that comes to a quiet queue is looked at at once, and those of a busy one share a claim.
-	breath = 40 * time.Millisecond
+	breath = 70 * time.Millisecond
 	// roundTimeout gives up on a database that hangs, and outagePause is the rest after a round that failed.
 	roundTimeout, outagePause = 15 * time.Second, 500 * time.Millisecond
 )

@@ -13,8 +13,10 @@ import (
 )
 
 // Serve starts "dlmp serve" in the folder, whose server.toml must turn the metrics and profiles on.
-func (f Folder) Serve(ctx context.Context, dlmp string) (p *Program, origin string, monitor Monitor, err error) {
-	p, err = f.Launch(ctx, "server", syscall.SIGTERM, f.Command(dlmp, "serve"), `(?s)url=(http://\S+)/metrics.*Play +(\S+)/play`)
+func (f Folder) Serve(ctx context.Context, dlmp string, variables ...string) (p *Program, origin string, monitor Monitor, err error) {
+	cmd := f.Command(dlmp, "serve")
+	cmd.Env = append(cmd.Env, variables...)
+	p, err = f.Launch(ctx, "server", syscall.SIGTERM, cmd, `(?s)url=(http://\S+)/metrics.*Play +(\S+)/play`)
 	if err != nil {
 		return nil, "", "", err
 	}

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"dlmp/authsite/matchmaking/api"
+	"dlmp/authsite/moderation"
 	"dlmp/authsite/sitetest"
 )
 
@@ -76,5 +77,30 @@ func TestNeitherARefusalNorALockedPlayerHoldsUpTheRestOfAGroup(t *testing.T) {
 			w.Must(frozen.Commit(w.ctx)) // which fails if PostgreSQL has had to end it
 			held.Wait()
 		})
+	}
+}
+
+func TestSessionsThatAreReadTogetherEachGetTheirOwnVerdict(t *testing.T) {
+	const ticket = `{"playlist":"duel","routes":["direct"],"latencies":{"eu":20}}`
+	w := newWorld(t)
+	p := w.start((*api.API).FillArrivals)
+	banned := p.player("Banned")
+	w.ban(moderation.BanOrder{Account: w.account(banned.id)})
+	var members sync.WaitGroup
+	members.Go(func() {
+		p.send("POST /tickets", ticket, "Authorization", "Bearer nobody's").expect(http.StatusUnauthorized, "no_session")
+	})
+	members.Go(func() { p.send("POST /tickets", ticket, banned.headers()...).expect(http.StatusForbidden, "banned") })
+	for i := range api.MaxGroup - 2 {
+		member := p.player(fmt.Sprint("Member", i))
+		members.Go(func() {
+			if shown, own := read[api.State](p.send("POST /tickets", ticket, member.headers()...)), w.State(member.id).Ticket; own == nil || shown.Ticket.ID != own.ID {
+				t.Errorf("the holder of %+v was shown %+v", own, shown)
+			}
+		})
+	}
+	members.Wait()
+	if own := w.State(banned.id).Ticket; own != nil {
+		t.Errorf("the banned player has %+v", own)
 	}
 }
