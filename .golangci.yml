@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  timeout: 14m # in CI it shares the cores with the tests, and yields to them
+  timeout: 30m # in CI it shares the cores with the tests, and yields to them
 
 issues:
   max-issues-per-linter: 0

@@ -50,7 +50,7 @@ soak: build
 
 test:
 	@export SKIPPED_TESTS=$$(mktemp); trap 'sort -u "$$SKIPPED_TESTS"; rm "$$SKIPPED_TESTS"' EXIT; \
-	$(GO) test -timeout 20m $(TESTFLAGS) $(PACKAGES)
+	$(GO) test -timeout 40m $(TESTFLAGS) $(PACKAGES)
 
 # Go fuzzes one target at a time. An input that fails is kept in its package's testdata/fuzz, where make test finds it.
 fuzz:

@@ -96,9 +96,10 @@ func (r *ranked) awaitPhase(player *apiclient.Client, phase api.Phase) api.State
 }
 
 // awaitLook waits until a matcher has indexed a ticket and found nobody for it.
+// Its next look is then its backstop, on a whole second. A mere claim moves the look too, but before the ticket is indexed.
 func (r *ranked) awaitLook(ticket string) {
 	r.t.Helper()
-	r.awaitRows(1, `tickets WHERE id = $1 AND state = 'waiting' AND look_at > queued_at`, ticket)
+	r.awaitRows(1, `tickets WHERE id = $1 AND state = 'waiting' AND look_at > queued_at AND look_at = date_trunc('second', look_at)`, ticket)
 }
 
 // makeOverdue stands in for waiting out the deadline of a match's present state and attempt, and returns once maintenance has acted.
