@@ -36,7 +36,8 @@ type Conn struct {
 	release      func(protocol.Disconnect) // called once, with mu held, when the session has ended and has no socket
 
 	mu      sync.Mutex
-	line    *line // nil while the client is away
+	line    *line  // nil while the client is away
+	newest  uint64 // the highest number of a line that it has had
 	end     endpoint
 	intake  intake
 	acked   uint32               // the lane's offset at the last flush
@@ -145,9 +146,14 @@ func (c *Conn) stopTimer() {
 
 // attach gives the session the socket on which its client has just been welcomed, and closes any other.
 // It fails with the reason if the session has ended.
+// A welcomed client may drop and resume before this runs. Then it is this socket that is closed.
 func (c *Conn) attach(x *exchange, l *line) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	if l.conn, l.socket, l.welcome = c, x.socket, x.last; l.number < c.newest {
+		go l.socket.close()
+		return nil
+	}
 	if c.ended != nil {
 		return c.ended
 	}
@@ -157,7 +163,7 @@ func (c *Conn) attach(x *exchange, l *line) error {
 	c.stopTimer()
 	c.end.attach(x)
 	c.intake.excuse(time.Now())
-	c.line, l.conn, l.socket, l.welcome = l, c, x.socket, x.last
+	c.line, c.newest = l, l.number
 	return nil
 }
 

@@ -13,6 +13,7 @@ import (
 // A [sender] writes it. A tunnel's packets are handed to it by the goroutine that reads the UDP socket;
 // a WebSocket's are read by a goroutine of its own.
 type line struct {
+	number uint64 // in the order in which the handshakes began
 	conn   *Conn
 	socket socket
 	tunnel *udp.Tunnel // the socket, unless that is a WebSocket

@@ -12,6 +12,7 @@ import (
 	"net/url"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/coder/websocket"
@@ -55,6 +56,7 @@ type Listener struct {
 	closing   context.Context //nolint:containedctx // it is the listener's lifetime, not a request's
 	stop      context.CancelFunc
 	sockets   sync.WaitGroup
+	lines     atomic.Uint64
 	traffic   Traffic
 	sessions  sessions
 
@@ -149,7 +151,7 @@ func (l *Listener) ServeTunnel(t *udp.Tunnel) {
 
 // serve runs the handshake, and then starts the line. The wire is a WebSocket's.
 func (l *Listener) serve(s socket, line *line, address netip.Addr, crowded bool, w *wire) {
-	line.done = l.sockets.Done
+	line.number, line.done = l.lines.Add(1), l.sockets.Done
 	x := &exchange{socket: countedSocket{s, &l.traffic}, side: protocol.Server}
 	resumed, err := l.handshake(x, line, address, crowded)
 	if err != nil {

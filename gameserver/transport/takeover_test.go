@@ -2,6 +2,9 @@ package transport
 
 import (
 	"crypto/ed25519"
+	"net"
+	"net/http/httptest"
+	"net/url"
 	"testing"
 	"time"
 
@@ -43,6 +46,70 @@ func TestAReplacedSocketIsClosedAndNoLongerTouchesItsSession(t *testing.T) {
 			t.Errorf("the session is on %q, and has ended with %v", conn.Carrier(), ended)
 		}
 	})
+}
+
+// stalling is a server's connection that is held up just after it has written the Welcome.
+type stalling struct {
+	net.Conn
+	writes int
+	goOn   <-chan struct{}
+}
+
+func (s *stalling) Write(p []byte) (int, error) {
+	n, err := s.Conn.Write(p)
+	if s.writes++; s.writes == 3 { // after the upgrade and the Challenge
+		<-s.goOn
+	}
+	return n, err
+}
+
+type stallingListener struct {
+	net.Listener
+	goOn <-chan struct{}
+}
+
+func (l stallingListener) Accept() (net.Conn, error) {
+	conn, err := l.Listener.Accept()
+	return &stalling{Conn: conn, goOn: l.goOn}, err
+}
+
+func TestAHandshakeThatWasHeldUpDoesNotReplaceALaterOne(t *testing.T) {
+	for _, held := range []string{"the first", "a resume"} {
+		t.Run(held, func(t *testing.T) {
+			f, goOn := listen(t, "ws", longGrace), make(chan struct{})
+			slow := httptest.NewUnstartedServer(f.listener)
+			slow.Listener = stallingListener{slow.Listener, goOn}
+			slow.Start()
+			defer slow.Close()
+			device := newKey()
+			shakeHands := func(host string, resume protocol.Token) *exchange {
+				f.route.URL = &url.URL{Scheme: "http", Host: host}
+				x := f.raw()
+				if _, err := x.ask(Address(f.url), resume, func(ed25519.PublicKey) (ed25519.PrivateKey, error) { return device, nil }); err != nil {
+					t.Fatal(err)
+				}
+				return x
+			}
+			var token protocol.Token
+			if held == "a resume" {
+				token = shakeHands(f.url.Host, token).token
+			}
+			early := shakeHands(slow.Listener.Addr().String(), token)
+			late := shakeHands(f.url.Host, early.token)
+			eventually(t, "the later one was taken", func() bool { return f.listener.Traffic().Resumes.Load() == 1 })
+			close(goOn)
+			conn := <-f.accepted
+			eventually(t, "both had been taken", func() bool { return held == "the first" || f.listener.Traffic().Resumes.Load() == 2 })
+			conn.Send(&protocol.Ping{})
+			conn.Flush()
+			if _, err := late.socket.read(); err != nil {
+				t.Error("the later socket:", err)
+			}
+			if _, err := early.socket.read(); err == nil {
+				t.Error("the earlier socket was written to")
+			}
+		})
+	}
 }
 
 // The kicked session's socket lingers, so the session can still be found.
