@@ -13,7 +13,7 @@ func TestNoTokenIsAcceptedTwiceHoweverSmallTheMemory(t *testing.T) {
 	_ = flag.Set("rapid.seed", "1")
 	rapid.Check(t, func(t *rapid.T) {
 		const capacity = 4
-		spent := spentTokens{ids: map[string]struct{}{}}
+		var spent spentTokens
 		accepted, latest := map[int]bool{}, -1
 		for _, id := range rapid.SliceOfN(rapid.IntRange(0, 40), 10, 80).Draw(t, "tokens") {
 			err := spent.add(strconv.Itoa(id), time.Unix(int64(id/3), 0), capacity)
@@ -22,8 +22,8 @@ func TestNoTokenIsAcceptedTwiceHoweverSmallTheMemory(t *testing.T) {
 				t.Fatalf("accepted %d twice", id)
 			case err != nil && id/3 > latest:
 				t.Fatalf("refused %d, which expires after all the others: %v", id, err)
-			case len(spent.ids) > capacity || len(spent.byExpiry) > capacity:
-				t.Fatalf("remembers %d tokens", len(spent.ids))
+			case len(spent.byExpiry) > capacity:
+				t.Fatalf("remembers %d tokens", len(spent.byExpiry))
 			}
 			accepted[id], latest = accepted[id] || err == nil, max(latest, id/3)
 		}

@@ -47,7 +47,7 @@ type Verifier struct {
 // NewVerifier returns a verifier for the game server whose [ServerID] is audience.
 // It refuses every token until [Verifier.SetKeys] is called.
 func NewVerifier(audience string) *Verifier {
-	return &Verifier{audience: audience, spent: spentTokens{ids: map[string]struct{}{}}}
+	return &Verifier{audience: audience}
 }
 
 // SetKeys replaces the trusted site and its keys. Tokens that were used stay used.

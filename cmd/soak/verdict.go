@@ -35,7 +35,7 @@ var gauges = []struct {
 	name, metric    string
 	unit, tolerance float64
 }{
-	{"heap in KiB", heap, kibibyte, 2048}, // the panel's history and the used login tokens, which are bounded, are still filling
+	{"heap in KiB", heap, kibibyte, 1024},
 	{"goroutines", goroutines, 1, 4},
 	{"open files", openFiles, 1, 4},
 }

@@ -21,14 +21,19 @@ const maxCosts = 64
 // History holds the samples of each of [link.Periods]. The zero value is empty, and safe for concurrent use.
 type History struct {
 	mu      sync.Mutex
-	periods map[string]*series
+	periods map[string]series
 }
 
-// series is one period. A sample's map never changes once it is there, so readers may share it.
+// series is one period.
 type series struct {
+	samples []packed
+	merged  int // how many seconds the last sample sums up
+}
+
+// savedSeries is a series in the file.
+type savedSeries struct {
 	Samples []link.Sample `json:"samples"`
-	// Merged is how many seconds the last sample sums up.
-	Merged int `json:"merged"`
+	Merged  int           `json:"merged"`
 }
 
 // Add takes one second's sample.
@@ -36,26 +41,24 @@ func (h *History) Add(second link.Sample) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if h.periods == nil {
-		h.periods = map[string]*series{}
+		h.periods = map[string]series{}
 	}
 	for _, period := range link.Periods {
-		h.periods[period.Name] = cmp.Or(h.periods[period.Name], &series{})
-		h.periods[period.Name].add(period, second)
+		h.periods[period.Name] = h.periods[period.Name].with(period, second)
 	}
 }
 
-func (s *series) add(period link.Period, second link.Sample) {
+func (s series) with(period link.Period, second link.Sample) series {
 	second.At -= second.At % int64(period.Interval.Seconds())
 	oldest := second.At - int64(period.Length.Seconds())
 	// What lies ahead is left from before the clock was set back.
-	s.Samples = slices.DeleteFunc(s.Samples, func(old link.Sample) bool { return old.At < oldest || old.At > second.At })
-	if last := len(s.Samples) - 1; last >= 0 && s.Samples[last].At == second.At {
-		s.Merged = max(s.Merged, 1) + 1
-		s.Samples[last] = merge(s.Samples[last], second, s.Merged)
-		return
+	kept := slices.DeleteFunc(s.samples, func(old packed) bool { return old.totals.At < oldest || old.totals.At > second.At })
+	if last := len(kept) - 1; last >= 0 && kept[last].totals.At == second.At {
+		n := max(s.merged, 1) + 1
+		return series{appendPacked(kept[:last], merge(kept[last].unpack(), second, n)), n}
 	}
 	second.Resources = costliest(second.Resources)
-	s.Samples, s.Merged = append(s.Samples, second), 1
+	return series{appendPacked(kept, second), 1}
 }
 
 // merge adds the nth second to a sample.
@@ -94,17 +97,17 @@ func costliest(all map[string]link.Cost) map[string]link.Cost {
 func (h *History) Since(period string, from int64) []link.Sample {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	samples := cmp.Or(h.periods[period], &series{}).Samples
-	i, _ := slices.BinarySearchFunc(samples, from, func(s link.Sample, at int64) int { return cmp.Compare(s.At, at) })
-	return slices.Clone(samples[max(0, min(i, len(samples)-1)):])
+	samples := h.periods[period].samples
+	i, _ := slices.BinarySearchFunc(samples, from, func(p packed, at int64) int { return cmp.Compare(p.totals.At, at) })
+	return unpackAll(samples[max(0, min(i, len(samples)-1)):])
 }
 
 // Encode returns what [History.Decode] reads.
 func (h *History) Encode() ([]byte, error) {
 	h.mu.Lock()
-	periods := map[string]series{}
+	periods := map[string]savedSeries{}
 	for name, s := range h.periods {
-		periods[name] = series{slices.Clone(s.Samples), s.Merged}
+		periods[name] = savedSeries{unpackAll(s.samples), s.merged}
 	}
 	h.mu.Unlock()
 	return json.Marshal(periods)
@@ -112,11 +115,18 @@ func (h *History) Encode() ([]byte, error) {
 
 // Decode replaces the history. After an error it is as it was.
 func (h *History) Decode(data []byte) error {
-	var periods map[string]*series
-	if err := json.Unmarshal(data, &periods); err != nil {
+	var saved map[string]savedSeries
+	if err := json.Unmarshal(data, &saved); err != nil {
 		return err
 	}
-	maps.DeleteFunc(periods, func(_ string, s *series) bool { return s == nil })
+	periods := map[string]series{}
+	for name, s := range saved {
+		var samples []packed
+		for _, sample := range s.Samples {
+			samples = appendPacked(samples, sample)
+		}
+		periods[name] = series{samples, s.Merged}
+	}
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.periods = periods
