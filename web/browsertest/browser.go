@@ -13,7 +13,10 @@ import (
 	"time"
 
 	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/css"
+	"github.com/chromedp/cdproto/dom"
 	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
 )
@@ -77,6 +80,10 @@ func openTab(t testing.TB, parent context.Context) *Browser {
 	if err := chromedp.Listen(ctx, b.acceptDialog); err != nil {
 		t.Fatalf("watch for dialogs: %v", err)
 	}
+	// chromedp asks to hear of each request, style sheet and node. Nothing here reads that, and it is a sixth of a test's work.
+	for _, disable := range []cdp.Command[cdp.Empty, cdp.Empty]{network.Disable, css.Disable, dom.Disable} {
+		send(b, disable, cdp.Empty{})
+	}
 	// Each tab stands for a person's own screen, so each keeps the focus.
 	send(b, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true})
 	b.Resize(defaultWidth, defaultHeight)
@@ -85,7 +92,8 @@ func openTab(t testing.TB, parent context.Context) *Browser {
 
 // SlowFrames holds the pages that the tab opens from now on to about ten frames a second.
 // A world that is drawn in software otherwise takes every core from the server under test.
-// Unless screenshots are saved, their canvases are also coarse: all is still drawn, and the layout is the same.
+// Unless screenshots are saved, their canvases are also coarse, and only one frame in two seconds has its triangles drawn.
+// The page's own code runs for every frame, and the layout is the same.
 func (b *Browser) SlowFrames() {
 	b.t.Helper()
 	send(b, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: `{
@@ -97,7 +105,21 @@ func (b *Browser) SlowFrames() {
 		window.cancelAnimationFrame = (id) => (clearTimeout(id), cancel(frames.get(id) ?? 0));
 	}`})
 	if os.Getenv("DLMP_SCREENSHOTS") == "" {
-		send(b, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: "window.devicePixelRatio = 0.125"})
+		send(b, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: `{
+			window.devicePixelRatio = 0.125;
+			const gl = WebGL2RenderingContext.prototype;
+			let [drawnAt, drawing] = [-Infinity, false];
+			for (const name of ["drawArrays", "drawElements", "drawArraysInstanced", "drawElementsInstanced"]) {
+				const draw = gl[name];
+				gl[name] = function (...shape) {
+					if (performance.now() - drawnAt >= 2000) {
+						[drawnAt, drawing] = [performance.now(), true];
+						queueMicrotask(() => (drawing = false));
+					}
+					if (drawing) draw.apply(this, shape);
+				};
+			}
+		}`})
 	}
 }
 
