@@ -1,12 +1,15 @@
 package api
 
 import (
+	"errors"
 	"sync"
 	"time"
 )
 
 // maxGroup is how many requests share one piece of work. It bounds how many wait for one that is slow.
 const maxGroup = 8
+
+var errGroupFailed = errors.New("the request that did this one's work has panicked")
 
 // line gathers the requests of a busy moment into groups, since a group costs PostgreSQL little more than one request does.
 // No group waits for another's work. The zero value is ready.
@@ -34,13 +37,19 @@ func (l *line[In, Out]) share(in In, linger, breath time.Duration, work func([]I
 		case <-time.After(max(linger, breath-rested)):
 		}
 		l.leave(g)
-		g.out, g.err = work(g.in)
-		close(g.done)
+		g.run(work)
 	}
 	if <-g.done; g.err != nil {
 		return out, g.err
 	}
 	return g.out[place], nil
+}
+
+// run lets the others go even if work panics.
+func (g *group[In, Out]) run(work func([]In) ([]Out, error)) {
+	defer close(g.done)
+	g.err = errGroupFailed
+	g.out, g.err = work(g.in)
 }
 
 func (l *line[In, Out]) join(in In) (g *group[In, Out], place int, rested time.Duration) {
