@@ -7,6 +7,7 @@ package database
 import (
 	"context"
 	"database/sql"
+	"errors"
 	"fmt"
 
 	"github.com/pressly/goose/v3"
@@ -74,6 +75,9 @@ func migrateFrom(ctx context.Context, provider *goose.Provider, found int64) err
 		return err
 	}
 	_, err := provider.Up(ctx)
+	if partial, ok := errors.AsType[*goose.PartialError](err); ok { // Its words suggest damage, but each migration is a transaction.
+		return fmt.Errorf("schema %d could not be set up: %w", partial.Failed.Source.Version, partial.Err)
+	}
 	return err
 }
 
