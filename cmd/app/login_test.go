@@ -4,7 +4,11 @@ import (
 	"crypto/ed25519"
 	"encoding/base64"
 	"errors"
+	"fmt"
+	"net/url"
+	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -89,6 +93,43 @@ func TestTheGoClientSendsAPasswordOnlyToItsOwnSite(t *testing.T) {
 	defer c.Close()
 	if err := c.Login(patience(t), client.Credentials{Name: "Ada", Password: password, Register: true}); err == nil || !strings.Contains(err.Error(), "set Options.Site") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestAPasswordIsInNothingThatTheSiteHandsOnOrKeeps(t *testing.T) {
+	s := startServer(t, files{
+		"resources/login/resource.toml": `scripts = ["server.lua"]`,
+		"resources/login/server.lua": `
+			dlmp.events.on("session_started", function(player) dlmp.auth.request_login(player) end)
+			dlmp.events.on("login_verified", function(player, login)
+			  print("given " .. dlmp.json.encode(login))
+			  dlmp.auth.admit(player)
+			end)`,
+	})
+	seen := map[string]string{}
+	for _, register := range []bool{true, false} {
+		c := s.Dial()
+		if _, err := c.FetchToken(patience(t), client.Credentials{Name: "Bo", Password: password + "?"}); err == nil {
+			t.Fatal("a wrong password got a token")
+		}
+		token := must(c.FetchToken(patience(t), client.Credentials{Name: "Ada", Password: password, Register: register}))
+		must(0, c.SubmitToken(patience(t), token))
+		seen[fmt.Sprint("the token, with register ", register)] = string(must(base64.RawURLEncoding.DecodeString(strings.Split(token, ".")[1])))
+	}
+	s.Stop()
+	if seen["the log"] = s.Log(); !regexp.MustCompile(`given .*Ada`).MatchString(s.Log()) {
+		t.Error("Lua did not print what it was given")
+	}
+	for name := range digests(s.Dir) {
+		seen[name] = string(must(os.ReadFile(filepath.Join(s.Dir, name))))
+	}
+	if !strings.Contains(seen["data/site.db"], "Ada") {
+		t.Error("the site's database was not read")
+	}
+	for where, text := range seen {
+		if strings.Contains(text, password) || strings.Contains(text, url.QueryEscape(password)) {
+			t.Error("a password is in", where)
+		}
 	}
 }
 
