@@ -9,6 +9,7 @@ import (
 	"maps"
 	"net/http"
 	"slices"
+	"sync"
 	"time"
 
 	"dlmp/cmd/app/config"
@@ -55,9 +56,15 @@ func (c botsCommand) Run(ctx context.Context, in *invocation) error {
 		return err
 	}
 	defer web.CloseIdleConnections()
+	var told sync.Map
 	report := bots.Run(ctx, bots.Options{
 		Origin: endpoint.Origin, Site: endpoint.Site, HTTPClient: web, Secret: endpoint.BotSecret, Count: c.Count, Duration: c.Duration, Scenario: c.Scenario,
 		Transport: c.Transport, UDPAddress: endpoint.UDP,
+		Delayed: func(refusal *client.SiteError) {
+			if _, again := told.LoadOrStore(refusal.Message, true); !again {
+				fmt.Fprintln(in.Stderr, "Bots are waiting to log in. The site says:", refusal.Message)
+			}
+		},
 		Teleport: func(ctx context.Context, player uint32, to [3]float64) {
 			// A bot that the server does not move walks from where it is.
 			_, _, _ = console.Run(ctx, fmt.Sprintf("teleport %d %.3f %.3f %.3f", player, to[0], to[1], to[2]))

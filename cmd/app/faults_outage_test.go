@@ -1,9 +1,14 @@
 package app_test
 
 import (
+	"context"
+	"io"
 	"net/http"
+	"strings"
+	"sync"
 	"testing"
 
+	"dlmp/cmd/app"
 	"dlmp/gameserver/client"
 	"dlmp/gameserver/storage/pgtest"
 )
@@ -35,6 +40,15 @@ func TestPlayGoesOnWhilePostgreSQLIsDownAndAllWorksOnItsReturn(t *testing.T) {
 	_ = buyer.Chat("play goes on")
 	awaitLine(t, editor, "play goes on")
 	s.awaitLogged("PostgreSQL cannot be reached", 1)
+	var ofBots lockedBuffer
+	var running sync.WaitGroup
+	defer running.Wait()
+	botsCtx, endBots := context.WithCancel(ctx)
+	defer endBots()
+	running.Go(func() {
+		app.Run(botsCtx, app.Options{}, app.Process{Args: []string{"bots", "--dir", s.Dir, "--count", "2"}, Stdout: io.Discard, Stderr: &ofBots})
+	})
+	poll(t, "the bots' reason", func() bool { return strings.Contains(ofBots.String(), away) })
 
 	restart()
 	s.awaitLogged("the site can use its database again", 1)
@@ -44,4 +58,7 @@ func TestPlayGoesOnWhilePostgreSQLIsDownAndAllWorksOnItsReturn(t *testing.T) {
 	b.trade(s)
 	must(0, b.ban(ctx, s, buyer))
 	wantDisconnect(t, buyer.Wait(ctx, func(*client.State) bool { return false }), "banned", "Testing")
+	if s.awaitLogged("name=bot", 2); strings.Count(ofBots.String(), away) != 1 {
+		t.Errorf("the bots said %s", &ofBots)
+	}
 }

@@ -61,7 +61,7 @@ func (c *crowd) join(ctx context.Context, p *place) (_ *visit, err error) {
 		return nil, err
 	}
 	// The account is not tagged as a bot's, since resources store nothing for those.
-	if err = bots.LogIn(ctx, v.client, client.Credentials{Name: name, Password: "the soak test's password", Remember: true}); err == nil { //nolint:gosec // a throwaway server's accounts
+	if err = bots.LogIn(ctx, v.client, client.Credentials{Name: name, Password: "the soak test's password", Remember: true}, nil); err == nil { //nolint:gosec // a throwaway server's accounts
 		err = v.client.Spawn(ctx)
 	}
 	if err == nil && p.talks {

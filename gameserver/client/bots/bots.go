@@ -45,6 +45,8 @@ type Options struct {
 	Scenario   Scenario
 	// Wait, if set, lets the duration pass in place of the real clock.
 	Wait func(context.Context, time.Duration)
+	// Delayed, if set, hears of each refusal that a bot waits out. Several goroutines call it at once.
+	Delayed func(*client.SiteError)
 	// Teleport, if set, asks the server to move a player. Many that roam are scattered by it, since walking out of each other's view takes minutes.
 	Teleport func(ctx context.Context, player uint32, to [3]float64)
 }
@@ -217,7 +219,7 @@ func (o Options) join(ctx context.Context, b *bot) (err error) {
 		Password: base64.RawURLEncoding.EncodeToString(o.derive("password", b.index)),
 		Bot:      true,
 		Remember: true,
-	})
+	}, o.Delayed)
 }
 
 func (o Options) spawn(ctx context.Context, b *bot) error {
@@ -247,8 +249,8 @@ func (o Options) spawn(ctx context.Context, b *bot) error {
 }
 
 // LogIn tries what costs the site least first: the remembered device, then a new account, then the password of the one
-// that exists. It waits as long as the site asks it to.
-func LogIn(ctx context.Context, c *client.Client, credentials client.Credentials) error {
+// that exists. It waits as long as the site asks it to, and tells delayed, unless that is nil.
+func LogIn(ctx context.Context, c *client.Client, credentials client.Credentials, delayed func(*client.SiteError)) error {
 	for proof := client.Proof(client.Remembered{}); ; {
 		err := c.Login(ctx, proof)
 		refusal, _ := errors.AsType[*client.SiteError](err)
@@ -260,7 +262,12 @@ func LogIn(ctx context.Context, c *client.Client, credentials client.Credentials
 			credentials.Register = false
 			proof = credentials
 		case refusal != nil && refusal.Code == "busy":
-			pause(ctx, max(refusal.RetryAfter, time.Second))
+			if delayed != nil {
+				delayed(refusal)
+			}
+			if pause(ctx, max(refusal.RetryAfter, time.Second)); ctx.Err() != nil {
+				return err
+			}
 		default:
 			return err
 		}
