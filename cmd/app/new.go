@@ -30,7 +30,8 @@ func (c newCommand) Run(in *invocation) error {
 		return err
 	}
 	bundled := &resource.Catalog{Bundled: resources.Files()}
-	if c.From == "" && slices.Contains(bundled.Names(), c.Name) && slices.Contains(cfg.Game.Resources, c.Name) {
+	hides := c.From != c.Name && slices.Contains(bundled.Names(), c.Name)
+	if hides && c.From == "" && slices.Contains(cfg.Game.Resources, c.Name) {
 		return fmt.Errorf("this server runs the bundled %s, and a new one would take its place; choose another name, or start from a copy with --from %s", c.Name, c.Name)
 	}
 	folder := filepath.Join(in.dir, "resources", c.Name)
@@ -55,6 +56,9 @@ func (c newCommand) Run(in *invocation) error {
 	} else if c.From != c.Name {
 		text += fmt.Sprintf("\nFirst finish the renaming: the copy's scripts and tests still call it %q, and it claims the same commands, keys and map. "+
 			"Change those, or take %[1]q out of game.resources. A copy named %[1]s would simply take its place.\n", c.From)
+	}
+	if hides {
+		text += fmt.Sprintf("\nIt takes the place of the bundled %s, and gets any data that the bundled one has stored here. To keep both, choose another name.\n", c.Name)
 	}
 	if !slices.Contains(cfg.Game.Resources, resource.Own) && !slices.Contains(cfg.Game.Resources, c.Name) {
 		text += fmt.Sprintf("\nTo have it start, add %q to game.resources in %s.\n", c.Name, config.FileName)

@@ -51,6 +51,10 @@ func TestANewResourcePassesItsCheckAndItsTests(t *testing.T) {
 	if strings.Contains(same, "renaming") || !strings.Contains(other, `still call it "chat"`) {
 		t.Errorf("under the same name it said %q, and under another %q", same, other)
 	}
+	const hides = "takes the place of the bundled"
+	if got := succeed(t, "new", "shop", "--dir", t.TempDir()); !strings.Contains(got, hides+" shop") || strings.Contains(same+other, hides) {
+		t.Errorf("under a bundled resource's name it said %q", got)
+	}
 	succeed(t, "check", "--dir", dir)
 	succeed(t, "test", "chat", "--dir", dir)
 	if got := succeed(t, "test", "guest-book", "--dir", dir); !strings.HasSuffix(got, "\n2 passed, 0 failed\n") {
