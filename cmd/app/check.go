@@ -17,7 +17,45 @@ import (
 
 type checkCommand struct{}
 
+// findings is what a check found, also when a fault ended it early.
+type findings struct {
+	OK        bool     `json:"ok"`
+	Resources []string `json:"resources"`
+	Replaced  []string `json:"replaced"`
+	Problems  []string `json:"problems"`
+	Warnings  []string `json:"warnings"`
+}
+
+func (f *findings) add(warnings []string, faults ...error) {
+	f.Warnings = append(f.Warnings, warnings...)
+	for _, fault := range faults {
+		if fault != nil && !slices.Contains(f.Problems, fault.Error()) {
+			f.Problems = append(f.Problems, fault.Error())
+		}
+	}
+}
+
 func (checkCommand) Run(in *invocation) error {
+	f := findings{Resources: []string{}, Replaced: []string{}, Problems: []string{}, Warnings: []string{}}
+	f.add(misnamedFiles(in.dir), f.check(in))
+	var lines []string
+	if f.OK = len(f.Problems) == 0; f.OK {
+		lines = append(lines, fmt.Sprintf("The configuration is valid, and so are %d resources: %s.", len(f.Resources), strings.Join(f.Resources, ", ")))
+	}
+	if len(f.Replaced) > 0 {
+		lines = append(lines, "Your own folders replace these bundled resources, so an upgrade leaves them as they are: "+strings.Join(f.Replaced, ", ")+".")
+	}
+	for _, warning := range f.Warnings {
+		lines = append(lines, "Warning: "+warning)
+	}
+	if in.print(strings.Join(lines, "\n"), f); !f.OK {
+		return errors.New(strings.Join(f.Problems, "\ndlmp: "))
+	}
+	return nil
+}
+
+// check returns a fault past which nothing can be checked, and adds the others.
+func (f *findings) check(in *invocation) error {
 	if err := in.needDirectory(); err != nil {
 		return err
 	}
@@ -34,43 +72,25 @@ func (checkCommand) Run(in *invocation) error {
 	}
 	warnings, certificateErr := checkCertificates(cfg)
 	warnings = append(warnings, proxy.CheckRanges(cfg.Web.Proxies())...)
-	warnings = append(warnings, misnamedFiles(in.dir)...)
 	if cfg.UDPStaysLocal() {
 		warnings = append(warnings, udpStaysLocal)
 	}
 	_, siteErr := siteTransport(cfg)
-	faults := []error{checkAuthResource(cfg, catalog), checkMaps(cfg, catalog), certificateErr, siteErr}
-	ofRanked, rankedFaults := checkRanked(cfg, catalog)
-	warnings, faults = append(warnings, ofRanked...), append(faults, rankedFaults...)
-	ofSaved, savedFaults := checkSavedMaps(in.dir, catalog)
-	warnings, faults = append(warnings, ofSaved...), append(faults, savedFaults...)
-	var checked []string
+	f.add(warnings, checkAuthResource(cfg, catalog), checkMaps(cfg, catalog), certificateErr, siteErr)
+	warnings, faults := checkRanked(cfg, catalog)
+	f.add(warnings, faults...)
+	warnings, faults = checkSavedMaps(in.dir, catalog)
+	f.add(warnings, faults...)
 	for _, entry := range catalog.Plan(slices.Concat(cfg.Game.Resources, []string{resource.Own}, slices.Sorted(maps.Keys(cfg.Settings)), rankedResources(cfg, catalog)), nil) {
-		checked, faults = append(checked, entry.Name), append(faults, entry.Err)
-		if entry.Resource != nil {
-			faults = append(faults, entry.Resource.Warnings...)
+		f.Resources = append(f.Resources, entry.Name)
+		if f.add(nil, entry.Err); entry.Resource == nil {
+			continue
 		}
-		if entry.Resource != nil && entry.Resource.Map != nil {
-			warnings = append(warnings, entry.Resource.Map.Notes...)
-		}
-	}
-	problems := []string{}
-	for _, fault := range faults {
-		if fault != nil && !slices.Contains(problems, fault.Error()) {
-			problems = append(problems, fault.Error())
+		if f.add(nil, entry.Resource.Warnings...); entry.Resource.Map != nil {
+			f.add(entry.Resource.Map.Notes)
 		}
 	}
-	replaced := replacedResources(catalog)
-	report := map[string]any{"ok": len(problems) == 0, "resources": checked, "replaced": replaced, "problems": problems, "warnings": append([]string{}, warnings...)}
-	if len(problems) > 0 {
-		in.print("", report)
-		return errors.New(strings.Join(problems, "\ndlmp: "))
-	}
-	text := fmt.Sprintf("The configuration is valid, and so are %d resources: %s.", len(checked), strings.Join(checked, ", "))
-	if len(replaced) > 0 {
-		text += "\nYour own folders replace these bundled resources, so an upgrade leaves them as they are: " + strings.Join(replaced, ", ") + "."
-	}
-	in.printWarned(text, warnings, report)
+	f.Replaced = replacedResources(catalog)
 	return nil
 }
 

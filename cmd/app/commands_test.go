@@ -160,7 +160,8 @@ func TestEachMistakeOfAnOperatorGetsOneClearMessage(t *testing.T) {
 			dir:  in(files{"server.toml": "[game]\nresources = ['login', 'freerom']"}),
 			want: `server.toml:2: game.resources: there is no resource "freerom" (did you mean freeroam?)`,
 		},
-		"a misspelt setting":       {dir: in(files{"server.toml": "[settings.chat]\nanounce = false"}), want: "server.toml:2: settings.chat.anounce: bad setting: chat has no such one (did you mean announce?)"},
+		"a misspelt setting":       {dir: in(files{"server.toml": "[settings.chat]\nanounce = false"}), want: "server.toml:2: settings.chat.anounce: bad setting: chat does not declare it (did you mean announce?)"},
+		"an unknown setting":       {dir: in(files{"server.toml": "[settings.shop]\ntax = 1"}), want: "shop does not declare it, only catalog, kill_reward, max_held"},
 		"a port in use":            {dir: in(nil), variable: "DLMP_WEB_LISTEN=" + taken.Addr().String(), want: "the port is in use"},
 		"an unwritable directory":  {dir: filepath.Join(in(files{"file": ""}), "file", "server"), want: "file"},
 		"a second server":          {dir: running.Dir, want: "another server is running"},
@@ -205,6 +206,29 @@ func TestCheckNamesEachFaultAndWritesNothing(t *testing.T) {
 	if _, err := os.Stat(filepath.Join(dir, "data")); !errors.Is(err, os.ErrNotExist) {
 		t.Error("check made data/")
 	}
+}
+
+func TestCheckReportsInOneShapeAndKeepsItsWarningsWhateverTheFault(t *testing.T) {
+	for name, content := range map[string]string{"server.toml": "[gmae]", "resources/a/resource.toml": "script = 1"} {
+		dir := files{name: content, "resources/b/resource.toml.txt": ""}.writeTo(t, t.TempDir())
+		stdout, _, code := dlmp(t, nil, "check", "--json", "--dir", dir)
+		if code != 1 || !containsAll(stdout, `"ok":false`, `"problems":["`, filepath.Base(name)+":1:", `"warnings":["`, `"resources":[`, `"replaced":[]`) {
+			t.Errorf("a fault in %s: exit %d: %s", name, code, stdout)
+		}
+		if stdout, _, _ = dlmp(t, nil, "check", "--dir", dir); !containsAll(stdout, "Warning: ", "resource.toml.txt") {
+			t.Errorf("a fault in %s hides the warning: %q", name, stdout)
+		}
+	}
+}
+
+func TestTheExamplesInANewServersConfigurationAreValid(t *testing.T) {
+	s := startServer(t, nil)
+	written := string(must(os.ReadFile(filepath.Join(s.Dir, "server.toml"))))
+	examples := strings.ReplaceAll(written, "\n#   ", "\n")
+	if !strings.Contains(examples, "\n[settings.") {
+		t.Fatal("no example was found in", written)
+	}
+	succeed(t, "check", "--dir", files{"server.toml": examples}.writeTo(t, t.TempDir()))
 }
 
 func TestTheConsoleRunsAScriptFromAPipe(t *testing.T) {

@@ -47,7 +47,7 @@ func Template() []byte {
 # A resource reads its own settings from a table that has its name:
 #
 #   [settings.shop]
-#   tax = 0.2
+#   kill_reward = 50
 `...)
 }
 

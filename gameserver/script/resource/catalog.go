@@ -1,6 +1,7 @@
 package resource
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -107,13 +108,21 @@ func (c *Catalog) Load(name string) (r *Resource, err error) {
 		value := c.Settings[name][key]
 		switch usual, declared := defaults[key]; {
 		case !declared:
-			return nil, c.SettingError(name, key, fmt.Errorf("%w: %s has no such one%s", ErrSetting, name, spelling.Suggest(key, sortedKeys(defaults))))
+			return nil, c.SettingError(name, key, unknownSetting(name, key, sortedKeys(defaults)))
 		case kindOf(value) != kindOf(usual):
 			return nil, c.SettingError(name, key, fmt.Errorf("%w: expected %s, got %s", ErrSetting, kindOf(usual), kindOf(value)))
 		}
 		r.Settings[key] = value
 	}
 	return r, nil
+}
+
+func unknownSetting(name, key string, known []string) error {
+	if len(known) == 0 {
+		return fmt.Errorf("%w: %s declares none", ErrSetting, name)
+	}
+	hint := cmp.Or(spelling.Suggest(key, known), ", only "+strings.Join(known, ", "))
+	return fmt.Errorf("%w: %s does not declare it%s", ErrSetting, name, hint)
 }
 
 func kindOf(setting any) string {
