@@ -188,6 +188,8 @@ func TestOnlyAFreshSignedCommandIsExecuted(t *testing.T) {
 		return "ran " + c.Command, nil, nil
 	}
 	withScriptedSite(t, execute, func(t *testing.T, s *scriptedSite) {
+		expired := s.command(5, "kick") // fresh by the game's own clock
+		s.skew = 3 * time.Hour
 		conn, _ := s.welcome()
 		kick := s.command(1, "kick")
 		for _, c := range []struct {
@@ -196,6 +198,7 @@ func TestOnlyAFreshSignedCommandIsExecuted(t *testing.T) {
 		}{
 			{kick, "ran kick", ""},
 			{kick, "", "refused"},
+			{expired, "", "refused"},
 			{link.Message{Command: &link.Command{ID: 2, Token: s.login()}}, "", "refused"},
 			{s.command(3, "flood"), "", "too large"},
 			{s.command(4, "say"), "ran say", ""},
