@@ -48,6 +48,24 @@ func expect[T comparable](t *testing.T, d *browsertest.Document, script string, 
 	}
 }
 
+func TestAClickWaitsForTheStylesThatWillMoveItsTarget(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path == "/late.css" {
+			time.Sleep(500 * time.Millisecond)
+			w.Header().Set("Content-Type", "text/css")
+			fmt.Fprint(w, "button { margin-left: 300px }")
+		} else if r.URL.Path == "/page" {
+			fmt.Fprint(w, `<!doctype html><link rel=stylesheet href=/late.css><button onclick="window.clickedAt = event.clientX">Go</button>`)
+		}
+	}))
+	t.Cleanup(server.Close)
+	b := browsertest.New(t)
+	b.Goto(server.URL)
+	b.Eval(`location.href = "/page"; 0`, nil)
+	b.Click("button")
+	expect(t, b.Document, "window.clickedAt > 300", true)
+}
+
 func TestFramesOfEveryOriginAreDrivenAcrossNavigations(t *testing.T) {
 	origin, foreign := serve(t)
 	b := browsertest.New(t)

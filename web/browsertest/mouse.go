@@ -17,6 +17,8 @@ const clickable = `(selector => {
 	const element = matches.find(e => e.checkVisibility({visibilityProperty: true}));
 	if (!element) throw matches.length ? "it is hidden" : "nothing matches";
 	if (element.matches(":disabled")) throw "it is disabled";
+	const loading = [...document.querySelectorAll("link[rel=stylesheet]")].find(link => !link.sheet);
+	if (loading && document.readyState !== "complete") throw "it may move when " + loading.href + " has loaded";
 	element.scrollIntoViewIfNeeded();
 	const box = element.getClientRects()[0];
 	const top = document.elementFromPoint(box.x + box.width / 2, box.y + box.height / 2);
