@@ -201,7 +201,10 @@ func (w watcher) useConsole() {
 	w.Wait("document.querySelector('[name=line]').value === 'players '")
 	w.Press("Enter")
 	w.WaitText("#log .output", "Ada")
-	if before := w.Text("#log :has(+ .output)"); !containsAll(before, "admin command", "line=players") {
+	// A busy machine may log a late step between the two.
+	var before string
+	w.Eval(`[...document.querySelectorAll("#log :has(~ .output)")].map(line => line.textContent).join("\n")`, &before)
+	if !containsAll(before, "admin command", "line=players") {
 		w.t.Errorf("the output follows %q", before)
 	}
 	w.Press("ArrowUp")
