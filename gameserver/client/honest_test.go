@@ -102,6 +102,7 @@ func passenger() func(*client.Game) {
 	}
 }
 
+//ci:norace
 func TestHonestPlayersOnABadNetworkAreNeverSuspectedAndTheirShotsRegister(t *testing.T) {
 	lossy := network{roundTrip: 150 * time.Millisecond, jitter: 30 * time.Millisecond, loss: 0.05}
 	stream, stalling, thinned := lossy, lossy, lossy

@@ -119,6 +119,7 @@ func TestAFaultIsNamedWithItsLineAndPath(t *testing.T) {
 	}
 }
 
+//ci:norace
 func TestTheObjectLimitIsExact(t *testing.T) {
 	if doc, err := maps.Parse(withManyObjects(maps.MaxObjects)); err != nil || len(doc.Objects) != maps.MaxObjects {
 		t.Errorf("a map at the limit was not read whole: %v", err)

@@ -3,6 +3,7 @@
 package pgtest
 
 import (
+	"cmp"
 	"crypto/rand"
 	"errors"
 	"fmt"
@@ -43,7 +44,7 @@ func start() (*server, error) {
 		return nil, errNotInstalled
 	}
 	// Not TMPDIR, which may be too long for a socket's path, or closed to the server's user.
-	folder, err := os.MkdirTemp("/tmp", "dlmp-pgtest-")
+	folder, err := os.MkdirTemp(cmp.Or(os.Getenv("PGTEST_DIR"), "/tmp"), "dlmp-pgtest-")
 	if err != nil {
 		return nil, err
 	}
