@@ -50,11 +50,12 @@ func expect[T comparable](t *testing.T, d *browsertest.Document, script string, 
 
 func TestAClickWaitsForTheStylesThatWillMoveItsTarget(t *testing.T) {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if r.URL.Path == "/late.css" {
+		switch r.URL.Path {
+		case "/late.css":
 			time.Sleep(500 * time.Millisecond)
 			w.Header().Set("Content-Type", "text/css")
 			fmt.Fprint(w, "button { margin-left: 300px }")
-		} else if r.URL.Path == "/page" {
+		case "/page":
 			fmt.Fprint(w, `<!doctype html><link rel=stylesheet href=/late.css><button onclick="window.clickedAt = event.clientX">Go</button>`)
 		}
 	}))
