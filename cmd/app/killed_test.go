@@ -24,6 +24,7 @@ import (
 	"dlmp/cmd/app"
 	"dlmp/gameserver/client/bots"
 	"dlmp/gameserver/storage/pgtest"
+	"dlmp/web/browsertest"
 )
 
 // asProgram makes the test binary be dlmp, for a test that needs a process to kill.
@@ -41,6 +42,7 @@ func TestMain(m *testing.M) {
 		ctx, _ := signal.NotifyContext(context.Background(), syscall.SIGTERM)
 		os.Exit(app.Run(ctx, app.Options{}, app.Process{Args: os.Args[1:], Environ: os.Environ(), Stdout: os.Stdout, Stderr: os.Stderr}))
 	}
+	defer browsertest.Reuse()()
 	m.Run()
 }
 

@@ -41,19 +41,28 @@ type Browser struct {
 	modifiers chromedp.Modifier
 }
 
-// New starts a Chromium with an empty profile and an 800×600 page, and kills it
-// when the test ends. It accepts any certificate and resolves no name but
+// New gives the test a Chromium with an empty profile and an 800×600 page. It accepts any certificate and resolves no name but
 // localhost. Without Chromium the test is skipped, or fails when CI=true.
 func New(t testing.TB) *Browser {
 	t.Helper()
-	return openTab(t, launch(t, false))
+	if borrowed := borrow(t); borrowed != nil {
+		return openTab(t, borrowed, chromedp.WithNewBrowserContext())
+	}
+	return openOwn(t, false)
 }
 
 // NewIsolated is [New] with Chromium's site isolation on, as players have it. A sandboxed frame, or one
 // of another site, is then in a process of its own, where neither [Browser.Frame] nor [Browser.Errors] sees it.
 func NewIsolated(t testing.TB) *Browser {
 	t.Helper()
-	return openTab(t, launch(t, true))
+	return openOwn(t, true)
+}
+
+func openOwn(t testing.TB, isolated bool) *Browser {
+	t.Helper()
+	allocator, kill := launch(t, isolated)
+	t.Cleanup(kill)
+	return openTab(t, allocator)
 }
 
 // NewTab opens another tab that shares this one's cookies and storage.
@@ -62,19 +71,16 @@ func (b *Browser) NewTab() *Browser {
 	return openTab(b.t, b.ctx)
 }
 
-func openTab(t testing.TB, parent context.Context) *Browser {
+func openTab(t testing.TB, parent context.Context, options ...chromedp.ContextOption) *Browser {
 	t.Helper()
 	b := &Browser{Timeout: defaultTimeout, t: t, events: newEvents()}
 	b.Document = &Document{tab: b}
 
-	ctx, cancel := chromedp.NewContext(parent, chromedp.WithListener(b.events.record))
+	ctx, cancel := chromedp.NewContext(parent, append(options, chromedp.WithListener(b.events.record))...)
 	t.Cleanup(cancel)
 	b.ctx = ctx
 
-	// A deadline on the first command would bound the browser's whole life.
-	watchdog := time.AfterFunc(2*defaultTimeout, cancel)
-	defer watchdog.Stop()
-	if err := chromedp.Do(ctx); err != nil {
+	if err := start(ctx, cancel); err != nil {
 		t.Fatalf("start Chromium: %v", err)
 	}
 	if err := chromedp.Listen(ctx, b.acceptDialog); err != nil {

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/chromedp/chromedp"
 
@@ -15,7 +16,7 @@ import (
 
 // launch returns the allocator of one Chromium. chromedp gives it a temporary
 // profile, and adds --no-sandbox only for root, which Chromium demands.
-func launch(t testing.TB, isolated bool) context.Context {
+func launch(t testing.TB, isolated bool) (allocator context.Context, kill func()) {
 	t.Helper()
 	// Unless isolated, all frames of a tab stay in its process, where one DevTools session sees
 	// each from its first script on. Origins, sandboxes and CSP hold as ever.
@@ -55,9 +56,14 @@ func launch(t testing.TB, isolated bool) context.Context {
 				"InitialWebUI,WebUIReloadButton,WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,"+
 				"PreloadTopChromeWebUI,SpareRendererForSitePerProcess"),
 	})
-	ctx, cancel := chromedp.NewExecAllocator(context.Background(), options...)
-	t.Cleanup(cancel)
-	return ctx
+	return chromedp.NewExecAllocator(context.Background(), options...)
+}
+
+// start opens the tab of ctx, and its Chromium if that is not running. A deadline would bound the browser's whole life, so it calls cancel instead.
+func start(ctx context.Context, cancel func()) error {
+	watchdog := time.AfterFunc(2*defaultTimeout, cancel)
+	defer watchdog.Stop()
+	return chromedp.Do(ctx)
 }
 
 func findChromium(t testing.TB) string {
