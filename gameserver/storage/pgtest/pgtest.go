@@ -18,9 +18,9 @@ import (
 	"testing"
 	"time"
 
-	"dlmp/gameserver/testtool"
-
 	"github.com/jackc/pgx/v5/pgconn"
+
+	"dlmp/gameserver/testtool"
 )
 
 const superuser = "postgres"
@@ -70,7 +70,7 @@ func (s *server) database(t testing.TB) string {
 	t.Helper()
 	name, password := "test_"+strings.ToLower(rand.Text()), rand.Text()
 	err := s.execute(
-		fmt.Sprintf("CREATE ROLE %s LOGIN CREATEROLE PASSWORD '%s'", name, password),
+		fmt.Sprintf("CREATE ROLE %s LOGIN CREATEROLE PASSWORD '%s'", name, cheapVerifier(password)),
 		fmt.Sprintf("CREATE DATABASE %[1]s OWNER %[1]s", name))
 	if err != nil {
 		t.Fatalf("creating a test database: %v", err)

@@ -69,7 +69,7 @@ func (s *server) launch(bin string) error {
 
 	cmd := exec.Command("/bin/sh", "-c", keeper) //nolint:noctx // It must outlive every test.
 	cmd.Dir = s.socketDir
-	cmd.Env = []string{"PATH=/usr/bin:/bin", "LC_ALL=C", "BIN=" + bin, "FOLDER=" + s.socketDir, "SUPERUSER=" + superuser, "PASSWORD=" + s.password}
+	cmd.Env = []string{"PATH=/usr/bin:/bin", "LC_ALL=C", "BIN=" + bin, "FOLDER=" + s.socketDir, "SUPERUSER=" + superuser, "PASSWORD=" + cheapVerifier(s.password)}
 	cmd.Stdin = input
 	// In a group of its own, it survives a signal to the tests' group, and can clean up.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Credential: credential}
