@@ -8,12 +8,12 @@ issues:
   max-same-issues: 0
 
 formatters:
-  enable: [gofmt, goimports]
+  enable: [gofmt, gci]
   exclusions:
     paths: [_templ\.go$]
   settings:
-    goimports:
-      local-prefixes: [dlmp/]
+    gci:
+      sections: [standard, default, localmodule]
 
 linters:
   default: standard
@@ -53,7 +53,6 @@ linters:
     - unparam
     - usestdlibvars
     - usetesting
-    - wastedassign
 
   exclusions:
     presets: [std-error-handling]

@@ -6,10 +6,9 @@ import (
 	"strings"
 	"testing"
 
+	"dlmp/authsite"
 	"dlmp/authsite/database"
 	"dlmp/authsite/sitetest"
-
-	"dlmp/authsite"
 )
 
 func TestEveryFormRefusesAnotherOriginsPage(t *testing.T) {

@@ -6,11 +6,10 @@ import (
 	"strings"
 	"testing"
 
-	"dlmp/authsite/sitetest"
-
 	"github.com/coder/websocket"
 
 	"dlmp/authsite/link"
+	"dlmp/authsite/sitetest"
 	"dlmp/gameserver/admission"
 )
 

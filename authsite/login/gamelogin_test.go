@@ -8,7 +8,6 @@ import (
 	"testing"
 
 	"dlmp/authsite/sitetest"
-
 	"dlmp/authsite/token"
 	"dlmp/gameserver/admission"
 )

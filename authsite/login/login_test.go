@@ -13,10 +13,9 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"dlmp/authsite"
 	"dlmp/authsite/database/dbtest"
 	"dlmp/authsite/sitetest"
-
-	"dlmp/authsite"
 )
 
 // race runs count requests at once and returns how many got each status.

@@ -8,9 +8,9 @@ import (
 	"strings"
 	"testing"
 
-	"dlmp/gameserver/testtool"
-
 	lua "github.com/yuin/gopher-lua"
+
+	"dlmp/gameserver/testtool"
 )
 
 var programs = flag.Int("programs", 25, "how many programs of each kind to compare with lua5.1")
