@@ -54,6 +54,7 @@ func (r release) runGo(ctx context.Context, t target, args ...string) ([]byte, e
 }
 
 // compile leaves out the debugger's tables. Panics and profiles still name their functions and lines.
+// .ci/run gives the compiler the same flags, so that both share one set of compiled packages.
 func (r release) compile(ctx context.Context, t target) ([]byte, error) {
 	work, err := os.MkdirTemp("", "dlmp-dist-")
 	if err != nil {
