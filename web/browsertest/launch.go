@@ -24,8 +24,15 @@ func launch(t testing.TB, isolated bool) (allocator context.Context, kill func()
 	if isolated {
 		isolation = ""
 	}
+	program := findChromium(t)
+	// A Chromium that is killed leaves its temporary files behind. The test's own folder could be too long for its socket's path.
+	litter, err := os.MkdirTemp("", "cr") //nolint:usetesting // It may outlive the test, too.
+	if err != nil {
+		t.Fatal(err)
+	}
 	options := slices.Concat(chromedp.DefaultExecAllocatorOptions[:], []chromedp.ExecAllocatorOption{
-		chromedp.ExecPath(findChromium(t)),
+		chromedp.ExecPath(program),
+		chromedp.Env("TMPDIR=" + litter),
 		chromedp.WindowSize(defaultWidth, defaultHeight),
 		chromedp.IgnoreCertErrors,
 
@@ -56,7 +63,11 @@ func launch(t testing.TB, isolated bool) (allocator context.Context, kill func()
 				"InitialWebUI,WebUIReloadButton,WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,"+
 				"PreloadTopChromeWebUI,SpareRendererForSitePerProcess"),
 	})
-	return chromedp.NewExecAllocator(context.Background(), options...)
+	allocator, cancel := chromedp.NewExecAllocator(context.Background(), options...)
+	return allocator, func() {
+		cancel()
+		_ = os.RemoveAll(litter)
+	}
 }
 
 // start opens the tab of ctx, and its Chromium if that is not running. A deadline would bound the browser's whole life, so it calls cancel instead.
