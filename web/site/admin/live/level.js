@@ -105,7 +105,7 @@ export function paint(canvas, level, view) {
   if (!pen) return;
   const scale = view.scale * devicePixelRatio;
   pen.setTransform(scale, 0, 0, -scale, canvas.width / 2 - view.x * scale, canvas.height / 2 + view.y * scale);
-  Object.assign(pen, { lineWidth: 1 / view.scale, lineJoin: "round", strokeStyle: "rgb(0 0 0 / 30%)" });
+  Object.assign(pen, { lineWidth: 1 / view.scale, lineJoin: "round" });
   const [reachX, reachY] = [width / 2 / view.scale, height / 2 / view.scale];
   for (const { min, max, outline, color, raised } of level.patches) {
     const outside =
@@ -117,6 +117,8 @@ export function paint(canvas, level, view) {
     pen.closePath();
     pen.fillStyle = color;
     pen.fill();
-    if (raised && pixels > 6) pen.stroke();
+    // Where two large flat patches meet, an edge of their own colour closes the seam that smoothing leaves.
+    pen.strokeStyle = raised ? "rgb(0 0 0 / 30%)" : color;
+    if (raised ? pixels > 6 : Math.min(max[0] - min[0], max[1] - min[1]) * view.scale > 20) pen.stroke();
   }
 }
