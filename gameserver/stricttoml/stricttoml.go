@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"reflect"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
@@ -69,7 +70,8 @@ func syntaxError(name string, text []byte, err error) error {
 	}
 	line, _ := located.Position()
 	message := firstByte.ReplaceAllString(strings.TrimPrefix(located.Error(), "toml: "), "")
-	if lines := strings.Split(string(text), "\n"); line <= len(lines) && !strings.Contains(message, "already") {
+	lines := strings.Split(string(text), "\n")
+	if line <= len(lines) && !strings.Contains(message, "already") {
 		for _, slip := range slips {
 			if slip.line.MatchString(lines[line-1]) {
 				message += " (" + slip.advice + ")"
@@ -77,5 +79,24 @@ func syntaxError(name string, text []byte, err error) error {
 			}
 		}
 	}
+	if first := firstHeader(lines, line); first > 0 && strings.Contains(message, "already") {
+		message += fmt.Sprintf(" (move these keys under its header on line %d)", first)
+	}
 	return fmt.Errorf("%s:%d: %s", name, line, message)
+}
+
+var header = regexp.MustCompile(`^\s*\[([^\[\]]+)\]`)
+
+// firstHeader returns the number of the earlier line that has the same table header as this one, or 0.
+func firstHeader(lines []string, line int) int {
+	table := func(text string) string {
+		if match := header.FindStringSubmatch(text); match != nil {
+			return strings.TrimSpace(match[1])
+		}
+		return ""
+	}
+	if line < 1 || line > len(lines) || table(lines[line-1]) == "" {
+		return 0
+	}
+	return 1 + slices.IndexFunc(lines[:line-1], func(text string) bool { return table(text) == table(lines[line-1]) })
 }

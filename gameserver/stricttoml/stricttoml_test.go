@@ -143,6 +143,13 @@ func TestSyntaxErrorsNameTheUsualSlip(t *testing.T) {
 	}
 }
 
+func TestATableThatIsOpenedTwiceIsToldItsFirstLine(t *testing.T) {
+	got := decodeError(t, "# [voice]\n[voice] # near\n[web]\n\n[ voice ]\r\nrange = 5\n")
+	if !strings.HasPrefix(got, "f:5: ") || !strings.HasSuffix(got, "(move these keys under its header on line 2)") {
+		t.Error(got)
+	}
+}
+
 func TestLaterChecksPointAtTheNearestLine(t *testing.T) {
 	source, err := stricttoml.Decode("f", []byte(sample), &document{})
 	if err != nil {
