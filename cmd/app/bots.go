@@ -65,6 +65,9 @@ func (c botsCommand) Run(ctx context.Context, in *invocation) error {
 				fmt.Fprintln(in.Stderr, "Bots are waiting to log in. The site says:", refusal.Message)
 			}
 		},
+		Unspawned: sync.OnceFunc(func() {
+			fmt.Fprintln(in.Stderr, "Bots are waiting to spawn. Does a game mode that grants spawns run, such as freeroam?")
+		}),
 		Teleport: func(ctx context.Context, player uint32, to [3]float64) {
 			// A bot that the server does not move walks from where it is.
 			_, _, _ = console.Run(ctx, fmt.Sprintf("teleport %d %.3f %.3f %.3f", player, to[0], to[1], to[2]))
@@ -76,7 +79,7 @@ func (c botsCommand) Run(ctx context.Context, in *invocation) error {
 	}
 	var failures []error
 	for _, message := range slices.Sorted(maps.Keys(report.Errors)) {
-		failures = append(failures, fmt.Errorf("%d bots: %s", report.Errors[message], message))
+		failures = append(failures, fmt.Errorf("%d of %d bots: %s", report.Errors[message], c.Count, message))
 	}
 	return errors.Join(failures[:min(len(failures), 5)]...)
 }

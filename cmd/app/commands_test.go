@@ -2,6 +2,7 @@ package app_test
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"io"
@@ -313,7 +314,31 @@ func TestBotsReportThoseThatCouldNotPlay(t *testing.T) {
 		end)`,
 	})
 	stdout, stderr, code := dlmp(t, nil, "bots", "--dir", s.Dir, "--count", "2", "--duration", "2s", "--json")
-	if code != 1 || !containsAll(stdout, `"spawned":2`, `"dropped":1`) || !strings.Contains(stderr, "1 bots: disconnected (kicked): Out.") {
+	if code != 1 || !containsAll(stdout, `"spawned":2`, `"dropped":1`) || !strings.Contains(stderr, "1 of 2 bots: disconnected (kicked): Out.") {
 		t.Errorf("exit %d: %s%s", code, stdout, stderr)
+	}
+}
+
+// interrupter ends a command at the first line that it writes.
+type interrupter struct {
+	lockedBuffer
+
+	interrupt func()
+}
+
+func (i *interrupter) Write(p []byte) (int, error) {
+	defer i.interrupt()
+	return i.lockedBuffer.Write(p)
+}
+
+func TestBotsSaySoWhileNothingSpawnsThem(t *testing.T) {
+	t.Parallel()
+	s := startServer(t, files{"server.toml": alone})
+	ctx, interrupt := context.WithCancel(patience(t))
+	defer interrupt()
+	stderr := &interrupter{interrupt: interrupt}
+	app.Run(ctx, app.Options{}, app.Process{Args: []string{"bots", "--dir", s.Dir, "--count", "2"}, Stdout: io.Discard, Stderr: stderr})
+	if strings.Count(stderr.String(), "Bots are waiting to spawn") != 1 {
+		t.Errorf("they said %q", stderr)
 	}
 }

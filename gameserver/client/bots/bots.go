@@ -26,6 +26,8 @@ const (
 	// joinsAtOnce keeps the bots within the server's cap on PreAuth, and the site's on password hashes.
 	joinsAtOnce = 64
 	joinTimeout = 2 * time.Minute
+	// slowSpawn is how long a bot waits for its spawn before it says so.
+	slowSpawn = 5 * time.Second
 	// botsPerPace is how many one goroutine steps.
 	botsPerPace = 500
 	// manyRoamers is the fewest that are scattered.
@@ -47,6 +49,8 @@ type Options struct {
 	Wait func(context.Context, time.Duration)
 	// Delayed, if set, hears of each refusal that a bot waits out. Several goroutines call it at once.
 	Delayed func(*client.SiteError)
+	// Unspawned, if set, hears of each bot whose spawn is long in coming. Several goroutines call it at once.
+	Unspawned func()
 	// Teleport, if set, asks the server to move a player. Many that roam are scattered by it, since walking out of each other's view takes minutes.
 	Teleport func(ctx context.Context, player uint32, to [3]float64)
 }
@@ -223,6 +227,9 @@ func (o Options) join(ctx context.Context, b *bot) (err error) {
 }
 
 func (o Options) spawn(ctx context.Context, b *bot) error {
+	if o.Unspawned != nil {
+		defer time.AfterFunc(slowSpawn, o.Unspawned).Stop()
+	}
 	if err := b.client.Spawn(ctx); errors.Is(err, context.DeadlineExceeded) {
 		return errors.New("the game mode did not grant a spawn")
 	} else if err != nil {
