@@ -72,6 +72,7 @@ type Server struct {
 	voice    *voice.Relay
 	handler  http.Handler
 	ready    chan struct{}
+	failed   []string // written before ready is closed
 	stopped  chan struct{}
 	result   chan link.MatchResult
 	online   atomic.Int64
@@ -164,6 +165,9 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) { s.handler.S
 // On a match server it is closed only if the mode runs.
 func (s *Server) Ready() <-chan struct{} { return s.ready }
 
+// FailedToStart names the resources that did not come up with the server. Call it once the server is ready.
+func (s *Server) FailedToStart() []string { return s.failed }
+
 var shuttingDown = protocol.Disconnect{Cause: protocol.CauseShutdown, Reason: "The server is shutting down."}
 
 // Run steps the game until ctx ends, its match is over or a restart is due, and reports whether it was the last. It then removes
@@ -185,6 +189,11 @@ func (s *Server) Run(ctx context.Context) (restart bool) {
 		s.sim.Host.Start(s.options.Resources, func(error) { // the host has logged any failure, and the rest play on
 			if !s.sim.checkMode() {
 				return
+			}
+			for _, status := range s.sim.Host.Statuses() {
+				if status.Problem != nil {
+					s.failed = append(s.failed, status.Name)
+				}
 			}
 			s.running.Store(ctx.Err() == nil)
 			helpers.Go(func() {

@@ -69,7 +69,7 @@ type commandLine struct {
 	Admin   adminCommand   `cmd:"" help:"Look after the site from the shell, whether or not it is running."`
 	Backup  backupCommand  `cmd:"" help:"Write one archive of the configuration, resources, keys and databases, whether or not the server is running."`
 	Restore restoreCommand `cmd:"" help:"Check a backup, and put it in place of a stopped server or into an empty directory."`
-	Check   checkCommand   `cmd:"" help:"Validate the configuration, manifests, scripts, templates and maps. Starts nothing."`
+	Check   checkCommand   `cmd:"" help:"Validate the configuration, manifests, scripts, templates and maps. Starts no server, and changes nothing."`
 	Console consoleCommand `cmd:"" help:"Give the running server a command or, with none, open its console."`
 	Bots    botsCommand    `cmd:"" help:"Play the running server with real clients, and report what they saw."`
 

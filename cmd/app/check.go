@@ -1,6 +1,7 @@
 package app
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -35,9 +36,9 @@ func (f *findings) add(warnings []string, faults ...error) {
 	}
 }
 
-func (checkCommand) Run(in *invocation) error {
+func (checkCommand) Run(ctx context.Context, in *invocation) error {
 	f := findings{Resources: []string{}, Replaced: []string{}, Problems: []string{}, Warnings: []string{}}
-	f.add(misnamedFiles(in.dir), f.check(in))
+	f.add(misnamedFiles(in.dir), f.check(ctx, in))
 	var lines []string
 	if f.OK = len(f.Problems) == 0; f.OK {
 		lines = append(lines, fmt.Sprintf("The configuration is valid, and so are %d resources: %s.", len(f.Resources), strings.Join(f.Resources, ", ")))
@@ -55,7 +56,7 @@ func (checkCommand) Run(in *invocation) error {
 }
 
 // check returns a fault past which nothing can be checked, and adds the others.
-func (f *findings) check(in *invocation) error {
+func (f *findings) check(ctx context.Context, in *invocation) error {
 	if err := in.needDirectory(); err != nil {
 		return err
 	}
@@ -90,7 +91,10 @@ func (f *findings) check(in *invocation) error {
 			f.add(entry.Resource.Map.Notes)
 		}
 	}
-	f.Replaced = replacedResources(catalog)
+	if f.Replaced = replacedResources(catalog); len(f.Problems) == 0 { // A trial would say them again.
+		warnings, faults = checkByTrial(ctx, in.dir, cfg, catalog)
+		f.add(warnings, faults...)
+	}
 	return nil
 }
 

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"context"
 	"fmt"
 	"io/fs"
 	"path/filepath"
@@ -21,7 +22,7 @@ type newCommand struct {
 	From string `placeholder:"BUNDLED" help:"Copy a bundled resource. Under the same name, the copy takes its place."`
 }
 
-func (c newCommand) Run(in *invocation) error {
+func (c newCommand) Run(ctx context.Context, in *invocation) error {
 	if err := resource.CheckName(c.Name); err != nil {
 		return err
 	}
@@ -63,8 +64,31 @@ func (c newCommand) Run(in *invocation) error {
 	if !slices.Contains(cfg.Game.Resources, resource.Own) && !slices.Contains(cfg.Game.Resources, c.Name) {
 		text += fmt.Sprintf("\nTo have it start, add %q to game.resources in %s.\n", c.Name, config.FileName)
 	}
+	if clashes := c.clashes(ctx, in, cfg); len(clashes) > 0 {
+		text += "\nWarning: " + strings.Join(clashes, "\nWarning: ") + "\n"
+	}
 	in.print(strings.TrimSpace(text), map[string]string{"name": c.Name, "path": folder})
 	return nil
+}
+
+// clashes says what the new resource claims that the server's others have, as a trial with and without it shows.
+func (c newCommand) clashes(ctx context.Context, in *invocation, cfg config.Config) []string {
+	catalog := in.catalog(cfg)
+	try := func(names ...string) []string {
+		cfg.Game.Resources = names
+		found, faults := checkByTrial(ctx, in.dir, cfg, catalog)
+		for _, fault := range faults {
+			found = append(found, fault.Error())
+		}
+		return found
+	}
+	all := catalog.Expand(slices.Concat(cfg.Game.Resources, []string{c.Name}))
+	found := try(all...)
+	if len(found) == 0 {
+		return nil
+	}
+	before := try(slices.DeleteFunc(all, func(name string) bool { return name == c.Name })...)
+	return slices.DeleteFunc(found, func(finding string) bool { return slices.Contains(before, finding) })
 }
 
 type stubsCommand struct{}

@@ -140,7 +140,11 @@ func (s *server) announce(ctx context.Context, in *invocation) error {
 	} else if s.cfg.TLS.Mode == config.TLSGenerated {
 		text += "\nThe certificate is self-signed, so a browser warns the first time. Choose to go on.\n"
 	}
-	if warnings := append(s.warnings(), misnamedFiles(in.dir)...); len(warnings) > 0 {
+	warnings := append(s.warnings(), misnamedFiles(in.dir)...)
+	if s.hasGame && len(s.game.FailedToStart()) > 0 {
+		warnings = append(warnings, "The server runs without "+strings.Join(s.game.FailedToStart(), ", ")+`, which failed to start. The log and "dlmp console resources" say why.`)
+	}
+	if len(warnings) > 0 {
 		text += "\nWarning: " + strings.Join(warnings, "\nWarning: ") + "\n"
 		links["warnings"] = warnings
 	}
