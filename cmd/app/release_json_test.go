@@ -88,7 +88,7 @@ func members(path string, value any) (names []string) {
 
 // announcedNames reads the source of the commands that run until they are stopped, since some members need a LAN or a cluster.
 func announcedNames() (names []string) {
-	for command, files := range map[string][]string{"serve": {"start", "invite"}, "match": {"match", "match_api"}, "preview": {"preview"}} {
+	for command, files := range map[string][]string{"serve": {"banner", "invite"}, "match": {"match", "match_api"}, "preview": {"preview"}} {
 		for _, file := range files {
 			for line := range strings.Lines(source("cmd/app/" + file + ".go")) {
 				if names = append(names, matches(`links\["(\w+)"\]`, line, "json "+command+" .")...); strings.Contains(line, "map[string]") {
