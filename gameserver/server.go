@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/ed25519"
 	"errors"
+	"maps"
 	"net"
 	"net/http"
 	"net/netip"
@@ -190,11 +191,7 @@ func (s *Server) Run(ctx context.Context) (restart bool) {
 			if !s.sim.checkMode() {
 				return
 			}
-			for _, status := range s.sim.Host.Statuses() {
-				if status.Problem != nil {
-					s.failed = append(s.failed, status.Name)
-				}
-			}
+			s.failed = slices.Sorted(maps.Keys(s.sim.Host.Failures()))
 			s.running.Store(ctx.Err() == nil)
 			helpers.Go(func() {
 				select {

@@ -1,10 +1,14 @@
 package app_test
 
 import (
+	"context"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"dlmp/cmd/app"
 )
 
 // alone is a server that runs only its own resources behind the login, which keeps a trial short.
@@ -36,11 +40,31 @@ func TestCheckNamesEachResourceThatWouldNotStart(t *testing.T) {
 			t.Errorf("exit %d, and no %q in\n%s", code, want, stderr)
 		}
 	}
-	if stdout != "" || strings.Contains(stderr, "noise") || strings.Contains(stderr, "under") {
+	if !strings.Contains(stdout, "anticheat was tried on an empty database") || strings.Count(stdout, "\n") != 1 || strings.Contains(stderr, "noise") || strings.Contains(stderr, "under") {
 		t.Errorf("it said more than the causes:\n%s%s", stdout, stderr)
 	}
 	if left, here := must(os.ReadDir(scratch)), must(os.ReadDir(dir)); len(left) != 0 || len(here) != 2 {
 		t.Errorf("it left %v, and the directory holds %v", left, here)
+	}
+}
+
+func TestATrialOutlastsAResourceThatNeverRestsAndEndsAtAnInterrupt(t *testing.T) {
+	dir := files{
+		"server.toml":                         alone,
+		"resources/a/migrations/sqlite/1.sql": "CREATE TABLE t (n INT);",
+		"resources/a/resource.toml":           scripted,
+		"resources/a/s.lua": `dlmp.timers.after(0, function() while true do dlmp.db.query("SELECT n FROM t") end end)
+			dlmp.export("nap", function() dlmp.timers.sleep(0.01) end)`,
+		"resources/b/resource.toml": scripted + "depends = ['a']",
+		"resources/b/s.lua":         "for _ = 1, 3 do dlmp.import('a').nap() end",
+	}.writeTo(t, t.TempDir())
+	succeed(t, "check", "--dir", dir)
+
+	ctx, interrupt := context.WithCancel(t.Context())
+	interrupt()
+	var stderr strings.Builder
+	if code := app.Run(ctx, app.Options{}, app.Process{Args: []string{"check", "--dir", dir}, Stdout: io.Discard, Stderr: &stderr}); code != 1 || !strings.Contains(stderr.String(), "interrupted") {
+		t.Errorf("exit %d: %s", code, &stderr)
 	}
 }
 
@@ -71,6 +95,9 @@ func TestNewSaysWhatItsResourceClashesWith(t *testing.T) {
 		if !strings.Contains(got, step[1]) || strings.Contains(got, "Warning") != (step[1] != "") || strings.Contains(got, "broken") {
 			t.Errorf("new %s, want the warning %q:\n%s", step[0], step[1], got)
 		}
+	}
+	if got := succeed(t, "new", "kiosk", "--json", "--dir", dir); !strings.Contains(got, `"warnings":["book.open and kiosk.open`) {
+		t.Error(got)
 	}
 }
 

@@ -9,10 +9,7 @@ import (
 	"strings"
 
 	"dlmp/cmd/app/config"
-	"dlmp/cmd/app/luatest"
 	"dlmp/cmd/app/scaffold"
-	"dlmp/gameserver/script"
-	"dlmp/gameserver/script/binding"
 	"dlmp/gameserver/script/resource"
 	"dlmp/resources"
 )
@@ -64,10 +61,11 @@ func (c newCommand) Run(ctx context.Context, in *invocation) error {
 	if !slices.Contains(cfg.Game.Resources, resource.Own) && !slices.Contains(cfg.Game.Resources, c.Name) {
 		text += fmt.Sprintf("\nTo have it start, add %q to game.resources in %s.\n", c.Name, config.FileName)
 	}
-	if clashes := c.clashes(ctx, in, cfg); len(clashes) > 0 {
+	clashes := append([]string{}, c.clashes(ctx, in, cfg)...)
+	if len(clashes) > 0 {
 		text += "\nWarning: " + strings.Join(clashes, "\nWarning: ") + "\n"
 	}
-	in.print(strings.TrimSpace(text), map[string]string{"name": c.Name, "path": folder})
+	in.print(strings.TrimSpace(text), map[string]any{"name": c.Name, "path": folder, "warnings": clashes})
 	return nil
 }
 
@@ -90,15 +88,3 @@ func (c newCommand) clashes(ctx context.Context, in *invocation, cfg config.Conf
 	before := try(slices.DeleteFunc(all, func(name string) bool { return name == c.Name })...)
 	return slices.DeleteFunc(found, func(finding string) bool { return slices.Contains(before, finding) })
 }
-
-type stubsCommand struct{}
-
-func (stubsCommand) Run(in *invocation) error {
-	path, err := scaffold.WriteStubs(in.dir, stubs())
-	if err == nil {
-		in.print("Wrote "+path+".", map[string]string{"path": path})
-	}
-	return err
-}
-
-func stubs() string { return binding.StubsHeader + script.Stubs() + luatest.Stubs() }

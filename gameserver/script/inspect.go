@@ -43,6 +43,9 @@ func (h *Host) Statuses() []Status {
 	return all
 }
 
+// Failures says, by name, why resources do not run, or why their newer versions do not. It is never nil.
+func (h *Host) Failures() map[string]error { return maps.Clone(h.failures) }
+
 // Traceback returns an error's Lua traceback, or "".
 func Traceback(err error) string {
 	if fault, ok := errors.AsType[*sandbox.Error](err); ok {

@@ -3,7 +3,6 @@ package script
 import (
 	"context"
 	"errors"
-	"fmt"
 	"strings"
 
 	"dlmp/gameserver/script/binding"
@@ -18,9 +17,8 @@ func (h *Host) openStorage(def *resource.Resource, then func(*storage.Namespace,
 		return
 	}
 	store := h.options.Storage
-	migrations := def.Migrations[store.Backend()]
-	if len(migrations) == 0 {
-		then(nil, fmt.Errorf("%s has no migrations/%s, and that is the database which this server uses", def.Name, store.Backend()))
+	if err := def.CheckBackend(store.Backend()); err != nil {
+		then(nil, err)
 		return
 	}
 	earlier, deliver := h.dbClosed[def.Name], h.options.Expect()
@@ -28,7 +26,7 @@ func (h *Host) openStorage(def *resource.Resource, then func(*storage.Namespace,
 		if earlier != nil {
 			<-earlier // the last run's queued writes come first
 		}
-		db, err := store.Namespace(context.Background(), def.Name, migrations)
+		db, err := store.Namespace(context.Background(), def.Name, def.Migrations[store.Backend()])
 		if err != nil {
 			err = def.MigrationError(store.Backend(), err)
 		}

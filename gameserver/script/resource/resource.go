@@ -172,6 +172,14 @@ func (l *loader) loadMigrations(r *Resource) error {
 	return nil
 }
 
+// CheckBackend says when the resource has storage, but not on this backend.
+func (r *Resource) CheckBackend(backend storage.Backend) error {
+	if len(r.Migrations) > 0 && len(r.Migrations[backend]) == 0 {
+		return fmt.Errorf("%s has no %s/%s, and that is the database which this server uses", r.Name, migrationFolder, backend)
+	}
+	return nil
+}
+
 // MigrationError completes the path with which an error of package storage starts.
 func (r *Resource) MigrationError(backend storage.Backend, err error) error {
 	if first, _, _ := strings.Cut(err.Error(), ":"); strings.EqualFold(path.Ext(first), ".sql") {
