@@ -203,7 +203,7 @@ func (w watcher) useConsole() {
 	w.WaitText("#log .output", "Ada")
 	// A busy machine may log a late step between the two.
 	var before string
-	w.Eval(`[...document.querySelectorAll("#log :has(~ .output)")].map(line => line.textContent).join("\n")`, &before)
+	w.Eval(`[...document.querySelectorAll("#log :has(~ .output)")].map(line => line.textContent).findLast(text => !text.includes("a step was late"))`, &before)
 	if !containsAll(before, "admin command", "line=players") {
 		w.t.Errorf("the output follows %q", before)
 	}

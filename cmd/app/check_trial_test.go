@@ -68,6 +68,24 @@ func TestATrialOutlastsAResourceThatNeverRestsAndEndsAtAnInterrupt(t *testing.T)
 	}
 }
 
+func TestATrialReadsTheSavedMapAndSavesNoEdit(t *testing.T) {
+	const saved = `{"version": 1, "name": "Saved"}`
+	dir := files{
+		"server.toml":               alone,
+		"data/maps/a.json":          saved,
+		"resources/a/m.json":        `{"version": 1, "name": "Own"}`,
+		"resources/a/resource.toml": scripted + "map = 'm.json'",
+		"resources/a/s.lua": `assert(dlmp.maps.info().name == "Saved")
+			dlmp.events.on("map_edit_proposed", function() return true end)`,
+		"resources/b/resource.toml": scripted + "depends = ['a']",
+		"resources/b/s.lua":         `assert(dlmp.maps.propose(dlmp.maps.info().revision, { { object = { id = "crate", position = { 0, 0, 1 }, size = { 1, 1, 1 } } } }))`,
+	}.writeTo(t, t.TempDir())
+	succeed(t, "check", "--dir", dir)
+	if got := string(must(os.ReadFile(filepath.Join(dir, "data", "maps", "a.json")))); got != saved {
+		t.Errorf("the saved map has become %s", got)
+	}
+}
+
 func TestForAServerOnPostgreSQLATrialOnlyWarns(t *testing.T) {
 	dir := files{
 		"server.toml":                  alone + "[storage]\npostgres_url = 'postgres:///db?host=" + filepath.ToSlash(t.TempDir()) + "'",
